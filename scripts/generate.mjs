@@ -1,0 +1,70 @@
+// Writes src/generated: each folder of assembly/ as an embedded WebAssembly program, then the worker scripts.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const OUT = 'src/generated';
+const FLAGS = [
+  ...['-O3', '--runtime', 'stub', '--noAssert', '--use', 'abort=', '--enable', 'simd,threads'],
+  ...['--importMemory', '--sharedMemory', '--initialMemory', '1', '--maximumMemory', '65536'],
+  ...['--disableWarning', '201', '--bindings', 'raw'],
+];
+
+function sourcesOf(folder) {
+  return readdirSync(folder)
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => readFileSync(`${folder}/${file}`, 'utf8'));
+}
+
+async function compile(name) {
+  const target = `${OUT}/${name}.ts`;
+  const inputs = [...sourcesOf('assembly'), ...sourcesOf(`assembly/${name}`), readFileSync(new URL(import.meta.url))];
+  const stamp = `// Generated from sources with the hash ${createHash('sha1').update(inputs.join()).digest('hex')}.`;
+  if (existsSync(target) && readFileSync(target, 'utf8').startsWith(stamp)) return;
+
+  const { main } = await import('assemblyscript/asc');
+  const files = {};
+  const { error } = await main([`assembly/${name}/index.ts`, '-o', 'out.wasm', ...FLAGS], {
+    stderr: process.stderr,
+    writeFile: (file, contents) => {
+      files[file] = contents;
+    },
+  });
+  if (error) throw error;
+  const signatures = [...files['out.d.ts'].matchAll(/export function (.*;)/g)].map((match) => `  ${match[1]}`);
+  const base64 = Buffer.from(files['out.wasm']).toString('base64');
+  writeFileSync(
+    target,
+    `${stamp}\nimport type { Program } from '../engine/program.ts';\n
+export interface Exports {\n${signatures.join('\n')}\n}\n
+export const program: Program<Exports> = { name: '${name}', base64: '${base64}' };\n`,
+  );
+}
+
+/** A worker is started from a string. The copy inside that string needs no string of its own. */
+const withoutScripts = {
+  name: 'without-scripts',
+  setup(bundler) {
+    bundler.onResolve({ filter: /generated\/.*-script\.ts$/ }, ({ path }) => ({ path, namespace: 'empty' }));
+    bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: "export const script = '';" }));
+  },
+};
+
+async function embedWorker(name, entry) {
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    write: false,
+    format: 'iife',
+    target: 'es2022',
+    plugins: [withoutScripts],
+  });
+  writeFileSync(`${OUT}/${name}-script.ts`, `export const script: string = ${JSON.stringify(outputFiles[0].text)};\n`);
+}
+
+mkdirSync(OUT, { recursive: true });
+const programs = readdirSync('assembly').filter((name) => existsSync(`assembly/${name}/index.ts`));
+for (const name of programs) await compile(name);
+await embedWorker('helper', 'src/engine/helper-entry.ts');
+await embedWorker('solver', 'src/solvers/worker-entry.ts');

@@ -1,0 +1,24 @@
+import type { Steps } from '../core/steps.ts';
+import type { Arena } from '../engine/arena.ts';
+import type { Program } from '../engine/program.ts';
+import type { Team } from '../engine/team.ts';
+import type { FitResult, Job, Task } from './job.ts';
+import type { Labels } from './rows.ts';
+
+/** What a task may use. On a worker the team is that thread alone. */
+export interface Resources {
+  team: Team;
+  /** Bytes for caches and other optional storage. Results must not depend on it. */
+  memory: number;
+}
+
+/** A family of solvers. `Packed` is plain data, pointers mostly, which is posted to the threads that run tasks. */
+export interface Backend<Packed> {
+  /** Compiled once by the owner, for all threads. */
+  programs: Program<unknown>[];
+  /** Copies the job's rows into the engine's memory, once for all its tasks. The arena lives as long as the job. */
+  pack(job: Job, team: Team, arena: Arena): Steps<Packed>;
+  /** A rough time on one thread, by which the runner decides how to use the others. */
+  nanoseconds(packed: Packed, task: Task): number;
+  solve(packed: Packed, labels: Labels, task: Task, resources: Resources): Steps<FitResult[]>;
+}

@@ -1,0 +1,124 @@
+import type { Control } from '../core/steps.ts';
+import type { Features } from '../data/features.ts';
+import type { Kernel } from '../kernels/kernel.ts';
+
+/** The optimisation problem, apart from its data. A row of weight k counts as k copies. */
+export type Formulation =
+  | { type: 'c-svc'; cost: number }
+  | { type: 'nu-svc'; nu: number }
+  | { type: 'epsilon-svr'; cost: number; epsilon: number }
+  | { type: 'nu-svr'; cost: number; nu: number }
+  | { type: 'one-class'; nu: number }
+  | { type: 'svdd'; nu: number };
+
+export type Loss = 'hinge' | 'squared-hinge';
+
+/** The algorithm, with the settings that it alone has. */
+export type Solver =
+  | { type: 'smo' }
+  | { type: 'platt-smo'; maxPasses?: number }
+  /** Coordinate descent or Newton's method, by the data's shape unless `method` says. The kernel is linear. */
+  | { type: 'linear'; loss: Loss; method?: 'coordinate-descent' | 'newton' }
+  | { type: 'gradient-descent'; learningRate?: number; batchSize?: number; start: 'zero' | 'random' }
+  | { type: 'landmarks'; count: number };
+
+/** Decision function = Σ values[k] × K(row rows[k], ·). Rows are those of the job, in rising order. */
+export interface Coefficients {
+  rows: Int32Array;
+  values: Float64Array;
+}
+
+/** One problem to solve. */
+export interface Fit {
+  formulation: Formulation;
+  /** In classification, the class whose decision values are positive. The task's other rows are negative. */
+  positive?: number;
+  /** Multiplies the weights of each class's rows. */
+  classWeights?: readonly number[];
+  /** Rising rows that stay out of the fit and whose decision values are wanted, within the task's rows or not. */
+  heldOut?: Int32Array;
+  /** Where to start: the position of an earlier fit in this task, or an earlier model. It need not be feasible. */
+  start?: number | { coefficients?: Coefficients; weights?: Float64Array; bias?: number };
+  /** Leaves `coefficients` and `weights` out of the result, when `heldOut` is all that is wanted. */
+  discard?: boolean;
+}
+
+/** Fits that run in order on one thread's account, and share their kernel values. */
+export interface Task {
+  kernel: Kernel;
+  solver: Solver;
+  tolerance: number;
+  maxIterations?: number;
+  seed: number;
+  /** Whether to record each fit's history. */
+  history?: boolean;
+  /** The rising rows that take part, such as those of two classes. All, when absent. */
+  rows?: Int32Array;
+  fits: Fit[];
+}
+
+/** Independent tasks on one set of rows. It is plain data, but for a custom kernel's function. */
+export interface Job {
+  x: Features;
+  /** Class numbers from 0, or regression targets. One-class formulations ignore it. */
+  y: Float64Array;
+  /** 1 for each row, when absent. */
+  weights?: Float64Array;
+  tasks: Task[];
+}
+
+export interface HistoryPoint {
+  iteration: number;
+  seconds: number;
+  /** ½‖w‖² + C Σ loss. */
+  primal: number;
+  /** In LIBSVM's sign, so that −dual ≤ primal. */
+  dual?: number;
+}
+
+export type Stop =
+  | 'converged'
+  | 'time-limit'
+  | 'iteration-limit'
+  /** Rounding in float64 is larger than the tolerance. */
+  | 'precision'
+  /** Gradient descent's fixed rate is too large. */
+  | 'oscillating';
+
+export interface FitResult {
+  /** From the dual solvers and from landmarks, in LIBSVM's scale. SVDD's are 2αᵢ, with Σαᵢ = 1. */
+  coefficients?: Coefficients;
+  /** From every solver, when the kernel is linear. */
+  weights?: Float64Array;
+  /** Added to the decision function: LIBSVM's −rho. SVDD also subtracts K(x, x). */
+  bias: number;
+  /** The dual objective in LIBSVM's sign and scale, or the primal one where there is no dual solution. */
+  objective: number;
+  /** ½‖w‖² + C Σ loss, for C-SVC and epsilon-SVR. */
+  primal?: number;
+  gap: number;
+  iterations: number;
+  stop: Stop;
+  /** How many rows have a coefficient, and how many of those are at their bound. */
+  support?: { count: number; bounded: number };
+  /** In classification, the weighted share of the fit's own rows that are on the right side. */
+  accuracy?: number;
+  /** nu-SVC: the margin r before scaling, so that the equal cost is 1 / r. nu-SVR: the tube's half-width. */
+  width?: number;
+  /** Decision values of the fit's `heldOut` rows. */
+  heldOut?: Float64Array;
+  history?: HistoryPoint[];
+}
+
+export interface RunOptions extends Control {
+  /** The most threads to use. All cores, when absent. */
+  threads?: number;
+  /** Bytes that may be spent beyond the packed data. 1 GiB, when absent. */
+  memory?: number;
+}
+
+/**
+ * Runs a job, and gives `results[task][fit]`. Several jobs may be under way at once.
+ * Every runner gives the same results, bit for bit. Past the deadline, each fit left returns at once as it stands.
+ */
+export type Runner = (job: Job, options: RunOptions) => Promise<FitResult[][]>;
