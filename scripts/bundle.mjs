@@ -1,10 +1,13 @@
 // Writes dist: the entries and bins, with shared and lazily loaded code in chunks.
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+
+const entries = ['src/index.ts', 'src/node.ts', 'src/predict.ts'].filter(existsSync);
+const bins = readdirSync('src/bin').map((file) => `src/bin/${file}`);
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: ['src/index.ts', 'src/node.ts', 'src/predict.ts', 'src/bin/maxmargin.ts'].filter(existsSync),
+  entryPoints: [...entries, ...bins],
   outbase: 'src',
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',

@@ -1,0 +1,28 @@
+import { Command } from 'commander';
+import { EXIT } from './process.ts';
+import { say } from './terminal.ts';
+
+/** Gives a command our help and our way of failing. */
+export function conventional(command: Command, examples: string[]): Command {
+  return command
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`)
+    .showHelpAfterError(`Run "${command.name()} --help" for the flags and examples.`)
+    .configureOutput({ outputError: (message) => say('error', message.replace(/^error: /, '').trimEnd()) })
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.usage));
+}
+
+/**
+ * A command to add arguments and flags to.
+ *
+ * @example
+ * export const run: Run = async (args, signal) => {
+ *   const command = defineCommand('inspect', 'Says what a model is.', ['maxmargin inspect iris.model'])
+ *     .argument('<model>', 'a model file')
+ *     .parse(args, { from: 'user' });
+ *   const [path] = command.args;
+ *   const { json } = command.opts<{ json?: boolean }>();
+ * };
+ */
+export function defineCommand(name: string, description: string, examples: string[]): Command {
+  return conventional(new Command(`maxmargin ${name}`), examples).description(description);
+}
