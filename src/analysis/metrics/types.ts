@@ -1,0 +1,107 @@
+import type { Label } from '../../model/model-data.ts';
+
+export interface ClassMetrics<L = Label> {
+  label: L;
+  /** The weight of the rows that belong to the class. */
+  support: number;
+  precision: number;
+  recall: number;
+  f1: number;
+}
+
+/**
+ * With two classes, precision, recall, F1, ROC AUC and average precision are those of the later class.
+ * With more, they are plain means over the classes. A share of nothing is 0.
+ */
+export interface ClassificationMetrics<L = Label> {
+  accuracy: number;
+  balancedAccuracy: number;
+  precision: number;
+  recall: number;
+  f1: number;
+  mcc: number;
+  /** Absent when the rows are all of one class. */
+  rocAuc?: number;
+  averagePrecision?: number;
+  /** For a model with probabilities. */
+  logLoss?: number;
+  /** The model's classes, then any other label among the rows. */
+  classes: L[];
+  /** `confusion[actual][predicted]`, in the order of `classes`. */
+  confusion: number[][];
+  perClass: ClassMetrics<L>[];
+}
+
+export interface RegressionMetrics {
+  mse: number;
+  rmse: number;
+  mae: number;
+  r2: number;
+}
+
+/** One class against the rest, in a few hundred points at most. */
+export interface RocCurve<L = Label> {
+  label: L;
+  area: number;
+  points: { falsePositiveRate: number; truePositiveRate: number }[];
+}
+
+/** The rows whose probability fell in one tenth of the range. */
+export interface CalibrationBin {
+  predicted: number;
+  observed: number;
+  weight: number;
+}
+
+export interface ClassificationCurves<L = Label> {
+  /** With two classes, the later one's alone. */
+  roc: RocCurve<L>[];
+  /** With two classes, of the later one's probability; with more, of the predicted class's. */
+  calibration?: CalibrationBin[];
+}
+
+export interface RegressionCurves {
+  /** A sample of 2,000 rows at most. */
+  residuals: { actual: number; predicted: number }[];
+}
+
+export interface ClassifierEvaluation<L = Label> extends ClassificationMetrics<L> {
+  task: 'classify';
+  rows: number;
+  curves?: ClassificationCurves<L>;
+}
+
+export interface RegressorEvaluation extends RegressionMetrics {
+  task: 'regress';
+  rows: number;
+  curves?: RegressionCurves;
+}
+
+/** It has the metrics of a classifier too, when every row is labelled 1 (inside) or −1 (outside). */
+export interface OneClassEvaluation extends Partial<ClassificationMetrics<number>> {
+  task: 'one-class';
+  rows: number;
+  /** The share of the rows that are predicted to be inside. */
+  inliers: number;
+  curves?: ClassificationCurves<number>;
+}
+
+export type Evaluation<L = Label> = ClassifierEvaluation<L> | RegressorEvaluation | OneClassEvaluation;
+
+export const CLASSIFICATION_METRICS = [
+  'accuracy',
+  'balancedAccuracy',
+  'precision',
+  'recall',
+  'f1',
+  'mcc',
+  'rocAuc',
+  'averagePrecision',
+  'logLoss',
+] as const;
+export const REGRESSION_METRICS = ['r2', 'mse', 'rmse', 'mae'] as const;
+export type Metric = (typeof CLASSIFICATION_METRICS)[number] | (typeof REGRESSION_METRICS)[number];
+
+export function lowerIsBetter(metric: Metric): boolean {
+  return metric === 'logLoss' || metric === 'mse' || metric === 'rmse' || metric === 'mae';
+}
