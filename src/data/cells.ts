@@ -1,0 +1,79 @@
+/** The mark between the whole part of a number and its fraction. */
+export type Decimal = '.' | ',';
+
+const MISSING = /^(|na|n\/a|n\.a\.|#n\/a|<na>|nan|nat|null|\\n|\?)$/i;
+const NO_NUMBER = /^(none|nil|missing|unknown|undefined|[-–—.]+)$/i;
+
+/** Whether the text stands for a missing value in any kind of column. */
+export function isMissing(text: string): boolean {
+  return MISSING.test(text);
+}
+
+/** Among numbers or dates, words such as "none" are missing values too. Among categories they are categories. */
+export function isMissingNumber(text: string): boolean {
+  return MISSING.test(text) || NO_NUMBER.test(text);
+}
+
+const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
+
+/** A sign, up to 15 digits and a mark: both terms of the division are exact, so it rounds correctly. Otherwise NaN. */
+export function parsePlain(text: string, decimal: Decimal): number {
+  const { length } = text;
+  const mark = decimal === '.' ? 46 : 44;
+  const start = text.charCodeAt(0) === 45 ? 1 : 0;
+  let digits = 0;
+  let point = -1;
+  for (let at = start; at < length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 48 && code <= 57) digits = digits * 10 + (code - 48);
+    else if (code === mark && point < 0) point = at;
+    else return NaN;
+  }
+  const count = length - start - (point < 0 ? 0 : 1);
+  if (count < 1) return NaN;
+  if (count > 15) return decimal === '.' ? Number(text) : NaN;
+  return (start ? -digits : digits) / POWERS[point < 0 ? 0 : length - point - 1];
+}
+
+/** Digits in groups of three (or two, as in India), then a fraction and an exponent. */
+const WRITTEN = {
+  '.': /^[+-]?(?=\.?\d)(\d*|[1-9]\d{0,2}([,'’\s]\d{2,3})*[,'’\s]\d{3})(\.\d*)?(e[+-]?\d+)?$/i,
+  ',': /^[+-]?(?=,?\d)(\d*|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d*)?(e[+-]?\d+)?$/i,
+};
+
+function parseWritten(text: string, decimal: Decimal): number {
+  if (text.length > 400 || !/\d/.test(text)) return NaN;
+  const bare = text
+    .replace(/\s?\p{Sc}\s?|\s?%$/gu, '')
+    .replace('−', '-')
+    .replace(/^\((.*)\)$/, '-$1');
+  if (!WRITTEN[decimal].test(bare)) return NaN;
+  const plain = decimal === '.' ? bare.replace(/[,'’\s]/g, '') : bare.replace(/[.'’\s]/g, '').replace(',', '.');
+  const number = Number(text.endsWith('%') && !/e/i.test(plain) ? `${plain}e-2` : plain);
+  return Number.isFinite(number) ? number : NaN;
+}
+
+/**
+ * A number as people write it (1,234.5, 1.234,5, −3, $5, (5), 12%), or NaN.
+ * `decimal` decides only where both readings are possible, as in 1,234.
+ */
+export function parseNumber(text: string, decimal: Decimal): number {
+  const plain = parsePlain(text, decimal);
+  if (Number.isFinite(plain)) return plain;
+  const written = parseWritten(text, decimal);
+  return Number.isNaN(written) ? parseWritten(text, decimal === '.' ? ',' : '.') : written;
+}
+
+/** The mark that most of the texts need, if any needs one, and the first text that has two readings. */
+export function findDecimal(texts: Iterable<string>): { decimal?: Decimal; ambiguous?: string } {
+  let lead = 0;
+  let ambiguous: string | undefined;
+  for (const text of texts) {
+    if (!/[.,]/.test(text)) continue;
+    const byPoint = !Number.isNaN(parseWritten(text, '.'));
+    const byComma = !Number.isNaN(parseWritten(text, ','));
+    if (byPoint && byComma) ambiguous ??= text;
+    else lead += Number(byPoint) - Number(byComma);
+  }
+  return { decimal: lead === 0 ? undefined : lead > 0 ? '.' : ',', ambiguous };
+}

@@ -1,0 +1,109 @@
+import { type Decimal, findDecimal, isMissingNumber, parseNumber, parsePlain } from './cells.ts';
+import type { NumberArray } from './features.ts';
+import type { Column } from './table.ts';
+
+/** A cell from a file or a record. */
+export type Cell = string | number | bigint | boolean | Date | null | undefined;
+
+/** The array, or a longer copy of it, with room for `length` items. */
+export function withRoom<Values extends NumberArray>(values: Values, length: number): Values {
+  if (length <= values.length) return values;
+  const longer = new (values.constructor as new (length: number) => Values)(Math.max(length, 2 * values.length));
+  longer.set(values);
+  return longer;
+}
+
+export function cellText(cell: Cell): string {
+  if (cell instanceof Date) return Number.isNaN(cell.getTime()) ? '' : cell.toISOString().replace('T00:00:00.000Z', '');
+  return String(cell ?? '').trim();
+}
+
+const BYTE_CODES = 256;
+
+/**
+ * Collects a column's cells. Texts are kept as written, a byte a cell, while there are few distinct ones.
+ * When there come to be many and they are numbers, the column holds numbers from then on.
+ */
+export class ColumnBuilder {
+  private rows = 0;
+  private codeOf = new Map([['', 0]]);
+  private codes: Uint8Array | Int32Array = new Uint8Array(8);
+  private numbers: Float64Array | undefined;
+  private parses = false;
+  private decimal: Decimal;
+  private readonly verbatim: boolean;
+
+  /** `decimal` holds unless the cells show otherwise. A `verbatim` column never gives up its texts. */
+  constructor(decimal: Decimal = '.', verbatim = false) {
+    this.decimal = decimal;
+    this.verbatim = verbatim;
+  }
+
+  push(cell: Cell): void {
+    if (typeof cell === 'number') this.pushNumber(cell);
+    else if (!this.parses) this.pushText(typeof cell === 'string' ? cell : cellText(cell));
+    else {
+      const plain = typeof cell === 'string' ? parsePlain(cell, this.decimal) : NaN;
+      if (Number.isFinite(plain)) this.pushNumber(plain);
+      else this.pushParsed(cellText(cell));
+    }
+  }
+
+  /** Adds empty cells up to the given number of rows. */
+  pad(rows: number): void {
+    while (this.rows < rows) this.pushText('');
+  }
+
+  finish(name: string): Column {
+    const { rows } = this;
+    const texts = [...this.codeOf.keys()];
+    if (!this.parses && texts.length < BYTE_CODES) this.decimal = findDecimal(texts).decimal ?? this.decimal;
+    const codes = this.numbers && texts.length === 1 ? undefined : withRoom(this.codes, rows).subarray(0, rows);
+    return { name, texts, codes, numbers: this.numbers?.subarray(0, rows), decimal: this.decimal };
+  }
+
+  private pushNumber(number: number): void {
+    this.numbers ??= new Float64Array(this.rows).fill(NaN);
+    if (this.rows >= this.numbers.length) this.numbers = withRoom(this.numbers, this.rows + 8);
+    this.numbers[this.rows++] = number;
+  }
+
+  private pushParsed(text: string): void {
+    const number = parseNumber(text, this.decimal);
+    if (Number.isNaN(number)) this.pushText(text);
+    else this.pushNumber(number);
+  }
+
+  private pushText(text: string): void {
+    const code = this.codeOf.get(text) ?? this.addText(text.trim());
+    if (this.rows >= this.codes.length) this.codes = withRoom(this.codes, this.rows + 1);
+    this.codes[this.rows] = code;
+    if (this.numbers) this.pushNumber(NaN);
+    else this.rows++;
+    if (this.codeOf.size === BYTE_CODES && this.codes instanceof Uint8Array) this.outgrowBytes();
+  }
+
+  private addText(text: string): number {
+    if (!this.codeOf.has(text)) this.codeOf.set(text, this.codeOf.size);
+    return this.codeOf.get(text) as number;
+  }
+
+  private outgrowBytes(): void {
+    const column = this.finish('');
+    if (!this.parses) this.decimal = findDecimal(column.texts).decimal ?? this.decimal;
+    const words = column.texts.filter(
+      (text) => Number.isNaN(parseNumber(text, this.decimal)) && !isMissingNumber(text),
+    );
+    if (this.verbatim || this.parses || words.length > BYTE_CODES / 8) {
+      this.codes = Int32Array.from(this.codes);
+      return;
+    }
+    const { rows, codes, numbers } = this;
+    this.rows = 0;
+    this.codeOf = new Map([['', 0]]);
+    this.codes = new Uint8Array(8);
+    this.numbers = new Float64Array(rows);
+    this.parses = true;
+    for (let row = 0; row < rows; row++) this.push(codes[row] ? column.texts[codes[row]] : numbers?.[row]);
+  }
+}

@@ -1,0 +1,174 @@
+import { type NumberArray, sequence } from './features.ts';
+import { type FeatureInput, type Inputs, inputCount, isList, selectInputs, toInputs } from './inputs.ts';
+import { invalidData, plural, quote } from './messages.ts';
+import { tableOfRecords } from './records.ts';
+import { isTable, pick, placeOf, type Table } from './table.ts';
+import { findColumn, labelsOf, strictNumbers, withoutColumns } from './target.ts';
+
+export { type FeatureInput, type Inputs, inputCount, selectInputs, toInputs } from './inputs.ts';
+
+export type Label = string | number | boolean;
+
+/** An array of labels, or a typed array of numbers. */
+export type Labels<L> = ArrayLike<L> & Iterable<L>;
+
+/** Checked rows, each with a label. */
+export interface Dataset<L extends Label = Label> {
+  x: Inputs;
+  y: Labels<L>;
+  weights?: Float64Array;
+  /** The name of the column that `y` came from. */
+  target?: string;
+  /** What a user should know of how the data was read. */
+  notes?: string[];
+}
+
+/** Features and labels side by side. */
+export interface ArrayData<L extends Label = Label> {
+  x: FeatureInput;
+  y: ArrayLike<L | null | undefined>;
+  weights?: ArrayLike<number>;
+}
+
+/** Records or a table, and the name of the column to predict. `weights` may name a column too. */
+export interface RecordData<Row extends object = object, Target extends string = string> {
+  rows: readonly Row[] | Table;
+  target: Target;
+  weights?: ArrayLike<number> | string;
+}
+
+export type DataInput<L extends Label = Label> = ArrayData<L> | RecordData;
+
+/** Rows that need no labels, as for a one-class model. A target, if named, is only kept out of the features. */
+export type UnlabelledInput = Omit<ArrayData, 'y'> | (Omit<RecordData, 'target'> & { target?: string });
+
+/** The type of the labels. For records it is the target field's: infer `Data` with a `const` type parameter. */
+export type LabelOf<Data> = Data extends { y: ArrayLike<infer L> }
+  ? Extract<L, Label>
+  : Data extends { rows: readonly (infer Row)[]; target: infer Target }
+    ? Target extends keyof Row
+      ? unknown extends Row[Target]
+        ? Label
+        : Extract<Row[Target], Label>
+      : Label
+    : Label;
+
+type Parts = Partial<Omit<ArrayData, 'weights'> & RecordData & Pick<Dataset, 'notes'>>;
+
+const checked = new WeakSet<object>();
+
+/** Checks the data, and leaves out the rows that have no target. */
+export function toDataset<const Data extends DataInput>(input: Data): Dataset<LabelOf<Data>>;
+export function toDataset(input: DataInput): Dataset {
+  if (checked.has(input)) return input as Dataset;
+  const parts: Parts = input ?? {};
+  if (parts.rows ? parts.target === undefined : !parts.x || !isList(parts.y)) {
+    throw invalidData(
+      'The data must be { x, y } with an array of labels, or { rows, target } with the name of a column.',
+    );
+  }
+  const dataset = labelledRows(gather(parts));
+  if (dataset.y.length === 0) throw invalidData(['The data has no rows.', ...(dataset.notes ?? [])].join(' '));
+  checked.add(dataset);
+  return dataset;
+}
+
+/** Checks data that needs no labels, and gives every row the label 1. */
+export function toUnlabelled(input: UnlabelledInput): Dataset<number> {
+  const parts: Parts = input ?? {};
+  const { x, ...rest } = gather({ ...parts, y: undefined });
+  return toDataset({ ...rest, x, y: new Float64Array(inputCount(x)).fill(1) });
+}
+
+/** The given rows, in the given order. */
+export function subset<L extends Label>(dataset: Dataset<L>, rows: ArrayLike<number>): Dataset<L> {
+  const { x, y, weights } = dataset;
+  const labels = ArrayBuffer.isView(y) ? pick(y as unknown as NumberArray, rows) : Array.from(rows, (row) => y[row]);
+  const part = {
+    ...dataset,
+    x: selectInputs(x, rows),
+    y: labels as Labels<L>,
+    weights: weights && pick(weights, rows),
+  };
+  if (checked.has(dataset) && rows.length > 0) checked.add(part);
+  return part;
+}
+
+/** Brings either form of data into one. Labels may still be missing. */
+function gather(parts: Parts): Dataset {
+  const { x, y, weights, target } = parts.rows ? splitTable(parts) : { ...parts, x: toInputs(parts.x as FeatureInput) };
+  const rows = inputCount(x);
+  if (y && y.length !== rows) throw invalidData(`There are ${plural(rows, 'row')} but ${plural(y.length, 'label')}.`);
+  return {
+    x,
+    y: y as Labels<Label>,
+    weights: weights ? checkWeights(weights, x) : undefined,
+    target,
+    notes: parts.notes,
+  };
+}
+
+function splitTable({ rows, target, weights }: Parts): Parts & { x: Inputs } {
+  const records = Array.isArray(rows) ? (rows as Record<string, Label>[]) : undefined;
+  if (records?.length === 0) throw invalidData('The data has no rows.');
+  const table = records ? tableOfRecords(records) : (rows as Table);
+  if (typeof table !== 'object' || !isTable(table)) throw invalidData('rows must be an array of records.');
+  const labels = target === undefined ? undefined : findColumn(table, target, 'target');
+  const weighing = typeof weights === 'string' ? findColumn(table, weights, 'weights') : undefined;
+  // A record's label keeps its own type: the text "1" stays a text.
+  const isField = labels && records?.some((record) => Object.hasOwn(record, labels.name));
+  return {
+    x: withoutColumns(table, [labels, weighing]),
+    y: labels && (isField ? records?.map((record) => record[labels.name]) : labelsOf(table, labels)),
+    weights: weighing ? strictNumbers(table, weighing, 'Correct it.') : weights,
+    target: labels?.name,
+  };
+}
+
+function placeIn(x: Inputs, row: number): string {
+  return isTable(x) ? placeOf(x, row) : `Row ${row + 1}`;
+}
+
+function checkWeights(weights: unknown, x: Inputs): Float64Array {
+  const rows = inputCount(x);
+  if (!isList(weights) || weights.length !== rows) {
+    throw invalidData(
+      `There are ${plural(rows, 'row')}, so the weights must be an array of ${plural(rows, 'number')}.`,
+    );
+  }
+  const numbers = Float64Array.from(weights as ArrayLike<number>, (weight, row) => {
+    if (Number.isFinite(weight) && weight >= 0) return weight;
+    throw invalidData(
+      `${placeIn(x, row)} has the weight ${quote(weight)}. A weight must be a finite number, 0 or more.`,
+    );
+  });
+  if (rows > 0 && !numbers.some(Boolean)) throw invalidData('Every weight is 0, which leaves no rows.');
+  return numbers;
+}
+
+/** The rows that have a label, which must be of one type. */
+function labelledRows(dataset: Dataset): Dataset {
+  const { x, y } = dataset;
+  const kept = sequence(y.length);
+  let count = 0;
+  for (let row = 0; row < y.length; row++) {
+    const label: unknown = y[row];
+    // In a matrix NaN is a failed computation; in a table it is an empty cell.
+    if (label === undefined || label === null || label === '' || (Number.isNaN(label) && isTable(x))) continue;
+    kept[count++] = row;
+    if (typeof label !== 'string' && typeof label !== 'boolean' && !Number.isFinite(label)) {
+      throw invalidData(
+        `${placeIn(x, row)} has the label ${quote(label)}. A label is a text, a finite number or a boolean.`,
+      );
+    }
+    if (typeof label !== typeof y[kept[0]]) {
+      const first = `${placeIn(x, kept[0]).toLowerCase()} has the ${typeof y[kept[0]]} ${quote(y[kept[0]])}`;
+      throw invalidData(
+        `${placeIn(x, row)} has the ${typeof label} ${quote(label)} as its label, but ${first}. Use one type.`,
+      );
+    }
+  }
+  if (count === y.length) return dataset;
+  const note = `Left out ${plural(y.length - count, 'row')} without a target.`;
+  return { ...subset(dataset, kept.subarray(0, count)), notes: [...(dataset.notes ?? []), note] };
+}

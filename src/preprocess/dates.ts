@@ -1,0 +1,51 @@
+import type { DateOrder } from '../data/table.ts';
+
+const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
+const DATE =
+  /^(?:[a-z]{3,9}, )?(\d{1,4}|[a-z]{3,9})([-/. ])\s?(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?,?\2\s?(\d{1,4})(?:(?:t|,? )(.+))?$/i;
+const TIME = /^(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])m)? ?(?:z|utc|gmt|([+-])(\d\d):?(\d\d)?)?$/i;
+
+function monthNumber(text: string): number {
+  return Number(text) || MONTHS.indexOf(text.slice(0, 3).toLowerCase()) + 1;
+}
+
+function secondsOfDay(text: string): number {
+  const match = TIME.exec(text);
+  if (!match) return NaN;
+  const [, hours, minutes, seconds = 0, half, sign, zoneHours = 0, zoneMinutes = 0] = match;
+  const hour = half ? (+hours % 12) + (/p/i.test(half) ? 12 : 0) : +hours;
+  const zone = (sign === '-' ? -1 : 1) * (+zoneHours * 60 + +zoneMinutes);
+  return hour <= 24 && +minutes < 60 ? (hour * 60 + +minutes - zone) * 60 + +seconds : NaN;
+}
+
+/** Days since 1970, or NaN. A time without a zone is taken as UTC, so that every machine reads it alike. */
+export function parseDate(text: string, order: DateOrder): number {
+  const match = DATE.exec(text);
+  if (!match) return NaN;
+  const [, first, separator, second, third, time] = match;
+  const monthFirst = /^\D/.test(first) || (order === 'month-first' && /^\d/.test(second) && separator !== '.');
+  const [year, month, day] = /^\d{4}/.test(first)
+    ? [first, second, third]
+    : monthFirst
+      ? [third, first, second]
+      : [third, second, first];
+  if (year.length % 2 === 1) return NaN;
+  const fullYear = year.length === 4 ? +year : +year + (+year < 69 ? 2000 : 1900);
+  const date = new Date(Date.UTC(fullYear, monthNumber(month) - 1, +day));
+  if (date.getUTCMonth() + 1 !== monthNumber(month)) return NaN;
+  return date.getTime() / 86_400_000 + (time ? secondsOfDay(time) / 86_400 : 0);
+}
+
+/** The order under which more of the texts are dates, if there is one, and the first text that has two readings. */
+export function findDateOrder(texts: Iterable<string>): { order?: DateOrder; ambiguous?: string } {
+  let lead = 0;
+  let ambiguous: string | undefined;
+  for (const text of texts) {
+    if (!/^\d\d?[-/ ]/.test(text)) continue;
+    const byDay = parseDate(text, 'day-first');
+    const byMonth = parseDate(text, 'month-first');
+    lead += Number(Number.isNaN(byMonth)) - Number(Number.isNaN(byDay));
+    if (Math.abs(byDay - byMonth) > 0) ambiguous ??= text;
+  }
+  return { order: lead === 0 ? undefined : lead > 0 ? 'day-first' : 'month-first', ambiguous };
+}

@@ -1,0 +1,45 @@
+import { type Census, holdsNumbers } from '../data/census.ts';
+import { type Column, type ColumnType, numbersOf, type Table } from '../data/table.ts';
+import { parseDate } from './dates.ts';
+import { wordsOf } from './tokens.ts';
+
+/** With fewer rows than this, values that never repeat say nothing about a column. */
+const ENOUGH_ROWS = 20;
+const SAMPLE = 200;
+const IDENTIFIER_NAME =
+  /(^|[^a-zA-Z])(id|Id|ID)$|[a-z](Id|ID)$|^(id|Id|ID)[^a-zA-Z]|^(|[Ii]ndex|Unnamed: 0|row_?names)$/;
+
+/** What a column holds, judged without the target. */
+export function inferType(table: Table, column: Column, census: Census): Exclude<ColumnType, 'ignore'> | 'identifier' {
+  if (holdsNumbers(column, census)) return numbersIdentify(table, column) ? 'identifier' : 'number';
+  const { texts } = census;
+  const step = Math.ceil(texts.length / SAMPLE);
+  const sample = texts.filter((_, at) => at % step === 0);
+  const share = (test: (text: string) => boolean): number => sample.filter(test).length / sample.length;
+  if (
+    share((text) => !Number.isNaN(parseDate(text, 'day-first')) || !Number.isNaN(parseDate(text, 'month-first'))) >= 0.8
+  )
+    return 'date';
+
+  const cells = census.numbers + census.words;
+  const distinct = texts.length + (column.numbers ? new Set(column.numbers).size - 1 : 0);
+  const rarelyRepeats = distinct > cells / 2;
+  const isProse = share((text) => wordsOf(text).length >= 3 && /\s|[^\0-\u07ff]/.test(text)) >= 0.5;
+  if (isProse && (rarelyRepeats || distinct > SAMPLE)) return 'text';
+  if (!rarelyRepeats || cells < ENOUGH_ROWS) return 'category';
+  // Short phrases are worth reading when they are all there is.
+  return table.columns.length === 1 && share((text) => /\s/.test(text)) > 0 ? 'text' : 'identifier';
+}
+
+/** Whole numbers that rarely repeat, under an identifier's name; or a first column that counts the rows. */
+function numbersIdentify(table: Table, column: Column): boolean {
+  const named = IDENTIFIER_NAME.test(column.name);
+  const leads = column === table.columns[0] && table.columns.length > 2 && table.rows >= ENOUGH_ROWS;
+  if (table.columns.length === 1 || !(named || leads)) return false;
+  const numbers = numbersOf(column);
+  if (!numbers.every(Number.isInteger)) return false;
+  const sorted = numbers.toSorted();
+  const distinct = sorted.reduce((count, number, at) => count + Number(number !== sorted[at - 1]), 0);
+  if (named) return distinct > table.rows / 2;
+  return distinct === table.rows && sorted[0] >= 0 && sorted[table.rows - 1] <= 2 * table.rows;
+}

@@ -1,0 +1,21 @@
+import type { Decimal } from '../data/cells.ts';
+import { isMissing, parsePlain } from '../data/cells.ts';
+
+/** One spelling for each category: 1.0 is 1, TRUE is true, and every missing value is the empty text. */
+export function categoryOf(cell: string | number, decimal: Decimal): string {
+  if (typeof cell === 'number') return String(cell);
+  if (isMissing(cell)) return '';
+  const number = cell.length <= 15 ? parsePlain(cell, decimal) : NaN;
+  if (!Number.isNaN(number)) return String(number);
+  return /^(true|false)$/i.test(cell) ? cell.toLowerCase() : cell.normalize().replace(/\s+/g, ' ');
+}
+
+// Scripts that put no spaces between words give a token for each character.
+const TOKEN =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{Sc}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}])+/gu;
+
+/** The words of a text in lower case, and its currency signs. */
+export function wordsOf(cell: string | number): string[] {
+  const text = String(cell);
+  return (!isMissing(text) && text.normalize('NFKC').toLowerCase().match(TOKEN)) || [];
+}
