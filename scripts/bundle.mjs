@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const entries = ['src/index.ts', 'src/node.ts', 'src/predict.ts'].filter(existsSync);
+const entries = ['src/index.ts', 'src/node.ts', 'src/predict.ts', 'src/report/index.ts'].filter(existsSync);
 const bins = readdirSync('src/bin').map((file) => `src/bin/${file}`);
 
 rmSync('dist', { recursive: true, force: true });

@@ -1,0 +1,62 @@
+import { contour, dot, frame, type Markish } from '@observablehq/plot';
+import type { Plane, SolverRun } from '../../analysis/results.ts';
+import type { Label } from '../../model/model-data.ts';
+import type { Card } from '../page.ts';
+import { colourOf, key, legend, MARGINS, shortened } from './look.ts';
+
+/** The classes differ in shape too, for those who cannot tell the colours apart. */
+export const SYMBOLS = [
+  { symbol: 'circle', glyph: '●' },
+  { symbol: 'triangle', glyph: '▲' },
+] as const;
+
+/** The rows of two classes, with a fit's boundary, margins and support vectors when there is one. */
+export function boundaryCard(title: string, plane: Plane, classes: readonly Label[], fit: SolverRun['boundary']): Card {
+  const radius = plane.points.length > 600 ? 2 : 3;
+  const support = fit?.support.map((point) => plane.points[point]) ?? [];
+  const rowsOf = (side: number) => plane.points.filter(({ label }) => label === classes[side]);
+  return {
+    title,
+    chart: {
+      ...MARGINS,
+      height: 390,
+      x: { domain: plane.x, label: shortened(plane.names[0], 50), ticks: 6 },
+      y: { domain: plane.y, label: shortened(plane.names[1], 50), ticks: 6 },
+      clip: true,
+      marks: [
+        fit && [regions(plane, fit.values, 0), regions(plane, fit.values, 1)],
+        SYMBOLS.map(({ symbol }, side) =>
+          dot(rowsOf(side), { x: 'x', y: 'y', r: radius, symbol, fill: colourOf(side), fillOpacity: 0.85 }),
+        ),
+        dot(support, {
+          x: 'x',
+          y: 'y',
+          r: 2 * radius,
+          strokeWidth: radius / 3,
+          strokeOpacity: 0.7,
+          className: 'support',
+        }),
+        frame({ stroke: 'var(--line)', clip: false, className: 'plane' }),
+      ],
+    },
+    body: legend([
+      ...SYMBOLS.map(({ glyph }, side) => key(String(classes[side]), colourOf(side), glyph)),
+      key('boundary'),
+      key('margin', 'inherit', '- -'),
+      support.length > 0 && key('support vector', 'inherit', '○'),
+    ]),
+  };
+}
+
+/** Tints one class's side of the boundary, and again what lies beyond its margin. */
+function regions({ x, y, size }: Plane, decisions: number[], side: number): Markish {
+  const values = side ? decisions : decisions.map((value) => -value);
+  // A node is the centre of a cell, so a region's outline along the grid's edge falls outside the frame.
+  const [dx, dy] = [x, y].map(([low, high]) => (high - low) / (size - 1) / 2);
+  const grid = { width: size, height: size, x1: x[0] - dx, x2: x[1] + dx, y1: y[0] - dy, y2: y[1] + dy };
+  const tint = { ...grid, fill: colourOf(side), fillOpacity: 0.08 };
+  return [
+    contour(values, { ...tint, thresholds: [1], stroke: colourOf(side), strokeWidth: 1.2, strokeDasharray: '5 4' }),
+    contour(values, { ...tint, thresholds: [0], stroke: side ? 'currentColor' : 'none', strokeWidth: 2 }),
+  ];
+}

@@ -1,0 +1,52 @@
+// A model in words, for a page or a terminal.
+
+import { duration, significant, some, whole } from '../core/wording.ts';
+import { rowCount } from '../data/features.ts';
+import type { Kernel } from '../kernels/kernel.ts';
+import type { ModelData } from '../model/model-data.ts';
+import type { Formulation } from '../solvers/job.ts';
+
+const FORMULATIONS: Record<Formulation['type'], string> = {
+  'c-svc': 'C-SVC',
+  'nu-svc': 'nu-SVC',
+  'epsilon-svr': 'epsilon-SVR',
+  'nu-svr': 'nu-SVR',
+  'one-class': 'one-class SVM',
+  svdd: 'SVDD',
+};
+
+const MULTICLASS = { ovo: 'one against one', ovr: 'one against the rest' };
+
+/** Such as "rbf (gamma 0.5)". */
+function withSettings(name: string, { type: _, ...settings }: { type: string }): string {
+  const written = Object.entries(settings).flatMap(([setting, value]) => {
+    if (typeof value === 'number') return `${setting} ${significant(value)}`;
+    return typeof value === 'string' ? `${setting} ${value}` : [];
+  });
+  return written.length > 0 ? `${name} (${written.join(', ')})` : name;
+}
+
+export function describeKernel(kernel: Kernel): string {
+  return withSettings(kernel.type, kernel);
+}
+
+/** Names and values. A value is undefined where the model has no such thing. */
+export function modelFacts(data: ModelData): Record<string, string | undefined> {
+  const { formulation, functions, training } = data;
+  const classifier = data.task === 'classify' ? data : undefined;
+  const known = (value: number, write: (value: number) => string) => (value ? write(value) : undefined);
+  return {
+    Formulation: withSettings(FORMULATIONS[formulation.type], formulation),
+    Kernel: describeKernel(functions.kernel),
+    Target: data.target,
+    Classes: classifier && some(classifier.classes),
+    Multiclass: classifier && classifier.classes.length > 2 ? MULTICLASS[classifier.multiclass] : undefined,
+    Solver: training.solver && withSettings(training.solver.type, training.solver),
+    'Training rows': known(training.rows, whole),
+    Features: known(data.features, whole),
+    'Support vectors': functions.support && whole(rowCount(functions.support.vectors)),
+    Objective: known(training.objective, (objective) => significant(objective, 7)),
+    Converged: training.solver && (training.converged ? 'yes' : 'no'),
+    'Training time': known(training.seconds, duration),
+  };
+}

@@ -1,0 +1,101 @@
+import type { ClassificationMetrics, Evaluation } from '../analysis/metrics/types.ts';
+import type { Importances, Search } from '../analysis/results.ts';
+import { count, percent, whole } from '../core/wording.ts';
+import type { ModelData } from '../model/model-data.ts';
+import { summarizeColumns } from '../preprocess/encoder.ts';
+import { calibrationCard, confusionCard, rocCard, shownClasses } from './charts/classification.ts';
+import { importanceCard } from './charts/importance.ts';
+import { regressionCards } from './charts/regression.ts';
+import { describePoint, searchCard } from './charts/search.ts';
+import { modelFacts } from './describe.ts';
+import { writtenMetrics } from './metrics.ts';
+import { type Card, factTable, renderPage, table } from './page.ts';
+
+/** What is known of a model. The page shows the parts that are given. */
+export interface Findings {
+  model: { data: ModelData };
+  /** From `evaluate` with `curves: true`. Without it, a search's out-of-fold metrics are shown. */
+  evaluation?: Evaluation;
+  /** What the evaluation's rows are, such as "held-out rows" or "rows of test.csv". */
+  scoredOn?: string;
+  /** From `tune`. */
+  search?: Search;
+  /** From `explain`. */
+  importances?: Importances;
+  /** Shown with the model's own warnings. */
+  notes?: readonly string[];
+  title?: string;
+}
+
+const HEADLINE_METRICS = 5;
+const MOST_COLUMNS = 200;
+
+/**
+ * A self-contained page about a model: its scores, its errors, the search that found it and the columns that it reads.
+ *
+ * @example
+ * const evaluation = evaluate(model, test, { curves: true });
+ * await writeFile('report.html', await modelReport({ model, evaluation, scoredOn: 'held-out rows' }));
+ */
+export function modelReport(findings: Findings): Promise<string> {
+  const { model, search, importances, notes = [], evaluation = search?.metrics } = findings;
+  const { training, target } = model.data;
+  const metrics = evaluation ? writtenMetrics(evaluation) : [];
+  return renderPage({
+    title: findings.title ?? (target === undefined ? 'Model report' : `Predicting ${target}`),
+    subtitle: summaryOf(findings),
+    figures: Object.fromEntries(metrics.slice(0, HEADLINE_METRICS)),
+    warnings: [...training.warnings, ...(search?.warnings ?? []), ...training.notes, ...notes],
+    cards: [
+      ...(evaluation ? errorCards(evaluation) : []),
+      importances && importanceCard(importances),
+      search && searchCard(search),
+      { title: 'The model', body: factTable(modelFacts(model.data)) },
+      metrics.length > HEADLINE_METRICS && { title: 'All metrics', body: factTable(Object.fromEntries(metrics)) },
+      evaluation && hasClasses(evaluation) && classesCard(evaluation),
+      columnsCard(model.data),
+    ],
+  });
+}
+
+function summaryOf({ evaluation, scoredOn = 'rows', search }: Findings): string {
+  const best = search ? `The search chose ${describePoint(search.parameters)}. ` : '';
+  if (evaluation) return `${best}Scored on ${whole(evaluation.rows)} ${scoredOn}.`;
+  if (!search?.metrics) return `${best}The model has not been scored.`;
+  const scored = `Scored on ${count(search.metrics.rows, 'row')}, each while it was held out in cross-validation.`;
+  return `${best}${scored} The same folds chose the point, so new rows may score a little worse.`;
+}
+
+function hasClasses(evaluation: Evaluation): evaluation is Evaluation & ClassificationMetrics {
+  return 'perClass' in evaluation;
+}
+
+function errorCards(evaluation: Evaluation): (Card | false | undefined)[] {
+  if (evaluation.task === 'regress') return evaluation.curves ? regressionCards(evaluation.curves) : [];
+  const { roc = [], calibration } = evaluation.curves ?? {};
+  return [
+    hasClasses(evaluation) && confusionCard(evaluation),
+    roc.length > 0 && rocCard(roc),
+    calibration && calibrationCard(calibration),
+  ];
+}
+
+function classesCard(metrics: ClassificationMetrics): Card {
+  const rows = shownClasses(metrics).map((k) => {
+    const { label, support, precision, recall, f1 } = metrics.perClass[k];
+    return [String(label), whole(support), ...[precision, recall, f1].map(percent)];
+  });
+  return { title: 'Classes', body: table(['Class', 'Rows', 'Precision', 'Recall', 'F1'], rows) };
+}
+
+function columnsCard({ encoder }: ModelData): Card | undefined {
+  const columns = summarizeColumns(encoder);
+  if (columns.length === 0) return undefined;
+  const rows = columns.slice(0, MOST_COLUMNS).map(({ name, type, detail }) => [name, type, detail]);
+  const cut = rows.length < columns.length ? ` The first ${MOST_COLUMNS} of ${whole(columns.length)}.` : '';
+  return {
+    title: 'Columns',
+    hint: `How each column of the table is read.${cut}`,
+    body: table(['Column', 'Type', 'Detail'], rows, 'prose'),
+  };
+}
