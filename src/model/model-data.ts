@@ -1,7 +1,10 @@
+import type { Label } from '../data/dataset.ts';
 import type { Features, SparseMatrix } from '../data/features.ts';
 import type { Kernel } from '../kernels/kernel.ts';
+import type { Encoder } from '../preprocess/encoder.ts';
+import type { Formulation, Training } from './training.ts';
 
-export type Label = string | number | boolean;
+export type { Label, Training };
 
 /**
  * A model's decision functions: one for two classes, regression and one class; one a class against the rest; or one a
@@ -22,3 +25,58 @@ export interface DecisionFunctions {
     coefficients: SparseMatrix;
   };
 }
+
+interface CommonData {
+  functions: DecisionFunctions;
+  formulation: Formulation;
+  /** How many numbers a row has when the kernel reads it. 0 for texts. */
+  features: number;
+  /** Turns a table's rows into what the kernel reads. */
+  encoder?: Encoder;
+  /** The name of the column that was learnt. */
+  target?: string;
+  training: Training;
+}
+
+export type Multiclass = 'ovo' | 'ovr';
+
+/** For each decision function f, the probability of its positive class is 1 / (1 + exp(−(slope × f + offset))). */
+export interface Sigmoids {
+  slopes: Float64Array;
+  offsets: Float64Array;
+}
+
+export interface ClassifierData<L extends Label = Label> extends CommonData {
+  task: 'classify';
+  /** Sorted. */
+  classes: readonly L[];
+  /** Always 'ovo' with two classes. */
+  multiclass: Multiclass;
+  sigmoids?: Sigmoids;
+}
+
+/** The spread of target − prediction on held-out rows. */
+export interface Residuals {
+  /** At evenly spaced shares from 0 to 1. */
+  quantiles: Float64Array;
+  /** The mean absolute residual, which is the scale of LIBSVM's Laplace model. */
+  meanError: number;
+}
+
+export interface RegressorData extends CommonData {
+  task: 'regress';
+  /** What a table's target was divided by in training. The functions have it undone: they give the target's units. */
+  targetSpread?: number;
+  residuals?: Residuals;
+}
+
+export interface OneClassData extends CommonData {
+  task: 'one-class';
+  /** Ten rising decision values whose scores are 0.05, 0.15 … 0.95: LIBSVM's density marks. */
+  marks?: Float64Array;
+}
+
+/** All that a model is, as plain data. */
+export type ModelData = ClassifierData | RegressorData | OneClassData;
+
+export type ModelTask = ModelData['task'];

@@ -1,26 +1,9 @@
 import type { Control } from '../core/steps.ts';
 import type { Features } from '../data/features.ts';
 import type { Kernel } from '../kernels/kernel.ts';
+import type { FitSummary, Formulation, HistoryPoint, Solver } from '../model/training.ts';
 
-/** The optimisation problem, apart from its data. A row of weight k counts as k copies. */
-export type Formulation =
-  | { type: 'c-svc'; cost: number }
-  | { type: 'nu-svc'; nu: number }
-  | { type: 'epsilon-svr'; cost: number; epsilon: number }
-  | { type: 'nu-svr'; cost: number; nu: number }
-  | { type: 'one-class'; nu: number }
-  | { type: 'svdd'; nu: number };
-
-export type Loss = 'hinge' | 'squared-hinge';
-
-/** The algorithm, with the settings that it alone has. */
-export type Solver =
-  | { type: 'smo' }
-  | { type: 'platt-smo'; maxPasses?: number }
-  /** Coordinate descent or Newton's method, by the data's shape unless `method` says. The kernel is linear. */
-  | { type: 'linear'; loss: Loss; method?: 'coordinate-descent' | 'newton' }
-  | { type: 'gradient-descent'; learningRate?: number; batchSize?: number; start: 'zero' | 'random' }
-  | { type: 'landmarks'; count: number };
+export type { Formulation, HistoryPoint, Loss, Solver, Stop } from '../model/training.ts';
 
 /** Decision function = Σ values[k] × K(row rows[k], ·). Rows are those of the job, in rising order. */
 export interface Coefficients {
@@ -67,44 +50,11 @@ export interface Job {
   tasks: Task[];
 }
 
-export interface HistoryPoint {
-  iteration: number;
-  seconds: number;
-  /** ½‖w‖² + C Σ loss. */
-  primal: number;
-  /** In LIBSVM's sign, so that −dual ≤ primal. */
-  dual?: number;
-}
-
-export type Stop =
-  | 'converged'
-  | 'time-limit'
-  | 'iteration-limit'
-  /** Rounding in float64 is larger than the tolerance. */
-  | 'precision'
-  /** Gradient descent's fixed rate is too large. */
-  | 'oscillating';
-
-export interface FitResult {
+export interface FitResult extends FitSummary {
   /** From the dual solvers and from landmarks, in LIBSVM's scale. SVDD's are 2αᵢ, with Σαᵢ = 1. */
   coefficients?: Coefficients;
   /** From every solver, when the kernel is linear. */
   weights?: Float64Array;
-  /** Added to the decision function: LIBSVM's −rho. SVDD also subtracts K(x, x). */
-  bias: number;
-  /** The dual objective in LIBSVM's sign and scale, or the primal one where there is no dual solution. */
-  objective: number;
-  /** ½‖w‖² + C Σ loss, for C-SVC and epsilon-SVR. */
-  primal?: number;
-  gap: number;
-  iterations: number;
-  stop: Stop;
-  /** How many rows have a coefficient, and how many of those are at their bound. */
-  support?: { count: number; bounded: number };
-  /** In classification, the weighted share of the fit's own rows that are on the right side. */
-  accuracy?: number;
-  /** nu-SVC: the margin r before scaling, so that the equal cost is 1 / r. nu-SVR: the tube's half-width. */
-  width?: number;
   /** Decision values of the fit's `heldOut` rows. */
   heldOut?: Float64Array;
   history?: HistoryPoint[];

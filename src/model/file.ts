@@ -1,0 +1,86 @@
+import { MaxMarginError } from '../core/errors.ts';
+import type { NumberArray } from '../data/features.ts';
+import type { KernelFunction } from '../kernels/kernel.ts';
+import type { ModelData } from './model-data.ts';
+import {
+  ARRAY_NAMES,
+  ARRAY_TYPES,
+  type ArrayName,
+  damaged,
+  isContainer,
+  nameOfArray,
+  parseJson,
+  readContainer,
+  writeContainer,
+} from './safetensors.ts';
+import { checkModelData } from './schema.ts';
+
+const VERSION = '1';
+
+/** What stands in the JSON for a value that JSON lacks. `type` is the array's type in memory. */
+interface Placeholder {
+  $array?: string;
+  type?: ArrayName;
+  $number?: string;
+}
+
+/** `ModelData` as JSON, with its typed arrays moved out behind the header. */
+export function writeModel(data: ModelData): Uint8Array<ArrayBuffer> {
+  const arrays = new Map<string, NumberArray>();
+  const training = { ...data.training, seconds: 0, fits: undefined, history: undefined };
+  const model = JSON.stringify({ ...data, training }, function (this: Record<string, unknown>, key, value) {
+    if (typeof value === 'number' && !Number.isFinite(value)) return { $number: String(value) } satisfies Placeholder;
+    // Read from the holder, because a Buffer has turned itself into an object by now.
+    if (!ArrayBuffer.isView(this[key])) return value;
+    const array = this[key] as NumberArray;
+    const name = `${key}.${arrays.size}`;
+    arrays.set(name, narrowest(array));
+    return { $array: name, type: nameOfArray(array) } satisfies Placeholder;
+  });
+  return writeContainer({ metadata: { format: 'maxmargin', version: VERSION, model }, arrays });
+}
+
+export function readModel(bytes: Uint8Array, compute?: KernelFunction): ModelData {
+  if (!(bytes instanceof Uint8Array) || !isContainer(bytes)) {
+    throw new MaxMarginError('invalid-model', 'This is not a model file. Give the bytes that training saved.');
+  }
+  const { metadata, arrays } = readContainer(bytes);
+  if (metadata.format !== 'maxmargin' || metadata.version !== VERSION) {
+    const found = `${metadata.format} ${metadata.version}`.slice(0, 40);
+    throw new MaxMarginError('invalid-model', `The model's format is ${found}, not ${VERSION}. Update maxmargin.`);
+  }
+  const data = checkModelData(parseJson(metadata.model, (_, value) => revive(value, arrays)));
+  const { kernel } = data.functions;
+  if (kernel.type !== 'custom') return data;
+  if (typeof compute !== 'function') {
+    const cure = 'A model file holds no code, so give the function again: loadModel(bytes, { kernel }).';
+    throw new MaxMarginError('invalid-option', `The model uses the custom kernel "${kernel.name}". ${cure}`);
+  }
+  kernel.compute = compute;
+  return data;
+}
+
+function revive(value: unknown, arrays: Map<string, NumberArray>): unknown {
+  const { $array, type, $number } = (value ?? {}) as Placeholder;
+  if (typeof $number === 'string') return Number($number);
+  if (typeof $array !== 'string') return value;
+  const stored = arrays.get($array);
+  if (!stored || !type || !ARRAY_NAMES.includes(type)) throw damaged('an array is missing');
+  // Each is used once, so that a small file cannot ask for much memory.
+  arrays.delete($array);
+  return nameOfArray(stored) === type ? stored : new ARRAY_TYPES[type](stored);
+}
+
+/** The same numbers in the fewest bytes: pixels and counts take one byte each, whatever they were given as. */
+function narrowest(array: NumberArray): NumberArray {
+  let [low, high, whole] = [0, 0, true];
+  for (let at = 0; at < array.length; at++) {
+    const value = array[at];
+    if (Math.fround(value) !== value) return array;
+    if (value < low) low = value;
+    if (value > high) high = value;
+    whole &&= Number.isInteger(value);
+  }
+  const holds = (name: ArrayName): boolean => new ARRAY_TYPES[name]([low, high]).join() === `${low},${high}`;
+  return new ARRAY_TYPES[(whole && ARRAY_NAMES.find(holds)) || 'F32'](array);
+}

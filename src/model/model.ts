@@ -1,0 +1,189 @@
+import { MaxMarginError } from '../core/errors.ts';
+import { asPart, type Control, finishSteps, runSteps, type Steps } from '../core/steps.ts';
+import { denseRow, type Features, isSparse, isTexts, rowCount, selectRows, sequence } from '../data/features.ts';
+import { type FeatureInput, toInputs } from '../data/inputs.ts';
+import { type Kernel, readsTexts } from '../kernels/kernel.ts';
+import { encode } from '../preprocess/encode.ts';
+import { Decider } from './decider.ts';
+import { writeModel } from './file.ts';
+import type { ModelData, Training } from './model-data.ts';
+
+/** One row to predict: numbers, a text, or a record with the training table's columns. */
+export type RowInput = ArrayLike<number> | string | object;
+
+export interface PredictOptions extends Pick<Control, 'signal' | 'onProgress'> {
+  /** The most threads to use. All cores by default. */
+  threads?: number;
+}
+
+/** Many classes have very many decision values, so rows are predicted in batches of this many values. */
+const VALUES_A_BATCH = 1 << 20;
+
+/** What all models share. `Prediction` is what `predict` gives for a row. */
+export abstract class BaseModel<Data extends ModelData, Prediction> {
+  /** The model as plain data, which must not be changed. */
+  readonly data: Data;
+  readonly #decider: Decider;
+
+  constructor(data: Data) {
+    this.data = data;
+    Object.freeze(data);
+    this.#decider = new Decider(data);
+  }
+
+  get task(): Data['task'] {
+    return this.data.task;
+  }
+
+  get training(): Readonly<Training> {
+    return this.data.training;
+  }
+
+  /** The kernel, with `gamma` settled. */
+  get kernel(): Readonly<Kernel> {
+    return this.data.functions.kernel;
+  }
+
+  /** What each decision function adds: one number, or one for each function when there are several. */
+  get bias(): number | number[] {
+    return oneOrAll(Array.from(this.data.functions.bias));
+  }
+
+  /** With the linear kernel, a weight for each feature; a row of them for each function when there are several. */
+  get weights(): number[] | number[][] | undefined {
+    const { weights } = this.data.functions;
+    return weights && oneOrAll(toRows(weights, this.data.features));
+  }
+
+  /** The support vectors as the kernel saw them, after any encoding. A linear solver keeps none. */
+  get supportVectors(): Features | undefined {
+    return this.data.functions.support?.vectors;
+  }
+
+  /** The support vectors' row numbers in the training data, from 0. */
+  get supportRows(): number[] {
+    return Array.from(this.data.functions.support?.rows ?? []);
+  }
+
+  /** Each support vector's yα; a row of them for each function when there are several. */
+  get coefficients(): number[] | number[][] {
+    const matrix = this.data.functions.support?.coefficients;
+    return matrix ? oneOrAll(Array.from({ length: matrix.rows }, (_, f) => Array.from(denseRow(matrix, f)))) : [];
+  }
+
+  /**
+   * A prediction for each row, on this thread.
+   * @example model.predict([[0.2, 1.5], [3, -1]]);
+   */
+  predict(x: FeatureInput): Prediction[] {
+    return finishSteps(this.#predict(this.encode(x), 1));
+  }
+
+  /**
+   * The prediction for one row.
+   * @example model.predictOne({ island: 'Dream', bill: 39.5 });
+   */
+  predictOne(row: RowInput): Prediction {
+    return this.predict([row] as FeatureInput)[0];
+  }
+
+  /**
+   * The same as `predict`, on all cores and without blocking the event loop.
+   * @example await model.predictAsync(rows, { signal });
+   */
+  async predictAsync(x: FeatureInput, options: PredictOptions = {}): Promise<Prediction[]> {
+    return runSteps(this.#predict(this.encode(x), options.threads), options);
+  }
+
+  /**
+   * Decision values: a number for each row, or a list for each row when there are more than two classes.
+   * @example model.decide([[0.2, 1.5]]); // [0.93]
+   */
+  decide(x: FeatureInput): Data extends { task: 'classify' } ? number[] | number[][] : number[] {
+    const values = this.values(x);
+    const width = this.data.functions.bias.length;
+    return (width === 1 ? Array.from(values) : toRows(values, width)) as number[];
+  }
+
+  /**
+   * What the kernel reads for these rows. `onNote` hears of unseen categories and the like.
+   * @example const features = model.encode(birds, console.warn);
+   */
+  encode(x: FeatureInput, onNote?: (note: string) => void): Features {
+    return checkShape(encode(this.data.encoder, toInputs(x), onNote), this.data);
+  }
+
+  /**
+   * Decision values of encoded rows as one array, rows × functions, on all cores.
+   * @example const values = await model.decideEncoded(model.encode(rows));
+   */
+  decideEncoded(x: Features, options: PredictOptions = {}): Promise<Float64Array> {
+    return runSteps(this.#decider.evaluate(x, options.threads), options);
+  }
+
+  /**
+   * The predictions that follow from rows × functions of decision values.
+   * @example model.fromDecisions(await model.decideEncoded(features));
+   */
+  abstract fromDecisions(values: Float64Array): Prediction[];
+
+  /**
+   * The model as a file's bytes, for `loadModel`.
+   * @example await writeFile('iris.model', model.toBytes());
+   */
+  toBytes(): Uint8Array<ArrayBuffer> {
+    return writeModel(this.data);
+  }
+
+  protected values(x: FeatureInput): Float64Array {
+    return finishSteps(this.#decider.evaluate(this.encode(x), 1));
+  }
+
+  /** What calibration left in the model, or an error that says how to get it. */
+  protected calibration<Part>(part: Part | undefined, what: string): Part {
+    if (part) return part;
+    throw new MaxMarginError('unsupported', `This model has no ${what}. Train it with probability: true.`);
+  }
+
+  *#predict(x: Features, threads?: number): Steps<Prediction[]> {
+    const rows = rowCount(x);
+    const size = Math.ceil(VALUES_A_BATCH / this.data.functions.bias.length);
+    if (rows <= size) return this.fromDecisions(yield* this.#decider.evaluate(x, threads));
+    const all = sequence(rows);
+    const batches: Prediction[][] = [];
+    for (let start = 0; start < rows; start += size) {
+      const end = Math.min(rows, start + size);
+      const steps = this.#decider.evaluate(selectRows(x, all.subarray(start, end)), threads);
+      batches.push(this.fromDecisions(yield* asPart(steps, start / rows, end / rows)));
+      yield;
+    }
+    return batches.flat();
+  }
+}
+
+export function toRows(values: Float64Array, width: number): number[][] {
+  const rows: number[][] = [];
+  for (let at = 0; at < values.length; ) {
+    const row = new Array<number>(width);
+    for (let k = 0; k < width; k++) row[k] = values[at++];
+    rows.push(row);
+  }
+  return rows;
+}
+
+function oneOrAll<Item>(items: Item[]): Item | Item[] {
+  return items.length === 1 ? items[0] : items;
+}
+
+/** Sparse rows may have any width, since an absent feature is 0 on either side. */
+function checkShape(x: Features, { features, functions }: ModelData): Features {
+  const { kernel, support } = functions;
+  const wantsTexts = readsTexts(kernel) || (support !== undefined && isTexts(support.vectors));
+  const wanted = wantsTexts ? 'texts' : `rows of ${features} numbers`;
+  let given: string | undefined;
+  if (isTexts(x)) given = wantsTexts || x.length === 0 ? undefined : 'texts';
+  else if (x.rows > 0 && (wantsTexts || (!isSparse(x) && x.columns !== features)))
+    given = `rows of ${x.columns} numbers`;
+  if (!given) return x;
+  throw new MaxMarginError('invalid-data', `The model was trained on ${wanted}, but was given ${given}.`);
+}

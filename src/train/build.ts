@@ -1,0 +1,42 @@
+import { isTexts } from '../data/features.ts';
+import type { ModelData, Training } from '../model/model-data.ts';
+import type { FitResult } from '../solvers/job.ts';
+import { assembleFunctions } from './functions.ts';
+import type { Plan } from './plan.ts';
+import type { Prepared } from './prepare.ts';
+import type { Settings } from './settings.ts';
+import { findWarnings } from './warnings.ts';
+
+/** The model that the plan's results make, before calibration. There is one fit for each decision function. */
+export function buildModel(prepared: Prepared, settings: Settings, plan: Plan, fits: FitResult[]): ModelData {
+  const { x, encoder, classes, targetScale } = prepared;
+  const { task, formulation, solver } = settings;
+  const common = {
+    formulation,
+    features: isTexts(x) ? 0 : x.columns,
+    functions: assembleFunctions(prepared, plan.tasks[0].kernel, solver, fits),
+    encoder,
+    target: prepared.target,
+    training: summarise(prepared, settings, plan, fits),
+  };
+  if (task === 'classify') return { task, classes: Object.freeze(classes), multiclass: plan.multiclass, ...common };
+  return task === 'regress' ? { task, targetSpread: targetScale?.spread, ...common } : { task, ...common };
+}
+
+function summarise(prepared: Prepared, settings: Settings, plan: Plan, fits: FitResult[]): Training {
+  return {
+    converged: fits.every((fit) => fit.stop === 'converged'),
+    objective: fits.reduce((sum, fit) => sum + fit.objective, 0),
+    gap: fits.reduce((most, fit) => Math.max(most, fit.gap), 0),
+    iterations: fits.reduce((sum, fit) => sum + fit.iterations, 0),
+    seconds: 0,
+    warnings: findWarnings(prepared, settings, plan, fits),
+    notes: prepared.notes,
+    rows: prepared.y.length,
+    solver: settings.solver,
+    fits: fits.map(({ bias, objective, primal, gap, iterations, stop, support, accuracy, width }) => {
+      return { bias, objective, primal, gap, iterations, stop, support, accuracy, width };
+    }),
+    history: settings.history ? fits.map((fit) => fit.history ?? []) : undefined,
+  };
+}

@@ -1,0 +1,86 @@
+import type { ModelData, Residuals, Sigmoids } from '../model/model-data.ts';
+import { FOLDS } from './calibration-folds.ts';
+import type { Prepared } from './prepare.ts';
+import { fitSigmoid, type HeldOut } from './sigmoid.ts';
+
+/** Intervals are exact at every 0.2 points of coverage. */
+const QUANTILES = 1001;
+/** With fewer, no held-out row lies beyond a 95% range. */
+const LEAST_ROWS = 20;
+
+/** The model with what it needs for probabilities, intervals or scores. `warn` hears where those are unreliable. */
+export function calibrate(
+  data: ModelData,
+  prepared: Prepared,
+  heldOut: HeldOut[],
+  warn: (warning: string) => void,
+): ModelData {
+  if (data.task === 'classify') return { ...data, sigmoids: fitSigmoids(heldOut, warn) };
+  const [held] = heldOut;
+  if (held.values.length < LEAST_ROWS) {
+    const what = data.task === 'regress' ? 'prediction intervals' : 'scores';
+    warn(`There are too few rows to calibrate, so the ${what} are unreliable. Train on at least ${LEAST_ROWS} rows.`);
+  }
+  if (data.task === 'regress') return { ...data, residuals: residualsOf(held, prepared.targetScale?.spread ?? 1) };
+  // A one-class function's coefficients sum to nu × rows, so it shrinks with the rows that a fold leaves out.
+  return { ...data, marks: marksOf(held, data.formulation.type === 'svdd' ? 1 : FOLDS / (FOLDS - 1)) };
+}
+
+function fitSigmoids(heldOut: HeldOut[], warn: (warning: string) => void): Sigmoids {
+  // Where the folds cannot be trusted, the plain logistic function keeps the labels and the order of the decision values.
+  const slopes = new Float64Array(heldOut.length).fill(1);
+  const offsets = new Float64Array(heldOut.length);
+  let [tooFew, backwards] = [0, 0];
+  for (const [f, held] of heldOut.entries()) {
+    const positives = held.targets.filter((target) => target > 0).length;
+    const sigmoid = Math.min(positives, held.targets.length - positives) < FOLDS ? undefined : fitSigmoid(held);
+    if (!sigmoid) tooFew++;
+    else if (!(sigmoid.slope > 0)) backwards++;
+    else [slopes[f], offsets[f]] = [sigmoid.slope, sigmoid.offset];
+  }
+  const rough = (count: number): string =>
+    `so the probabilities${heldOut.length > 1 ? ` from ${count} of ${heldOut.length} decision functions` : ''} are a rough guess`;
+  if (tooFew > 0)
+    warn(`There are too few rows to calibrate, ${rough(tooFew)}. Give each class at least ${FOLDS} rows.`);
+  if (backwards > 0) {
+    warn(`Held-out rows were predicted no better than by chance, ${rough(backwards)}. Add rows, or tune the model.`);
+  }
+  return { slopes, offsets };
+}
+
+function residualsOf({ values, targets, weights }: HeldOut, spread: number): Residuals {
+  const residuals = values.map((value, k) => spread * (targets[k] - value));
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const meanError = residuals.reduce((sum, residual, k) => sum + (weights[k] / total) * Math.abs(residual), 0);
+  const shares = Array.from({ length: QUANTILES }, (_, k) => k / (QUANTILES - 1));
+  return { quantiles: weightedQuantiles(residuals, weights, shares), meanError };
+}
+
+function marksOf({ values, weights }: HeldOut, factor: number): Float64Array {
+  const marks = [false, true].flatMap((inside) => {
+    const isOnSide = (_: number, k: number): boolean => values[k] >= 0 === inside;
+    return [...weightedQuantiles(values.filter(isOnSide), weights.filter(isOnSide), [0.1, 0.3, 0.5, 0.7, 0.9])];
+  });
+  return Float64Array.from(marks, (mark) => factor * mark);
+}
+
+/** At rising shares. Each value stands at the middle of its weight, with straight lines between. Zeros for no values. */
+function weightedQuantiles(values: number[], weights: number[], shares: number[]): Float64Array {
+  if (values.length === 0) return new Float64Array(shares.length);
+  const order = [...values.keys()].sort((a, b) => values[a] - values[b]);
+  let total = 0;
+  const middles = order.map((k) => {
+    total += weights[k];
+    return total - weights[k] / 2;
+  });
+  let next = 0;
+  return Float64Array.from(shares, (share) => {
+    while (next < order.length && middles[next] < share * total) next++;
+    if (next === 0 || next === order.length) return values[order[Math.max(0, next - 1)]];
+    const [low, high] = [values[order[next - 1]], values[order[next]]];
+    return Math.min(
+      high,
+      low + ((high - low) * (share * total - middles[next - 1])) / (middles[next] - middles[next - 1]),
+    );
+  });
+}

@@ -1,0 +1,108 @@
+import { MaxMarginError } from '../core/errors.ts';
+import { quote } from '../data/messages.ts';
+import type { Label, Multiclass } from '../model/model-data.ts';
+import type { Contest } from '../model/voting.ts';
+import type { Settings } from './settings.ts';
+
+const MAX_CLASSES = { ovo: 500, ovr: 5000 };
+
+export interface Classes {
+  /** Sorted. A label whose rows all have weight 0 is no class. */
+  classes: Label[];
+  /** Each row's class number. */
+  y: Float64Array;
+  /** The summed row weights of each class. */
+  totals: number[];
+}
+
+export function compareLabels(a: Label, b: Label): number {
+  if (typeof a !== typeof b) return typeof a < typeof b ? -1 : 1;
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+export function numberClasses(labels: ArrayLike<Label>, weights: Float64Array | undefined): Classes {
+  const y = new Float64Array(labels.length);
+  const seen = new Map<Label, number>();
+  const totals: number[] = [];
+  for (let row = 0; row < y.length; row++) {
+    const weight = weights ? weights[row] : 1;
+    if (weight === 0) continue;
+    let number = seen.get(labels[row]);
+    if (number === undefined) {
+      number = totals.push(0) - 1;
+      seen.set(labels[row], number);
+      if (number === MAX_CLASSES.ovr) throw tooManyClasses('ovr');
+    }
+    y[row] = number;
+    totals[number] += weight;
+  }
+  const sorted = [...seen].sort(([a], [b]) => compareLabels(a, b));
+  const ranks = new Array<number>(sorted.length);
+  for (const [rank, [, number]] of sorted.entries()) ranks[number] = rank;
+  for (let row = 0; row < y.length; row++) y[row] = ranks[y[row]];
+  return { classes: sorted.map(([label]) => label), y, totals: sorted.map(([, number]) => totals[number]) };
+}
+
+export function chooseMulticlass(classes: readonly Label[], { multiclass, kernel }: Settings): Multiclass {
+  if (classes.length < 2) {
+    const found = classes.length === 1 ? `Only one class (${quote(classes[0])}) is present` : 'No row has weight';
+    const cure = 'To detect novelties, train a one-class model: trainOneClass, --task one-class, or -s 2 in svm-train.';
+    throw new MaxMarginError('one-class', `${found}, and a classifier needs two classes. ${cure}`);
+  }
+  const chosen = classes.length === 2 ? 'ovo' : (multiclass ?? (kernel.type === 'linear' ? 'ovr' : 'ovo'));
+  if (classes.length > MAX_CLASSES[chosen]) throw tooManyClasses(chosen);
+  return chosen;
+}
+
+function tooManyClasses(multiclass: Multiclass): MaxMarginError {
+  const other = multiclass === 'ovo' ? `, or else set multiclass to ovr, which takes ${MAX_CLASSES.ovr}` : '';
+  const cure = `If the target is a quantity, train a regressor${other}.`;
+  return new MaxMarginError('too-large', `The target has more than ${MAX_CLASSES[multiclass]} classes. ${cure}`);
+}
+
+/** The class weights that were given by label. An object's keys are texts, so "+1" and "1.0" name the label 1. */
+export function givenClassWeights({ classWeights }: Settings): [names: (label: Label) => boolean, number, Label][] {
+  if (classWeights === undefined || classWeights === 'balanced') return [];
+  const entries = classWeights instanceof Map ? [...classWeights] : Object.entries(classWeights);
+  return entries.map(([key, weight]) => [
+    (label) => String(label) === String(key) || (typeof label === 'number' && key !== '' && label === Number(key)),
+    weight,
+    key,
+  ]);
+}
+
+/** What each class's row weights are multiplied by. */
+export function classWeightsOf({ classes, totals }: Omit<Classes, 'y'>, settings: Settings): number[] | undefined {
+  if (settings.classWeights === undefined) return undefined;
+  if (settings.classWeights === 'balanced') {
+    const mean = totals.reduce((sum, total) => sum + total) / totals.length;
+    return totals.map((total) => (total > 0 ? mean / total : 1));
+  }
+  const given = givenClassWeights(settings);
+  return classes.map((label) => given.find(([names]) => names(label))?.[1] ?? 1);
+}
+
+/** The summed weights of a decision function's negative and positive sides. */
+export function sidesOf({ negative, positive }: Contest, totals: readonly number[]): [number, number] {
+  if (negative !== undefined) return [totals[negative], totals[positive]];
+  return [totals.reduce((sum, total, number) => (number === positive ? sum : sum + total), 0), totals[positive]];
+}
+
+/** In nu-SVC each side's coefficients sum to nu × (a + b) / 2, which the lighter side must be able to hold. */
+export function largestNu([a, b]: [number, number]): number {
+  return (2 * Math.min(a, b)) / (a + b);
+}
+
+export function checkNu(nu: number, contests: Contest[], classes: readonly Label[], totals: readonly number[]): void {
+  const limits = contests.map((contest) => largestNu(sidesOf(contest, totals)));
+  const limit = limits.reduce((least, value) => Math.min(least, value));
+  if (nu <= limit * (1 + 1e-12)) return;
+  const { negative, positive } = contests[limits.indexOf(limit)];
+  const label = quote(classes[positive]);
+  const sides =
+    negative === undefined ? `class ${label} and the rest` : `classes ${quote(classes[negative])} and ${label}`;
+  const unit = 10 ** (Math.floor(Math.log10(limit)) - 3);
+  const usable = Number((Math.floor(limit / unit + 1e-9) * unit).toPrecision(4));
+  const cure = `Lower nu to at most ${usable}, or balance the class weights.`;
+  throw new MaxMarginError('infeasible', `nu = ${nu} is infeasible, because ${sides} differ too much in size. ${cure}`);
+}

@@ -1,0 +1,108 @@
+import { MaxMarginError } from '../core/errors.ts';
+import { finishSteps, type Steps } from '../core/steps.ts';
+import { type Dataset, inputCount } from '../data/dataset.ts';
+import type { Features, Matrix } from '../data/features.ts';
+import { quote } from '../data/messages.ts';
+import { isTable } from '../data/table.ts';
+import { type Kernel, readsTexts } from '../kernels/kernel.ts';
+import type { Label } from '../model/model-data.ts';
+import { type Encoder, encode, fitEncoder } from '../preprocess/encoder.ts';
+import { givenClassWeights, numberClasses } from './classes.ts';
+import { needsVariance, settleKernel } from './kernel-option.ts';
+import type { KernelOption } from './options.ts';
+import type { Settings } from './settings.ts';
+import { varianceOfValues } from './statistics.ts';
+
+/** Training rows as the solvers take them. One serves for any cost and any kernel parameters. */
+export interface Prepared {
+  x: Features;
+  /** Class numbers, regression targets as they are solved, or zeros for one class. */
+  y: Float64Array;
+  weights?: Float64Array;
+  encoder?: Encoder;
+  target?: string;
+  notes: string[];
+  /** The sorted labels and each one's summed row weights. Empty unless the task is to classify. */
+  classes: Label[];
+  totals: number[];
+  /** In regression on a table: target = mean + spread × y. */
+  targetScale?: { mean: number; spread: number };
+  /** Of all x's values, once gamma 'scale' has needed it. */
+  variance?: number;
+}
+
+/** Fits the preprocessing to these rows alone, and applies it. */
+export function* prepare(dataset: Dataset<Label>, settings: Settings): Steps<Prepared> {
+  const { task, kernel, scale, columns } = settings;
+  const weights = rowWeights(dataset, settings);
+  const targets = prepareTargets(dataset, weights, settings);
+  const texts = readsTexts(kernel as Kernel) || (kernel.type === 'custom' && Array.isArray(dataset.x));
+  const notes = [...(dataset.notes ?? [])];
+  const encoder = fitEncoder(dataset.x, { scale, columns, weights, texts, onNote: (note) => notes.push(note) });
+  if (encoder) yield;
+  const x = encoder ? encode(encoder, dataset.x) : (dataset.x as Features);
+  if (kernel.type === 'precomputed') checkPrecomputed(x as Matrix, encoder);
+  const prepared: Prepared = { x, weights, encoder, target: dataset.target, notes, ...targets };
+  if (task === 'regress' && scale !== 'none' && isTable(dataset.x)) standardiseTarget(prepared);
+  // Finding the variance here, in steps, spares `kernelFor` a long pass.
+  if (needsVariance(kernel)) prepared.variance = yield* varianceOfValues(x as Matrix, weights);
+  return prepared;
+}
+
+/** The kernel with every parameter settled for these rows. */
+export function kernelFor(prepared: Prepared, kernel: KernelOption): Kernel {
+  return settleKernel(kernel, (rule) => {
+    const x = prepared.x as Matrix;
+    if (rule === 'auto') return 1 / Math.max(1, x.columns);
+    prepared.variance ??= finishSteps(varianceOfValues(x, prepared.weights));
+    if (x.columns > 0 && !Number.isFinite(prepared.variance)) {
+      throw new MaxMarginError('overflow', 'The features are so large that their squares overflow. Scale them.');
+    }
+    const gamma = 1 / (x.columns * prepared.variance);
+    return gamma > 0 && gamma < Infinity ? gamma : 1;
+  });
+}
+
+/** The rows' own weights, and 0 for those of a class whose weight is 0: such a class is as good as absent. */
+function rowWeights(dataset: Dataset<Label>, settings: Settings): Float64Array | undefined {
+  const dropped = givenClassWeights(settings).filter(([, weight]) => weight === 0);
+  if (dropped.length === 0) return dataset.weights;
+  return Float64Array.from(dataset.y as ArrayLike<Label>, (label, row) =>
+    dropped.some(([names]) => names(label)) ? 0 : (dataset.weights?.[row] ?? 1),
+  );
+}
+
+function prepareTargets(dataset: Dataset<Label>, weights: Float64Array | undefined, { task }: Settings) {
+  if (task === 'classify') return numberClasses(dataset.y, weights);
+  const y = new Float64Array(inputCount(dataset.x));
+  for (let row = 0; task === 'regress' && row < y.length; row++) {
+    const target = dataset.y[row];
+    if (typeof target !== 'number') {
+      const found = `the target of row ${row + 1} is ${quote(target)}`;
+      throw new MaxMarginError('invalid-data', `Regression needs numbers, but ${found}. Correct it, or classify.`);
+    }
+    y[row] = target;
+  }
+  return { y, classes: [], totals: [] };
+}
+
+function checkPrecomputed(x: Matrix, encoder: Encoder | undefined): void {
+  if (encoder) {
+    throw new MaxMarginError('invalid-data', 'A precomputed kernel takes a matrix of numbers, with no scaling.');
+  }
+  if (x.rows !== x.columns) {
+    const found = `${x.rows} rows and ${x.columns} columns`;
+    throw new MaxMarginError('invalid-data', `A precomputed kernel needs a column for each row, but x has ${found}.`);
+  }
+}
+
+function standardiseTarget(prepared: Prepared): void {
+  const { y, weights } = prepared;
+  const average = (term: (value: number) => number): number =>
+    y.reduce((sum, value, row) => sum + (weights?.[row] ?? 1) * term(value), 0);
+  const total = average(() => 1);
+  const mean = y[0] + average((value) => value - y[0]) / total;
+  const spread = Math.sqrt(average((value) => (value - mean) ** 2) / total) || 1;
+  prepared.y = y.map((value) => (value - mean) / spread);
+  prepared.targetScale = { mean, spread };
+}

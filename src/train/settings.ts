@@ -1,0 +1,133 @@
+import {
+  checkAgainst,
+  choiceOption,
+  functionOption,
+  invalidOption,
+  numberOption,
+  option,
+  positiveOption,
+  wholeOption,
+} from '../core/options.ts';
+import type { ModelTask } from '../model/model-data.ts';
+import type { Formulation, RunOptions, Solver } from '../solvers/job.ts';
+import { checkKernelOption, KERNEL_PARAMETERS } from './kernel-option.ts';
+import {
+  type AnyOptions,
+  type ClassifierOptions,
+  type KernelOption,
+  type OneClassOptions,
+  type RegressorOptions,
+  type RunSettings,
+  SOLVER_NAMES,
+} from './options.ts';
+import { chooseSolver } from './solver-choice.ts';
+
+/** Options that have been checked, with the defaults that need no data filled in. */
+export interface Settings extends Omit<AnyOptions, 'kernel' | 'solver'> {
+  task: ModelTask;
+  kernel: KernelOption;
+  formulation: Formulation;
+  solver: Solver;
+  tolerance: number;
+  seed: number;
+}
+
+const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+const flag = choiceOption([true, false]);
+const nu = numberOption('above 0 and at most 1', (value) => value > 0 && value <= 1);
+
+export const RUN_OPTIONS = {
+  threads: wholeOption(1),
+  memory: numberOption('a number of MiB above 0', (value) => value > 0 && value < Infinity),
+  timeLimit: numberOption('a number of seconds above 0', (value) => value > 0),
+  signal: option('an AbortSignal', (value: unknown) => isObject(value) && 'aborted' in value),
+  onProgress: functionOption(),
+  runner: functionOption(),
+} satisfies Record<keyof RunSettings, unknown>;
+
+const COMMON_OPTIONS = {
+  kernel: option('checked apart', () => true),
+  tolerance: positiveOption(),
+  solver: choiceOption(SOLVER_NAMES),
+  maxIterations: wholeOption(1),
+  scale: choiceOption(['none', 'standard', 'range']),
+  columns: option('an object that gives columns their types', isObject),
+  probability: flag,
+  warmStart: option('a model', (value: unknown) => isObject(value) && 'data' in value && isObject(value.data)),
+  history: flag,
+  seed: wholeOption(0, 2 ** 32 - 1),
+  ...RUN_OPTIONS,
+};
+
+const PRIMAL_OPTIONS = {
+  loss: choiceOption(['hinge', 'squared-hinge']),
+  landmarks: wholeOption(1),
+  learningRate: positiveOption(),
+  batchSize: wholeOption(1),
+  start: choiceOption(['zero', 'random']),
+};
+
+function areClassWeights(value: unknown): boolean {
+  if (!isObject(value) || Array.isArray(value)) return value === 'balanced';
+  const weights = value instanceof Map ? [...value.values()] : Object.values(value);
+  return weights.every((weight) => Number.isFinite(weight) && weight >= 0);
+}
+
+const OPTIONS = {
+  classify: {
+    cost: numberOption('a number above 0', (value) => value > 0),
+    nu,
+    classWeights: option("'balanced', or finite weights of 0 or more by label", areClassWeights),
+    multiclass: choiceOption(['ovo', 'ovr']),
+    maxPasses: wholeOption(1),
+    ...COMMON_OPTIONS,
+    ...PRIMAL_OPTIONS,
+  } satisfies Record<keyof ClassifierOptions, unknown>,
+  regress: {
+    cost: positiveOption(),
+    epsilon: numberOption('a finite number of 0 or more', (value) => value >= 0 && value < Infinity),
+    nu,
+    ...COMMON_OPTIONS,
+    ...PRIMAL_OPTIONS,
+  } satisfies Record<keyof RegressorOptions, unknown>,
+  'one-class': { nu, svdd: flag, ...COMMON_OPTIONS } satisfies Record<keyof OneClassOptions, unknown>,
+};
+
+const OWNERS = { classify: 'a classifier', regress: 'a regressor', 'one-class': 'a one-class model' };
+const KERNEL_WORDS = new Set(Object.values(KERNEL_PARAMETERS).flatMap(Object.keys));
+
+/** Checks everything that can be checked without the data. */
+export function checkOptions(task: ModelTask, options: AnyOptions = {}): Settings {
+  const misplaced = Object.entries(options ?? {}).find(
+    ([name, value]) => KERNEL_WORDS.has(name) && value !== undefined,
+  );
+  if (misplaced) throw invalidOption(`${misplaced[0]} belongs to the kernel: kernel: { type, ${misplaced[0]} }.`);
+  checkAgainst(OPTIONS[task], options, OWNERS[task]);
+  const kernel = checkKernelOption(options.kernel);
+  const formulation = formulationOf(task, options);
+  if (formulation.type === 'svdd' && kernel.type === 'precomputed') {
+    throw invalidOption('svdd needs K(x, x) for each new row, which a precomputed kernel lacks. Use a custom kernel.');
+  }
+  const solver = chooseSolver(options, formulation, kernel);
+  const { tolerance = 0.001, seed = 0 } = options;
+  return { ...options, task, kernel, formulation, solver, tolerance, seed };
+}
+
+function formulationOf(task: ModelTask, options: AnyOptions): Formulation {
+  const { nu, cost = 1, epsilon = 0.1 } = options;
+  if (task === 'one-class') return { type: options.svdd ? 'svdd' : 'one-class', nu: nu ?? 0.5 };
+  if (nu === undefined) return task === 'classify' ? { type: 'c-svc', cost } : { type: 'epsilon-svr', cost, epsilon };
+  const replaced = task === 'classify' ? 'cost' : 'epsilon';
+  if (options[replaced] !== undefined) {
+    throw invalidOption(
+      `${replaced} and nu exclude each other, since nu takes the place of ${replaced}. Give one of them.`,
+    );
+  }
+  return task === 'classify' ? { type: 'nu-svc', nu } : { type: 'nu-svr', cost, nu };
+}
+
+/** The user's units as the runner's. The time limit counts from now. */
+export function runOptionsOf({ threads, memory, timeLimit, signal, onProgress }: RunSettings): RunOptions {
+  const deadline = timeLimit === undefined || timeLimit === Infinity ? undefined : Date.now() + 1000 * timeLimit;
+  return { threads, memory: memory && Math.ceil(memory * 2 ** 20), deadline, signal, onProgress };
+}

@@ -1,0 +1,56 @@
+import { invalidOption } from '../core/options.ts';
+import type { Formulation, Solver } from '../solvers/job.ts';
+import type { AnyOptions, KernelOption } from './options.ts';
+
+const OWN_OPTIONS = [
+  ['learningRate', 'gradient-descent'],
+  ['batchSize', 'gradient-descent'],
+  ['start', 'gradient-descent'],
+  ['maxPasses', 'platt-smo'],
+] as const;
+
+/** The solver that was asked for, if it can solve this problem; for 'auto', the fastest that can. */
+export function chooseSolver(options: AnyOptions, formulation: Formulation, kernel: KernelOption): Solver {
+  const { solver: name = 'auto', loss = 'hinge', landmarks } = options;
+  for (const [option, owner] of OWN_OPTIONS) {
+    if (options[option] !== undefined && name !== owner) throw invalidOption(`${option} needs the solver ${owner}.`);
+  }
+  const obstacle = obstacleToPrimal(formulation);
+  if (landmarks !== undefined) {
+    if (name !== 'auto')
+      throw invalidOption('landmarks and solver exclude each other: landmarks have their own solver.');
+    if (options.loss) throw invalidOption('landmarks and loss exclude each other: landmarks have their own loss.');
+    if (obstacle) throw invalidOption(`landmarks cannot train ${obstacle}. Leave landmarks out.`);
+    return { type: 'landmarks', count: landmarks };
+  }
+  const isLinear = kernel.type === 'linear';
+  if (loss !== 'hinge') {
+    if (!isLinear) throw invalidOption(`The loss ${loss} needs the linear kernel, not ${kernel.type}.`);
+    if (obstacle) throw invalidOption(`The loss ${loss} does not apply to ${obstacle}.`);
+    if (name === 'smo' || name === 'platt-smo' || name === 'gradient-descent') {
+      throw invalidOption(
+        `The solver ${name} minimises the hinge. For ${loss}, use auto, coordinate-descent or newton.`,
+      );
+    }
+  }
+  if (name === 'auto') return isLinear && !obstacle ? { type: 'linear', loss } : { type: 'smo' };
+  if (name === 'smo') return { type: 'smo' };
+  if (name === 'platt-smo') {
+    if (formulation.type === 'c-svc') return { type: name, maxPasses: options.maxPasses };
+    throw invalidOption(`The solver platt-smo classifies with a cost, and cannot train ${formulation.type}. Use smo.`);
+  }
+  if (!isLinear) {
+    const cure = 'Choose the linear kernel, or a solver that takes any: smo or platt-smo.';
+    throw invalidOption(`The solver ${name} cannot use the ${kernel.type} kernel. ${cure}`);
+  }
+  if (obstacle) throw invalidOption(`The solver ${name} cannot train ${obstacle}. Use smo.`);
+  if (name !== 'gradient-descent') return { type: 'linear', loss, method: name };
+  const { learningRate, batchSize, start = 'zero' } = options;
+  return { type: name, learningRate, batchSize, start };
+}
+
+/** The primal solvers minimise ½‖w‖² + C Σ loss, and so need a finite C and nothing more. */
+function obstacleToPrimal(formulation: Formulation): string | undefined {
+  if (formulation.type !== 'c-svc' && formulation.type !== 'epsilon-svr') return formulation.type;
+  return formulation.cost === Infinity ? 'a hard margin' : undefined;
+}

@@ -1,0 +1,80 @@
+import { runSteps, throwIfAborted } from '../core/steps.ts';
+import { type DataInput, type LabelOf, toDataset, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
+import type { Classifier } from '../model/classifier.ts';
+import { type Model, modelFromData } from '../model/load.ts';
+import type { ModelTask } from '../model/model-data.ts';
+import type { OneClassModel } from '../model/one-class.ts';
+import type { Regressor } from '../model/regressor.ts';
+import { runLocally } from '../solvers/run.ts';
+import { buildModel } from './build.ts';
+import { calibrate } from './calibration.ts';
+import { addFolds, collectHeldOut } from './calibration-folds.ts';
+import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from './options.ts';
+import { planTasks } from './plan.ts';
+import { prepare } from './prepare.ts';
+import { checkOptions, runOptionsOf } from './settings.ts';
+import { startFrom } from './warm-start.ts';
+
+/**
+ * Trains a model for a task that is known only at run time.
+ * @example const model = await train('regress', { x, y }, { cost: 10 });
+ */
+export async function train(task: ModelTask, input: DataInput | UnlabelledInput, options?: AnyOptions): Promise<Model> {
+  const began = performance.now();
+  const settings = checkOptions(task, options);
+  const run = runOptionsOf(settings);
+  throwIfAborted(run.signal);
+  const dataset = task === 'one-class' ? toUnlabelled(input) : toDataset(input as DataInput);
+  const prepared = await runSteps(prepare(dataset, settings), { signal: run.signal });
+
+  const plan = planTasks(prepared, settings);
+  if (settings.warmStart) startFrom(settings.warmStart.data, task, prepared, plan);
+  const tasks = settings.probability ? addFolds(prepared, plan.tasks) : plan.tasks;
+  const { x, y, weights } = prepared;
+  const results = await (settings.runner ?? runLocally)({ x, y, weights, tasks }, run);
+
+  const fits = plan.tasks.flatMap(({ fits }, t) => results[t].slice(0, fits.length));
+  let data = buildModel(prepared, settings, plan, fits);
+  const warnings = [...data.training.warnings];
+  if (settings.probability) {
+    data = calibrate(data, prepared, collectHeldOut(prepared, tasks, results), (warning) => warnings.push(warning));
+  }
+  const seconds = (performance.now() - began) / 1000;
+  return modelFromData({ ...data, training: Object.freeze({ ...data.training, seconds, warnings }) });
+}
+
+/**
+ * Trains a classifier: C-SVC, or nu-SVC when `nu` is given.
+ * @example
+ * const model = await trainClassifier({ x, y }, { kernel: { type: 'rbf', gamma: 0.5 }, cost: 10 });
+ * const species = await trainClassifier({ rows: penguins, target: 'species' }, { probability: true });
+ */
+export function trainClassifier<const Data extends DataInput, const Calibrated extends boolean = false>(
+  data: Data,
+  options?: ClassifierOptions<LabelOf<Data>> & { probability?: Calibrated },
+): Promise<Classifier<LabelOf<Data>, Calibrated>>;
+export function trainClassifier(data: DataInput, options?: AnyOptions): Promise<unknown> {
+  return train('classify', data, options);
+}
+
+/**
+ * Trains a regressor: epsilon-SVR, or nu-SVR when `nu` is given.
+ * @example const model = await trainRegressor({ rows: houses, target: 'price' }, { cost: 10 });
+ */
+export function trainRegressor<const Calibrated extends boolean = false>(
+  data: DataInput,
+  options?: RegressorOptions & { probability?: Calibrated },
+): Promise<Regressor<Calibrated>> {
+  return train('regress', data, options) as Promise<Regressor<Calibrated>>;
+}
+
+/**
+ * Learns the region that the rows lie in, to tell new rows that are like them from those that are not.
+ * @example const model = await trainOneClass({ x: readings }, { nu: 0.05 });
+ */
+export function trainOneClass<const Calibrated extends boolean = false>(
+  data: UnlabelledInput | DataInput,
+  options?: OneClassOptions & { probability?: Calibrated },
+): Promise<OneClassModel<Calibrated>> {
+  return train('one-class', data, options) as Promise<OneClassModel<Calibrated>>;
+}
