@@ -38,7 +38,7 @@ export function parsePlain(text: string, decimal: Decimal): number {
 /** Digits in groups of three (or two, as in India), then a fraction and an exponent. */
 const WRITTEN = {
   '.': /^[+-]?(?=\.?\d)(\d*|[1-9]\d{0,2}([,'’\s]\d{2,3})*[,'’\s]\d{3})(\.\d*)?(e[+-]?\d+)?$/i,
-  ',': /^[+-]?(?=,?\d)(\d*|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d*)?(e[+-]?\d+)?$/i,
+  ',': /^[+-]?(?=,?\d)(\d*|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d+)?(e[+-]?\d+)?$/i,
 };
 
 function parseWritten(text: string, decimal: Decimal): number {

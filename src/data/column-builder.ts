@@ -25,7 +25,7 @@ const BYTE_CODES = 256;
  * When there come to be many and they are numbers, the column holds numbers from then on.
  */
 export class ColumnBuilder {
-  private rows = 0;
+  rows = 0;
   private codeOf = new Map([['', 0]]);
   private codes: Uint8Array | Int32Array = new Uint8Array(8);
   private numbers: Float64Array | undefined;

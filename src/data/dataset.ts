@@ -1,8 +1,8 @@
 import { type NumberArray, sequence } from './features.ts';
 import { type FeatureInput, type Inputs, inputCount, isList, selectInputs, toInputs } from './inputs.ts';
 import { invalidData, plural, quote } from './messages.ts';
-import { tableOfRecords } from './records.ts';
 import { isTable, pick, placeOf, type Table } from './table.ts';
+import { tableOfRecords } from './table-builder.ts';
 import { findColumn, labelsOf, strictNumbers, withoutColumns } from './target.ts';
 
 export { type FeatureInput, type Inputs, inputCount, selectInputs, toInputs } from './inputs.ts';
@@ -35,6 +35,8 @@ export interface RecordData<Row extends object = object, Target extends string =
   rows: readonly Row[] | Table;
   target: Target;
   weights?: ArrayLike<number> | string;
+  /** Passed on to the dataset. */
+  notes?: string[];
 }
 
 export type DataInput<L extends Label = Label> = ArrayData<L> | RecordData;
@@ -53,7 +55,7 @@ export type LabelOf<Data> = Data extends { y: ArrayLike<infer L> }
       : Label
     : Label;
 
-type Parts = Partial<Omit<ArrayData, 'weights'> & RecordData & Pick<Dataset, 'notes'>>;
+type Parts = Partial<Omit<ArrayData, 'weights'> & RecordData>;
 
 const checked = new WeakSet<object>();
 

@@ -9,8 +9,8 @@ import {
 } from './features.ts';
 import { checkLimit } from './limits.ts';
 import { invalidData, plural, quote } from './messages.ts';
-import { tableOfRecords } from './records.ts';
 import { isTable, selectTableRows, type Table } from './table.ts';
+import { tableOfRecords } from './table-builder.ts';
 
 /** Rows that have been checked but not yet encoded. */
 export type Inputs = Features | Table;

@@ -1,0 +1,79 @@
+import type { Cell } from '../data/column-builder.ts';
+import { invalidData } from '../data/messages.ts';
+import type { Table } from '../data/table.ts';
+import { type Chunks, peek } from './blocks.ts';
+import { builderFor, gridOfRows, isBatchFull, tablesOfGrid } from './grid.ts';
+import type { Reading } from './options.ts';
+import { checkWholeSize, textBlocks } from './source.ts';
+
+type Fields = Record<string, unknown>;
+
+function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null;
+}
+
+function parse(text: string, place: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    try {
+      // Python writes a missing number as NaN, which JSON does not have.
+      return JSON.parse(text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|NaN/g, (token) => (token === 'NaN' ? 'null' : token)));
+    } catch (error) {
+      throw invalidData(`${place} is not valid JSON: ${(error as Error).message.replace(/\p{Cc}/gu, ' ')}.`, error);
+    }
+  }
+}
+
+/** JSON Lines, if the first line is a whole object and another follows; otherwise one JSON document. */
+export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenerator<Table> {
+  let count = 0;
+  const [head, blocks] = await peek(textBlocks(chunks), () => ++count === 2);
+  if (/^\s*[{[].*[}\]][ \t]*\n\s*[{[]/.test(head.join(''))) return yield* readLines(blocks, reading);
+  let text = '';
+  for await (const block of blocks) {
+    checkWholeSize(text.length + block.length);
+    text += block;
+  }
+  const document = parse(text, 'The file');
+  const rows = rowsOf(document);
+  if (rows.length > 0 && rows.every(Array.isArray)) {
+    const names = isObject(document) && Array.isArray(document.columns) ? [document.columns] : [];
+    return yield* tablesOfGrid(gridOfRows([...names, ...rows] as Cell[][]), {
+      ...reading,
+      header: names.length > 0 || reading.header,
+    });
+  }
+  const builder = builderFor(reading);
+  for (const record of rows) builder.addRecord(record);
+  yield builder.take();
+}
+
+async function* readLines(blocks: AsyncIterable<string>, reading: Reading): AsyncGenerator<Table> {
+  const builder = builderFor(reading);
+  let line = 0;
+  for await (const block of blocks) {
+    for (const text of block.slice(0, -1).split('\n')) {
+      line++;
+      if (text.trim() !== '') builder.addRecord(parse(text, `Line ${line}`), line);
+    }
+    if (isBatchFull(builder, reading)) yield builder.take();
+  }
+  yield builder.take();
+}
+
+/** The rows of an array, of an object around one (`{"data": […]}`), of an object of columns, or of one record. */
+function rowsOf(document: unknown): unknown[] {
+  if (Array.isArray(document)) return document;
+  if (!isObject(document)) throw invalidData('The JSON holds no rows. Give an array of objects.');
+  const members = Object.values(document);
+  const lists = members.filter((member) => Array.isArray(member) && isObject(member[0])) as unknown[][];
+  if (lists.length > 0) return lists.reduce((longest, list) => (list.length > longest.length ? list : longest));
+  if (members.length === 0 || !members.every(isObject)) return [document];
+  const keys = Object.keys(members[0]);
+  if (!keys.every((key) => /^\d+$/.test(key))) return members;
+  const columns = Object.entries(document as Record<string, Fields>);
+  const uneven = columns.find(([, cells]) => Object.keys(cells).length !== keys.length);
+  if (uneven) throw invalidData(`The columns "${columns[0][0]}" and "${uneven[0]}" differ in length.`);
+  return keys.map((key) => Object.fromEntries(columns.map(([name, cells]) => [name, cells[key]])));
+}

@@ -1,0 +1,109 @@
+import { MaxMarginError } from '../core/errors.ts';
+import type { Decimal } from '../data/cells.ts';
+import type { Label } from '../data/dataset.ts';
+import { quote } from '../data/messages.ts';
+import type { ColumnType, DateOrder } from '../data/table.ts';
+import type { Encoder } from '../preprocess/encoder.ts';
+
+/** `csv` stands for any separator, and `json` for JSON Lines too. */
+export const FORMATS = ['libsvm', 'csv', 'xlsx', 'arff', 'json', 'parquet'] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** How to read a data file. What is left out is found from the file's content. */
+export interface ReadOptions {
+  /** The column to predict: its name, its number from 1, `first` or `last`. With `false` there is none, and every label is 1. */
+  target?: string | number | false;
+  /** The column of row weights. */
+  weights?: string;
+  /** Types by column name, in place of the inferred ones. */
+  columns?: Readonly<Record<string, ColumnType>>;
+  format?: Format;
+  /** Whether the first row names the columns. */
+  header?: boolean;
+  /** One character. A space stands for any run of blanks. */
+  separator?: string;
+  /** How to read 1,234. */
+  decimal?: Decimal;
+  /** How to read 01/02/2024. */
+  dateOrder?: DateOrder;
+  /** The text's encoding, such as `windows-1252`. UTF-8 by default. */
+  encoding?: string;
+  /** The name of a workbook's sheet. */
+  sheet?: string;
+  /** LIBSVM data: the rows are `label 0:serial 1:K(x, x₁) …`, for a precomputed kernel. */
+  precomputed?: boolean;
+  /** LIBSVM data: with 0, column i holds index i even if no row uses index 0. */
+  firstIndex?: 0;
+}
+
+/** How to read rows for a model that is already trained. */
+export interface BatchOptions extends ReadOptions {
+  /** The model's encoder, which knows the columns to expect. */
+  encoder?: Encoder;
+  /** The model's classes, whose type the labels take. */
+  classes?: readonly Label[];
+  /** Columns whose cells are wanted as they were written. */
+  keep?: readonly string[];
+  /** The labels are needed, and rows without one are left out. Otherwise the target may be absent, and is not read. */
+  labelled?: boolean;
+}
+
+/** What the reader of each format is given. */
+export interface Reading extends BatchOptions {
+  /** Rows are wanted a batch at a time, not as one table. */
+  batched: boolean;
+  /** Readers add what a user should know. */
+  notes: string[];
+}
+
+/** For each option, what it must be: a type, or one of some values. */
+const ALLOWED: Record<keyof BatchOptions, readonly unknown[]> = {
+  target: [String, Number, false],
+  weights: [String],
+  columns: [Object],
+  format: FORMATS,
+  header: [true, false],
+  separator: [String],
+  decimal: ['.', ','],
+  dateOrder: ['day-first', 'month-first'],
+  encoding: [String],
+  sheet: [String],
+  precomputed: [true, false],
+  firstIndex: [0],
+  encoder: [Object],
+  classes: [Array],
+  keep: [Array],
+  labelled: [true, false],
+};
+
+export function startReading(options: BatchOptions, batched: boolean): Reading {
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(ALLOWED, name)) {
+      throw new MaxMarginError(
+        'invalid-option',
+        `${quote(name)} is no option for reading. Use ${Object.keys(ALLOWED).join(', ')}.`,
+      );
+    }
+    const allowed = ALLOWED[name as keyof BatchOptions];
+    const fits = (kind: unknown): boolean =>
+      typeof kind === 'function' ? value !== null && Object(value) instanceof kind : kind === value;
+    if (value === undefined || allowed.some(fits)) continue;
+    const choices = allowed
+      .map((kind) => (typeof kind === 'function' ? `of type ${kind.name}` : quote(kind)))
+      .join(' or ');
+    throw new MaxMarginError('invalid-option', `The option ${name} must be ${choices}, not ${quote(value)}.`);
+  }
+  const separator = options.separator?.replace(/^(\\t|tab)$/, '\t');
+  if (separator !== undefined && !/^[^\r\n"]$/.test(separator)) {
+    throw new MaxMarginError(
+      'invalid-option',
+      `The separator must be one character or "tab", not ${quote(separator)}.`,
+    );
+  }
+  return { ...options, separator, batched, notes: [] };
+}
+
+/** The names of the training file's columns, when the rows are for a model that was trained on a table. */
+export function expectedNames({ encoder }: Reading): readonly string[] {
+  return encoder && encoder.kind !== 'matrix' ? encoder.header : [];
+}

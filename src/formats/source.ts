@@ -1,0 +1,152 @@
+import { MaxMarginError } from '../core/errors.ts';
+import { invalidData, quote } from '../data/messages.ts';
+import { type Chunks, joinBytes, lineBlocks, peek } from './blocks.ts';
+import type { Format, ReadOptions } from './options.ts';
+
+/** A file's contents: its text, its bytes, or a stream of them. */
+export type Source = string | Uint8Array | ArrayBuffer | Chunks;
+
+const HEAD_BYTES = 65_536;
+const MAX_WHOLE_BYTES = 500_000_000;
+
+async function* chunksOf(source: Source): Chunks {
+  if (typeof source === 'string') yield new TextEncoder().encode(source);
+  else if (source instanceof Uint8Array) yield source;
+  else if (source instanceof ArrayBuffer) yield new Uint8Array(source);
+  else if (Symbol.asyncIterator in Object(source)) yield* source;
+  else throw invalidData(`The data to parse must be a text, bytes or a stream of bytes, not ${quote(source)}.`);
+}
+
+/** The first bytes, a character for each, and the whole stream again. */
+async function withHead(chunks: Chunks): Promise<[string, Chunks]> {
+  let length = 0;
+  const [head, whole] = await peek(chunks, (chunk) => {
+    length += chunk.length;
+    return length >= HEAD_BYTES;
+  });
+  const bytes = joinBytes(head).subarray(0, HEAD_BYTES);
+  return [String.fromCharCode.apply(null, bytes as unknown as number[]), whole];
+}
+
+async function* gunzip(chunks: Chunks): Chunks {
+  const iterator = chunks[Symbol.asyncIterator]();
+  const packed = new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await iterator.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
+  const reader = packed.pipeThrough(new DecompressionStream('gzip')).getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } catch (error) {
+    throw error instanceof MaxMarginError
+      ? error
+      : invalidData('The gzip data is damaged or cut short. Get the file again.', error);
+  } finally {
+    await reader.cancel().catch(() => {});
+    await iterator.return?.();
+  }
+}
+
+async function* toUtf8(chunks: Chunks, encoding: string): Chunks {
+  const { TextDecoder, normalizeEncoding } = await import('@exodus/bytes/encoding.js');
+  if ((normalizeEncoding(encoding) ?? 'replacement') === 'replacement') {
+    throw new MaxMarginError(
+      'invalid-option',
+      `${quote(encoding)} is no encoding. Try utf-8, windows-1252 or utf-16le.`,
+    );
+  }
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  const convert = (chunk?: Uint8Array): Uint8Array => {
+    try {
+      return new TextEncoder().encode(decoder.decode(chunk, { stream: chunk !== undefined }));
+    } catch (error) {
+      throw invalidData(`The file is not valid ${encoding}. Name its encoding with --encoding.`, error);
+    }
+  };
+  for await (const chunk of chunks) yield convert(chunk);
+  yield convert();
+}
+
+async function* withoutStart(chunks: Chunks, count: number): Chunks {
+  let left = count;
+  for await (const chunk of chunks) {
+    yield chunk.subarray(left);
+    left = Math.max(left - chunk.length, 0);
+  }
+}
+
+function textFormat(head: string): Format {
+  if (head.includes('\0')) {
+    throw invalidData(
+      'The file is neither text, gzip, xlsx nor Parquet. Unpack it or save it as CSV; if it is text, name its --encoding.',
+    );
+  }
+  const lines = head
+    .split(/[\r\n]+/, 1000)
+    .map((line) => line.trim())
+    .filter((line) => /^[^#%]/.test(line));
+  if (/^@relation\b/i.test(lines[0] ?? '')) return 'arff';
+  if (/^(\{\s*("|\}|$)|\[\s*([{["\]\d-]|$))/.test(lines[0] ?? '')) return 'json';
+  // A label alone is a row of zeros. A time of day in a table has a header or other cells beside it.
+  const first = lines.find((line) => !/^[+-]?[\d.]+([eE][+-]?\d+)?\s*(#|$)/.test(line)) ?? '';
+  const words = first.replace(/#.*/, '').trim().split(/\s+/, 4);
+  const isPair = (word: string): boolean => /^(qid|-?\d+):([^:;,]*|[+-]?\d*,\d+)$/.test(word);
+  return isPair(words[0]) ||
+    (words.length > 1 &&
+      !/;|,.*,|\d[-/]\d/.test(words[0]) &&
+      isPair(words[1]) &&
+      !/^\d\d?:\d\d$/.test(words[2] && !isPair(words[2]) ? words[1] : ''))
+    ? 'libsvm'
+    : 'csv';
+}
+
+/** Unpacks the bytes and tells their format. A text format comes as UTF-8, without a byte-order mark. */
+export async function openSource(source: Source, options: ReadOptions): Promise<{ format: Format; chunks: Chunks }> {
+  let [head, chunks] = await withHead(chunksOf(source));
+  if (head.startsWith('\x1f\x8b')) [head, chunks] = await withHead(gunzip(chunks));
+  const binary = head.startsWith('PK\x03\x04') ? 'xlsx' : head.startsWith('PAR1\x15') ? 'parquet' : undefined;
+  if (binary) return { format: options.format ?? binary, chunks };
+  const encoding = { '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' }[head.slice(0, 2)] ?? options.encoding;
+  if (head.startsWith('\xef\xbb\xbf')) [head, chunks] = [head.slice(3), withoutStart(chunks, 3)];
+  else if (encoding && typeof source !== 'string') [head, chunks] = await withHead(toUtf8(chunks, encoding));
+  if (head.length < HEAD_BYTES - 3 && head.trim() === '') throw invalidData('The file is empty.');
+  return { format: options.format ?? (options.separator ? 'csv' : textFormat(head)), chunks };
+}
+
+/** Blocks of whole lines, each ending in LF alone. They are small, so that their cells die young. */
+export async function* textBlocks(chunks: Chunks): AsyncGenerator<string> {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  for await (const block of lineBlocks(chunks, HEAD_BYTES)) {
+    let text: string;
+    try {
+      text = decoder.decode(block);
+    } catch (error) {
+      throw invalidData('The file is not valid UTF-8. Name its encoding, as in --encoding windows-1252.', error);
+    }
+    if (text.includes('\r')) text = text.replace(/\r+\n|\r/g, '\n');
+    yield text.endsWith('\n') ? text : `${text}\n`;
+  }
+}
+
+/** For the formats that cannot be read in parts. */
+export async function wholeBytes(chunks: Chunks): Promise<ArrayBuffer> {
+  const parts: Uint8Array[] = [new Uint8Array()];
+  let length = 0;
+  for await (const chunk of chunks) {
+    length += chunk.length;
+    parts.push(chunk);
+    checkWholeSize(length);
+  }
+  return joinBytes(parts).buffer as ArrayBuffer;
+}
+
+export function checkWholeSize(bytes: number): void {
+  if (bytes <= MAX_WHOLE_BYTES) return;
+  throw new MaxMarginError(
+    'too-large',
+    'A file of this format is read whole, and may hold 500 MB. Save it as CSV or JSON Lines.',
+  );
+}

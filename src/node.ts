@@ -1,0 +1,4 @@
+export { readBatches, readDataset } from './files/read.ts';
+export { type Contents, writeFileAtomic } from './files/write.ts';
+export type { Batch } from './formats/batches.ts';
+export type { BatchOptions, Format, ReadOptions } from './formats/options.ts';
