@@ -1,14 +1,15 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { asPart, type Control, finishSteps, runSteps, type Steps } from '../core/steps.ts';
 import { denseRow, type Features, isSparse, isTexts, rowCount, selectRows, sequence } from '../data/features.ts';
-import { type FeatureInput, toInputs } from '../data/inputs.ts';
+import { type FeatureInput, isList, type MatrixInput, toInputs } from '../data/inputs.ts';
+import { invalidData } from '../data/messages.ts';
 import { type Kernel, readsTexts } from '../kernels/kernel.ts';
 import { encode } from '../preprocess/encode.ts';
 import { Decider } from './decider.ts';
 import { writeModel } from './file.ts';
 import type { ModelData, Training } from './model-data.ts';
 
-/** One row to predict: numbers, a text, or a record with the training table's columns. */
+/** One row to predict: numbers, a text, a record with the training table's columns, or a matrix of one row. */
 export type RowInput = ArrayLike<number> | string | object;
 
 export interface PredictOptions extends Pick<Control, 'signal' | 'onProgress'> {
@@ -84,7 +85,9 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example model.predictOne({ island: 'Dream', bill: 39.5 });
    */
   predictOne(row: RowInput): Prediction {
-    return this.predict([row] as FeatureInput)[0];
+    const x = this.encode(isMatrix(row) ? row : ([row] as FeatureInput));
+    if (rowCount(x) !== 1) throw invalidData(`predictOne takes one row, but was given ${rowCount(x)}. Use predict.`);
+    return this.fromDecisions(this.decideEncodedSync(x))[0];
   }
 
   /**
@@ -122,6 +125,14 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   }
 
   /**
+   * The same as `decideEncoded`, on this thread.
+   * @example const values = model.decideEncodedSync(model.encode(rows));
+   */
+  decideEncodedSync(x: Features): Float64Array {
+    return finishSteps(this.#decider.evaluate(x, 1));
+  }
+
+  /**
    * The predictions that follow from rows × functions of decision values.
    * @example model.fromDecisions(await model.decideEncoded(features));
    */
@@ -136,7 +147,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   }
 
   protected values(x: FeatureInput): Float64Array {
-    return finishSteps(this.#decider.evaluate(this.encode(x), 1));
+    return this.decideEncodedSync(this.encode(x));
   }
 
   /** What calibration left in the model, or an error that says how to get it. */
@@ -171,6 +182,10 @@ export function toRows(values: Float64Array, width: number): number[][] {
   return rows;
 }
 
+function isMatrix(row: RowInput): row is MatrixInput {
+  return isList((row as MatrixInput | undefined)?.values);
+}
+
 function oneOrAll<Item>(items: Item[]): Item | Item[] {
   return items.length === 1 ? items[0] : items;
 }
@@ -185,5 +200,5 @@ function checkShape(x: Features, { features, functions }: ModelData): Features {
   else if (x.rows > 0 && (wantsTexts || (!isSparse(x) && x.columns !== features)))
     given = `rows of ${x.columns} numbers`;
   if (!given) return x;
-  throw new MaxMarginError('invalid-data', `The model was trained on ${wanted}, but was given ${given}.`);
+  throw invalidData(`The model was trained on ${wanted}, but was given ${given}.`);
 }

@@ -8,7 +8,7 @@ import {
   wholeOption,
 } from '../core/options.ts';
 import type { Kernel } from '../kernels/kernel.ts';
-import { MAX_DEGREE, MAX_LENGTH } from '../model/schema.ts';
+import { MAX_DEGREE, MAX_LENGTH } from '../model/parts-schema.ts';
 import type { Gamma, KernelOption } from './options.ts';
 
 const gamma = option<Gamma>(
