@@ -30,7 +30,11 @@ export const KERNEL_PARAMETERS = {
   spectrum: { length },
   subsequence: { length, decay: numberOption('above 0 and at most 1', (value) => value > 0 && value <= 1) },
   precomputed: {},
-  custom: { compute: functionOption(), name: option('a text', (value) => typeof value === 'string') },
+  custom: {
+    compute: functionOption(),
+    name: option('a text', (value) => typeof value === 'string'),
+    texts: choiceOption([true, false]),
+  },
 } satisfies Record<KernelOption['type'], object>;
 
 const type = choiceOption(Object.keys(KERNEL_PARAMETERS));

@@ -36,7 +36,7 @@ export function* prepare(dataset: Dataset<Label>, settings: Settings): Steps<Pre
   const { task, kernel, scale, columns } = settings;
   const weights = rowWeights(dataset, settings);
   const targets = prepareTargets(dataset, weights, settings);
-  const texts = readsTexts(kernel as Kernel) || (kernel.type === 'custom' && Array.isArray(dataset.x));
+  const texts = kernel.type === 'custom' ? (kernel.texts ?? Array.isArray(dataset.x)) : readsTexts(kernel as Kernel);
   const notes = [...(dataset.notes ?? [])];
   const encoder = fitEncoder(dataset.x, { scale, columns, weights, texts, onNote: (note) => notes.push(note) });
   if (encoder) yield;
