@@ -42,11 +42,12 @@ const WRITTEN = {
 };
 
 function parseWritten(text: string, decimal: Decimal): number {
-  if (text.length > 400 || !/\d/.test(text)) return NaN;
+  if (text.length > 400 || !/[\d０-９]/.test(text)) return NaN;
   const bare = text
+    .replace(/[！-～]/g, (wide) => wide.normalize('NFKC'))
     .replace(/\s?\p{Sc}\s?|\s?%$/gu, '')
-    .replace('−', '-')
-    .replace(/^\((.*)\)$/, '-$1');
+    .replace(/[−–]/, '-')
+    .replace(/^\((.*)\)$|^(.*)-$/, '-$1$2');
   if (!WRITTEN[decimal].test(bare)) return NaN;
   const plain = decimal === '.' ? bare.replace(/[,'’\s]/g, '') : bare.replace(/[.'’\s]/g, '').replace(',', '.');
   const number = Number(text.endsWith('%') && !/e/i.test(plain) ? `${plain}e-2` : plain);
@@ -54,7 +55,7 @@ function parseWritten(text: string, decimal: Decimal): number {
 }
 
 /**
- * A number as people write it (1,234.5, 1.234,5, −3, $5, (5), 12%), or NaN.
+ * A number as people write it (1,234.5, 1.234,5, −3, $5, (5), 5-, 12%), or NaN.
  * `decimal` decides only where both readings are possible, as in 1,234.
  */
 export function parseNumber(text: string, decimal: Decimal): number {

@@ -13,10 +13,10 @@ export class TableBuilder {
   private columns: ColumnBuilder[] = [];
   private readonly names: string[] = [];
   private readonly positions = new Map<string, number>();
-  private readonly isVerbatim: (name: string) => boolean;
+  private readonly isVerbatim: (name: string, at: number) => boolean;
 
   /** `isVerbatim` picks the columns whose cells must stay as they were written. */
-  constructor(isVerbatim: (name: string) => boolean = () => false) {
+  constructor(isVerbatim: (name: string, at: number) => boolean = () => false) {
     this.isVerbatim = isVerbatim;
   }
 
@@ -29,7 +29,7 @@ export class TableBuilder {
     this.checkSize(this.names.length + 1);
     this.positions.set(name, this.names.length);
     this.names.push(name);
-    return this.columns.push(new ColumnBuilder(decimal, this.isVerbatim(name))) - 1;
+    return this.columns.push(new ColumnBuilder(decimal, this.isVerbatim(name, this.columns.length))) - 1;
   }
 
   /** A cell for each column. */
@@ -56,7 +56,7 @@ export class TableBuilder {
       return builder.finish(this.names[at]);
     });
     const table = { rows, columns, lines: this.lines?.subarray(0, rows) };
-    this.columns = columns.map(({ name, decimal }) => new ColumnBuilder(decimal, this.isVerbatim(name)));
+    this.columns = columns.map(({ name, decimal }, at) => new ColumnBuilder(decimal, this.isVerbatim(name, at)));
     [this.rows, this.lines] = [0, undefined];
     return table;
   }

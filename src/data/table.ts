@@ -65,11 +65,10 @@ function looseName(name: string): string {
   return name
     .normalize('NFKC')
     .toLowerCase()
-    .replace(/[\s_]+/g, ' ')
-    .trim();
+    .replace(/[\s_.-]+/g, '');
 }
 
-/** Gives a name's position, or −1. Letter case and spacing count only when they tell two names apart. */
+/** Gives a name's position, or −1. Letter case, spaces and joiners count only when they tell two names apart. */
 export function nameFinder(names: readonly string[]): (name: string) => number {
   const exact = new Map(names.map((name, at) => [name, at]));
   let loose: Map<string, number> | undefined;

@@ -42,12 +42,15 @@ export function strictNumbers(table: Table, column: Column, cure: string): Float
 /** A target column's labels: numbers with NaN for none, or texts as they were written with '' for none. */
 export function labelsOf(table: Table, column: Column): Float64Array | string[] {
   const census = takeCensus(column);
-  // 007 is a code: as a number it would come back as 7.
-  const isCode = census.texts.some((text) => /^0\d+$/.test(text));
+  // As a number, 007 would come back as 7, and a long code would lose digits.
+  const isCode = census.texts.some((text) => /^(0\d+|\d{16,})$/.test(text));
   if (column.type ? column.type === 'number' : holdsNumbers(column, census) && !isCode) {
     return strictNumbers(table, column, 'Correct it, or give the column the type category.');
   }
-  return Array.from({ length: table.rows }, (_, row) => String(cellAt(column, row)));
+  // An accent may be one character or two, and the label looks the same.
+  const firstSpelling = new Map(column.texts.toReversed().map((text) => [text.normalize(), text]));
+  const texts = column.texts.map((text) => firstSpelling.get(text.normalize()) as string);
+  return Array.from({ length: table.rows }, (_, row) => (column.codes?.[row] ? texts[column.codes[row]] : String(cellAt(column, row))));
 }
 
 /** The table with the given types on its columns. A type for the target, which is no longer there, is passed over. */

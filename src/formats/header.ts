@@ -1,6 +1,6 @@
-import { isMissingNumber, parseNumber } from '../data/cells.ts';
+import { isMissing, isMissingNumber, parseNumber } from '../data/cells.ts';
 import { nameFinder } from '../data/table.ts';
-import { parseDate } from '../preprocess/dates.ts';
+import { isDate } from '../preprocess/dates.ts';
 import { expectedNames, type Reading } from './options.ts';
 
 /** Where a table begins among the first rows of a file that are not empty. */
@@ -9,6 +9,8 @@ export interface Layout {
   titles: number;
   /** The header's cells, if there is one. */
   header?: string[];
+  /** Rows above the data: titles, the header, and units. */
+  firstData: number;
   width: number;
 }
 
@@ -22,11 +24,7 @@ export function mostCommon(values: readonly number[]): { value: number; count: n
 
 /** A number or a date: nothing that would name a column. */
 export function isValue(text: string): boolean {
-  return (
-    !Number.isNaN(parseNumber(text, '.')) ||
-    parseDate(text, 'day-first') > -Infinity ||
-    parseDate(text, 'month-first') > -Infinity
-  );
+  return !Number.isNaN(parseNumber(text, '.')) || isDate(text);
 }
 
 function filledWidth(row: readonly string[]): number {
@@ -34,54 +32,52 @@ function filledWidth(row: readonly string[]): number {
 }
 
 export function findLayout(sample: readonly string[][], reading: Reading): Layout {
-  const common = mostCommon(sample.map(({ length }) => length)).value;
-  const full = Math.max(...sample.filter(({ length }) => length === common).map((row) => row.filter(Boolean).length));
-  const isTitle = (row: string[]): boolean => {
-    const filled = row.filter(Boolean);
-    const isShort = row.length < common - 1 || filled.length <= Math.max(full / 2, 1);
-    return (
-      full > 1 &&
-      !isValue(filled[0]) &&
-      (filled[0].startsWith('#') ? row.length !== common : isShort) &&
-      !namesColumns(row, reading)
-    );
-  };
-  let titles = Math.max(
-    sample.findIndex((row) => !isTitle(row)),
-    0,
-  );
+  const usual = mostCommon(sample.map(({ length }) => length)).value;
+  let titles = countTitles(sample, usual, reading);
   const named = reading.header ?? isHeader(sample[titles], sample.slice(titles + 1), reading);
   // With no header below it, a row of full length with few cells is a row of data.
-  while (!named && titles > 0 && sample[titles - 1].length === common) titles--;
-  const rows = sample.slice(titles).filter(({ length }, at) => length === common || at === 0);
-  const width = Math.max(...rows.map(filledWidth));
-  if (!named) return { titles, width: Math.min(width, common) };
+  while (!named && titles > 0 && sample[titles - 1].length === usual) titles--;
+  const [first, ...body] = sample.slice(titles);
+  const width = Math.max(...[first, ...body.filter(({ length }) => length === usual)].map(filledWidth));
+  if (!named) return { titles, firstData: titles, width: Math.min(width, usual) };
   // R writes no name above its row names.
-  const lacksFirst =
-    sample[titles].length === common - 1 && width === common && /^[ \t]$/.test(reading.separator ?? '');
-  const header = lacksFirst ? ['', ...sample[titles]] : sample[titles];
-  return { titles, header, width: Math.min(width, header.length) };
+  const lacksFirst = first.length === usual - 1 && width === usual && /^[ \t]$/.test(reading.separator ?? '');
+  const header = lacksFirst ? ['', ...first] : first;
+  return { titles, header, firstData: titles + (startsWithUnits(body) ? 2 : 1), width: Math.min(width, header.length) };
+}
+
+/** The first rows that begin with a word and are much shorter or emptier than the table's. */
+function countTitles(sample: readonly string[][], usual: number, reading: Reading): number {
+  const full = Math.max(...sample.filter(({ length }) => length === usual).map((row) => row.filter(Boolean).length));
+  const isTitle = (row: string[]): boolean => {
+    const filled = row.filter(Boolean);
+    if (full < 2 || isValue(filled[0]) || namesColumns(row, reading)) return false;
+    return filled[0].startsWith('#') ? row.length !== usual : row.length < usual - 1 || filled.length <= Math.max(full / 2, 1);
+  };
+  const first = sample.findIndex((row) => !isTitle(row));
+  return Math.max(first, 0);
+}
+
+/** Whether the first row has a word above each column of numbers, and nothing above the others. */
+function startsWithUnits([first, ...rest]: readonly string[][]): boolean {
+  if (rest.length < 2 || first.length < 2 || first.some(isValue) || first.every(isMissing)) return false;
+  return first.every((cell, at) => cell === '' || rest.some((row) => isValue(row[at] ?? '')));
 }
 
 /** Whether the row holds a name that the user or the model expects. */
-function namesColumns(row: readonly string[], reading: Reading): boolean {
-  const find = nameFinder(row);
+export function namesColumns(row: readonly string[], reading: Reading): boolean {
   const { target } = reading;
-  const names = [
-    ...expectedNames(reading),
-    ...(typeof target === 'string' && !/^(first|last)$/.test(target) ? [target] : []),
-  ];
-  return (
-    row.filter(Boolean).length > Math.min(names.length - 1, 1) &&
-    names.some((name) => name !== '' && !isValue(name) && find(name) >= 0)
-  );
+  const expected = expectedNames(reading);
+  const names = typeof target === 'string' && !/^(first|last)$/.test(target) ? [target, ...expected] : expected;
+  const find = nameFinder(row);
+  return names.some((name) => !isValue(name) && find(name) >= 0);
 }
 
 /** Each column votes: a header is a word above numbers, or above categories that it is not one of. */
 function isHeader(first: readonly string[], body: readonly string[][], reading: Reading): boolean {
   const expected = expectedNames(reading);
-  if (namesColumns(first, reading) || (expected.length > 0 && first.every((cell, at) => cell === expected[at])))
-    return true;
+  const isExpected = first.every((cell, at) => cell === expected[at]);
+  if (isExpected || namesColumns(first, reading)) return true;
   if (body.length === 0) return expected.length === 0 && !first.some(isValue);
   if (countsColumns(first, body)) return true;
   let votes = 0;

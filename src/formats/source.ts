@@ -1,6 +1,7 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Chunks, joinBytes, lineBlocks, peek } from './blocks.ts';
+import { textFormat } from './text-format.ts';
 import type { Format, ReadOptions } from './options.ts';
 
 /** A file's contents: its text, its bytes, or a stream of them. */
@@ -76,31 +77,6 @@ async function* withoutStart(chunks: Chunks, count: number): Chunks {
     yield chunk.subarray(left);
     left = Math.max(left - chunk.length, 0);
   }
-}
-
-function textFormat(head: string): Format {
-  if (head.includes('\0')) {
-    throw invalidData(
-      'The file is neither text, gzip, xlsx nor Parquet. Unpack it or save it as CSV; if it is text, name its --encoding.',
-    );
-  }
-  const lines = head
-    .split(/[\r\n]+/, 1000)
-    .map((line) => line.trim())
-    .filter((line) => /^[^#%]/.test(line));
-  if (/^@relation\b/i.test(lines[0] ?? '')) return 'arff';
-  if (/^(\{\s*("|\}|$)|\[\s*([{["\]\d-]|$))/.test(lines[0] ?? '')) return 'json';
-  // A label alone is a row of zeros. A time of day in a table has a header or other cells beside it.
-  const first = lines.find((line) => !/^[+-]?[\d.]+([eE][+-]?\d+)?\s*(#|$)/.test(line)) ?? '';
-  const words = first.replace(/#.*/, '').trim().split(/\s+/, 4);
-  const isPair = (word: string): boolean => /^(qid|-?\d+):([^:;,]*|[+-]?\d*,\d+)$/.test(word);
-  return isPair(words[0]) ||
-    (words.length > 1 &&
-      !/;|,.*,|\d[-/]\d/.test(words[0]) &&
-      isPair(words[1]) &&
-      !/^\d\d?:\d\d$/.test(words[2] && !isPair(words[2]) ? words[1] : ''))
-    ? 'libsvm'
-    : 'csv';
 }
 
 /** Unpacks the bytes and tells their format. A text format comes as UTF-8, without a byte-order mark. */

@@ -1,4 +1,5 @@
-import type { DateOrder } from '../data/table.ts';
+import { quote } from '../data/messages.ts';
+import { type Column, type DateOrder, numbersOf } from '../data/table.ts';
 
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const DATE =
@@ -36,8 +37,12 @@ export function parseDate(text: string, order: DateOrder): number {
   return date.getTime() / 86_400_000 + (time ? secondsOfDay(time) / 86_400 : 0);
 }
 
+export function isDate(text: string): boolean {
+  return !Number.isNaN(parseDate(text, 'day-first')) || !Number.isNaN(parseDate(text, 'month-first'));
+}
+
 /** The order under which more of the texts are dates, if there is one, and the first text that has two readings. */
-export function findDateOrder(texts: Iterable<string>): { order?: DateOrder; ambiguous?: string } {
+function findDateOrder(texts: Iterable<string>): { order?: DateOrder; ambiguous?: string } {
   let lead = 0;
   let ambiguous: string | undefined;
   for (const text of texts) {
@@ -48,4 +53,18 @@ export function findDateOrder(texts: Iterable<string>): { order?: DateOrder; amb
     if (Math.abs(byDay - byMonth) > 0) ambiguous ??= text;
   }
   return { order: lead === 0 ? undefined : lead > 0 ? 'day-first' : 'month-first', ambiguous };
+}
+
+/**
+ * A column's dates, in the order that the user set, that its texts need, or that is `known` from training.
+ * Failing all three the month comes first, and `note` says so if it matters.
+ */
+export function readDates(column: Column, known?: DateOrder): { days: Float64Array; order?: DateOrder; note?: string } {
+  const found = findDateOrder(column.texts);
+  const order = column.dateOrder ?? found.order ?? known;
+  const days = numbersOf(column, (text) => parseDate(text, order ?? 'month-first'));
+  if (column.numbers) return { days: days.map((day, row) => (column.codes?.[row] ? day : NaN)), order };
+  if (order || !found.ambiguous) return { days, order };
+  const reading = `read dates such as ${quote(found.ambiguous)} with the month first`;
+  return { days, note: `Column ${quote(column.name)}: ${reading}. If that is wrong, give --date-order day-first.` };
 }

@@ -1,9 +1,10 @@
-import { isMissingNumber, parseNumber } from '../data/cells.ts';
+import { isMissingNumber } from '../data/cells.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Column, cellAt, placeOf, type Table } from '../data/table.ts';
-import { findDateOrder, parseDate } from './dates.ts';
+import { readDates } from './dates.ts';
 import type { ColumnEncoder } from './encoder.ts';
 import { categoryOf, wordsOf } from './tokens.ts';
+import { readNumbers } from './units.ts';
 
 /** Takes a row's features for one column, by rising feature. */
 export type Emit = (feature: number, value: number) => void;
@@ -11,16 +12,18 @@ export type Emit = (feature: number, value: number) => void;
 export interface ColumnWriter {
   write(row: number, emit: Emit): void;
   /** What to tell the user once every row is written. */
-  note(): string | undefined;
+  notes(): (string | undefined)[];
 }
 
 type Of<Type> = Extract<ColumnEncoder, { type: Type }>;
 
+const FLOAT32_MAX = 3.4e38;
+
 const positions = new WeakMap<string[], Map<string, number>>();
 
 /** Kept, so that predicting row by row does not index a vocabulary each time. */
-function positionsIn(list: string[]): Map<string, number> {
-  if (!positions.has(list)) positions.set(list, new Map(list.map((item, at) => [item, at])));
+function positionsIn(list: string[], keyOf = (item: string): string => item): Map<string, number> {
+  if (!positions.has(list)) positions.set(list, new Map(list.map((item, at) => [keyOf(item), at])));
   return positions.get(list) as Map<string, number>;
 }
 
@@ -52,37 +55,31 @@ export function columnWriter(encoder: ColumnEncoder, table: Table, column: Colum
 
 function numberWriter(encoder: Of<'number' | 'date'>, table: Table, column: Column): ColumnWriter {
   const { fill, center, spread } = encoder;
-  const { texts, codes, numbers } = column;
-  const date = encoder.type === 'date' ? encoder : undefined;
-  const order = date && (column.dateOrder ?? findDateOrder(texts).order ?? date.order);
-  const parsed = Float64Array.from(texts, (text) =>
-    order ? parseDate(text, order) : parseNumber(text, column.decimal),
-  );
-  const periods = date?.periods ?? [];
+  const dates = encoder.type === 'date' ? readDates(column, encoder.order) : undefined;
+  const numbers = dates?.days ?? readNumbers(column, (encoder as Of<'number'>).unit);
+  const periods = encoder.type === 'date' ? encoder.periods : [];
   const strays = new Strays();
   return {
     write(row, emit) {
-      const code = codes ? codes[row] : 0;
-      const value = code === 0 && numbers && !date ? numbers[row] : parsed[code];
-      const missing = Number.isNaN(value);
+      const missing = Number.isNaN(numbers[row]);
       if (missing && !isMissingNumber(String(cellAt(column, row)))) strays.add(row);
-      const scaled = ((missing ? fill : value) - center) / spread;
-      if (spread !== 1 && !(Math.abs(scaled) < 1e38)) {
+      const scaled = ((missing ? fill : numbers[row]) - center) / spread;
+      if (!(Math.abs(scaled) < FLOAT32_MAX) && (spread !== 1 || center !== 0)) {
         throw invalidData(`${cellPlace(table, column, row)} is too far from the training values. Correct it.`);
       }
       emit(0, scaled);
       for (let at = 0; at < periods.length && !missing; at++) {
-        const angle = 2 * Math.PI * ((value / periods[at]) % 1);
+        const angle = 2 * Math.PI * ((numbers[row] / periods[at]) % 1);
         emit(1 + 2 * at, Math.sin(angle));
         emit(2 + 2 * at, Math.cos(angle));
       }
     },
-    note: () => strays.note(table, column, `is not a ${encoder.type}, and was read as a missing value.`),
+    notes: () => [dates?.note, strays.note(table, column, `is not a ${encoder.type}, and was read as a missing value.`)],
   };
 }
 
 function categoryWriter({ categories }: Of<'category'>, table: Table, column: Column): ColumnWriter {
-  const known = positionsIn(categories);
+  const known = positionsIn(categories, (category) => categoryOf(category, '.'));
   const find = (cell: string | number): number => known.get(categoryOf(cell, column.decimal)) ?? -1;
   const ofTexts = Int32Array.from(column.texts, find);
   const strays = new Strays();
@@ -92,7 +89,7 @@ function categoryWriter({ categories }: Of<'category'>, table: Table, column: Co
       if (feature >= 0) emit(feature, 1);
       else if (categoryOf(cellAt(column, row), column.decimal) !== '') strays.add(row);
     },
-    note: () => strays.note(table, column, 'was not seen in training, and counts as none of the known categories.'),
+    notes: () => [strays.note(table, column, 'was not seen in training, and counts as none of the known categories.')],
   };
 }
 
@@ -110,6 +107,6 @@ function wordWriter({ words, rarities }: Of<'text'>, column: Column): ColumnWrit
       const length = Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
       for (const [at, feature] of features.entries()) emit(feature, values[at] / length);
     },
-    note: () => undefined,
+    notes: () => [],
   };
 }

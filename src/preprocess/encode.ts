@@ -57,10 +57,7 @@ function encodeTable(encoder: TableEncoder, table: Table, onNote?: (note: string
   const layout = { rows: table.rows, writers, starts, Values: encoder.bits === 32 ? Float32Array : Float64Array };
   // A sparse entry takes the room of two dense ones. Narrow rows are small either way.
   const x = starts[used.length] > Math.max(32, 2 * used.length) ? writeSparse(layout) : writeDense(layout);
-  for (const writer of writers) {
-    const note = writer.note();
-    if (note) onNote?.(note);
-  }
+  for (const note of writers.flatMap((writer) => writer.notes())) if (note) onNote?.(note);
   return x;
 }
 

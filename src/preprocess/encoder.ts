@@ -15,9 +15,9 @@ export interface NumberScale {
 
 /** How one column of a table becomes features. */
 export type ColumnEncoder = { name: string } & (
-  | ({ type: 'number' } & NumberScale)
+  | ({ type: 'number'; unit?: string } & NumberScale)
   /** Days since 1970, then a sine and a cosine for each period, which is in days. */
-  | ({ type: 'date'; order: DateOrder; periods: number[] } & NumberScale)
+  | ({ type: 'date'; order?: DateOrder; periods: number[] } & NumberScale)
   /** A feature for each category, which is 1 in its rows. The empty category is the missing value. */
   | { type: 'category'; categories: string[] }
   /** A feature for each word: (1 + ln count) × its inverse document frequency, scaled so that the text has length 1. */

@@ -1,11 +1,12 @@
-import { MaxMarginError } from '../core/errors.ts';
+
 import { checkLimit } from '../data/limits.ts';
 import { quote } from '../data/messages.ts';
-import { type Column, type ColumnType, cellAt, numbersOf } from '../data/table.ts';
-import { findDateOrder, parseDate } from './dates.ts';
+import { type Column, type ColumnType, cellAt } from '../data/table.ts';
+import { readDates } from './dates.ts';
 import type { ColumnEncoder, NumberScale } from './encoder.ts';
-import { columnStatistics, type Scale } from './scaling.ts';
+import { type Scale, scaleOf, statisticsOf } from './scaling.ts';
 import { categoryOf, wordsOf } from './tokens.ts';
+import { readNumbers, unitOf } from './units.ts';
 
 export interface Fitting {
   rows: number;
@@ -26,43 +27,23 @@ export function fitColumn(column: Column, type: Exclude<ColumnType, 'ignore'>, f
 }
 
 function fitNumbers(column: Column, fitting: Fitting): ColumnEncoder | undefined {
-  const scale = fitScale(column.name, numbersOf(column), fitting);
-  return scale && { name: column.name, type: 'number', ...scale };
+  const unit = unitOf(column.texts);
+  const scale = fitScale(column.name, readNumbers(column, unit), fitting);
+  return scale && { name: column.name, type: 'number', ...scale, ...(unit && { unit }) };
 }
 
-function fitScale(name: string, numbers: Float64Array, { rows, scale, weights }: Fitting): NumberScale | undefined {
-  let present = weights;
-  if (numbers.includes(NaN)) present = numbers.map((number, row) => (Number.isNaN(number) ? 0 : (weights?.[row] ?? 1)));
-  const statistics = columnStatistics({ values: numbers, rows, columns: 1 }, present);
-  const [fill, deviation, least, most] = [
-    statistics.mean[0],
-    statistics.deviation[0],
-    statistics.least[0],
-    statistics.most[0],
-  ];
+function fitScale(name: string, numbers: Float64Array, { scale, weights }: Fitting): NumberScale | undefined {
+  const statistics = statisticsOf(numbers, weights);
+  const fill = statistics.mean;
   // Unscaled, a constant still counts in a dot product.
-  if (scale === 'none') return least <= most ? { fill, center: 0, spread: 1 } : undefined;
-  if (!(least < most)) return undefined;
-  const [center, spread] = scale === 'range' ? [least / 2 + most / 2, most / 2 - least / 2] : [fill, deviation];
-  if (Number.isFinite(fill + spread) && spread > 0) return { fill, center, spread };
-  throw new MaxMarginError(
-    'overflow',
-    `The numbers in column ${quote(name)} are too extreme to scale. Use another unit.`,
-  );
+  if (scale === 'none') return Number.isFinite(fill) ? { fill, center: 0, spread: 1 } : undefined;
+  const [center, spread] = scaleOf(statistics, scale, `column ${quote(name)}`);
+  return spread > 0 ? { fill, center, spread } : undefined;
 }
 
 function fitDates(column: Column, fitting: Fitting): ColumnEncoder | undefined {
   const { name } = column;
-  const found = findDateOrder(column.texts);
-  const order = column.dateOrder ?? found.order ?? 'month-first';
-  if (found.ambiguous && !found.order && !column.dateOrder) {
-    fitting.onNote(
-      `Column ${quote(name)}: read dates such as ${quote(found.ambiguous)} with the month first. If the day is first, set the date order to day-first.`,
-    );
-  }
-  const days = numbersOf({ ...column, numbers: column.codes ? undefined : column.numbers }, (text) =>
-    parseDate(text, order),
-  );
+  const { days, order } = readDates(column);
   const scale = fitScale(name, days, { ...fitting, scale: fitting.scale === 'range' ? 'range' : 'standard' });
   if (!scale) return undefined;
   // A cycle can be told from a trend only if the dates go round it about twice, and stop at different points of it.
@@ -70,7 +51,7 @@ function fitDates(column: Column, fitting: Fitting): ColumnEncoder | undefined {
   const periods = PERIODS.filter(
     (period) => scale.spread > period / 2 && days.some((day) => Math.abs((day - first) % period) > 1e-6),
   );
-  return { name, type: 'date', ...scale, order, periods };
+  return { name, type: 'date', ...scale, ...(order && { order }), periods };
 }
 
 /** The total weight of each distinct cell. */
@@ -87,12 +68,16 @@ function tally(column: Column, { rows, weights }: Fitting): Map<string | number,
 }
 
 function fitCategories(column: Column, fitting: Fitting): ColumnEncoder | undefined {
-  const categories = new Set<string>();
-  for (const cell of tally(column, fitting).keys()) {
-    categories.add(categoryOf(cell, column.decimal));
-    checkLimit('categories', categories.size, `Column ${quote(column.name)}`, 'Give it the type ignore or text.');
+  const spellings = new Map<string, { text: string; weight: number }>();
+  for (const [cell, weight] of tally(column, fitting)) {
+    const key = categoryOf(cell, column.decimal);
+    // Each category is shown in its most frequent spelling, unless that is a number or a missing value.
+    const text = /\p{L}/u.test(key) ? String(cell) : key;
+    if (weight > (spellings.get(key)?.weight ?? 0)) spellings.set(key, { text, weight });
+    checkLimit('categories', spellings.size, `Column ${quote(column.name)}`, 'Give it the type ignore or text.');
   }
-  return categories.size > 1 ? { name: column.name, type: 'category', categories: [...categories].sort() } : undefined;
+  const categories = [...spellings].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, { text }]) => text);
+  return categories.length > 1 ? { name: column.name, type: 'category', categories } : undefined;
 }
 
 function fitWords(column: Column, fitting: Fitting): ColumnEncoder | undefined {

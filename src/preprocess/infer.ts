@@ -1,6 +1,7 @@
 import { type Census, holdsNumbers } from '../data/census.ts';
 import { type Column, type ColumnType, numbersOf, type Table } from '../data/table.ts';
-import { parseDate } from './dates.ts';
+import { isDate } from './dates.ts';
+import { unitOf } from './units.ts';
 import { wordsOf } from './tokens.ts';
 
 /** With fewer rows than this, values that never repeat say nothing about a column. */
@@ -13,13 +14,11 @@ const IDENTIFIER_NAME =
 export function inferType(table: Table, column: Column, census: Census): Exclude<ColumnType, 'ignore'> | 'identifier' {
   if (holdsNumbers(column, census)) return numbersIdentify(table, column) ? 'identifier' : 'number';
   const { texts } = census;
+  if (unitOf(column.texts)) return 'number';
   const step = Math.ceil(texts.length / SAMPLE);
   const sample = texts.filter((_, at) => at % step === 0);
   const share = (test: (text: string) => boolean): number => sample.filter(test).length / sample.length;
-  if (
-    share((text) => !Number.isNaN(parseDate(text, 'day-first')) || !Number.isNaN(parseDate(text, 'month-first'))) >= 0.8
-  )
-    return 'date';
+  if (share(isDate) >= 0.8) return 'date';
 
   const cells = census.numbers + census.words;
   const distinct = texts.length + (column.numbers ? new Set(column.numbers).size - 1 : 0);
@@ -38,8 +37,9 @@ function numbersIdentify(table: Table, column: Column): boolean {
   if (table.columns.length === 1 || !(named || leads)) return false;
   const numbers = numbersOf(column);
   if (!numbers.every(Number.isInteger)) return false;
+  const fitsCount = numbers.every((number) => number >= 0 && number <= 2 * table.rows);
+  if (!named && !fitsCount) return false;
   const sorted = numbers.toSorted();
   const distinct = sorted.reduce((count, number, at) => count + Number(number !== sorted[at - 1]), 0);
-  if (named) return distinct > table.rows / 2;
-  return distinct === table.rows && sorted[0] >= 0 && sorted[table.rows - 1] <= 2 * table.rows;
+  return named ? distinct > table.rows / 2 : distinct === table.rows;
 }

@@ -1,5 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
-import { isSparse, type Matrix } from '../data/features.ts';
+import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../data/features.ts';
 
 /** `standard` gives mean 0 and variance 1; `range` maps the training values to [−1, 1]. */
 export type Scale = 'none' | 'standard' | 'range';
@@ -10,62 +10,84 @@ export interface Scaling {
   spread: Float64Array;
 }
 
-export interface ColumnStatistics {
-  mean: Float64Array;
-  deviation: Float64Array;
-  least: Float64Array;
-  most: Float64Array;
+/** Weighted moments and extremes of one column. */
+export interface Statistics {
+  mean: number;
+  /** The sum of weight × (value − mean)². */
+  squares: number;
+  weight: number;
+  least: number;
+  most: number;
 }
 
-function forEachValue(
-  x: Matrix,
-  weights: ArrayLike<number> | undefined,
-  visit: (column: number, value: number, weight: number) => void,
-): void {
-  const { values, columns } = x;
-  const sparse = isSparse(x) ? x : undefined;
-  for (let row = 0; row < x.rows; row++) {
-    const weight = weights ? weights[row] : 1;
-    if (weight === 0) continue;
-    const start = sparse ? sparse.offsets[row] : row * columns;
-    const end = sparse ? sparse.offsets[row + 1] : start + columns;
-    for (let at = start; at < end; at++) visit(sparse ? sparse.indices[at] : at - start, values[at], weight);
+/** Of the values that are not NaN and have a weight above 0. */
+export function statisticsOf(values: Float64Array, weights?: Float64Array): Statistics {
+  let [sum, total, squares, least, most] = [0, 0, 0, Infinity, -Infinity];
+  for (let at = 0; at < values.length; at++) {
+    const weight = weights ? weights[at] : 1;
+    if (weight === 0 || Number.isNaN(values[at])) continue;
+    sum += weight * values[at];
+    total += weight;
+    if (values[at] < least) least = values[at];
+    if (values[at] > most) most = values[at];
   }
+  const mean = sum / total;
+  for (let at = 0; at < values.length; at++) {
+    const deviation = values[at] - mean;
+    if (!Number.isNaN(deviation)) squares += (weights ? weights[at] : 1) * deviation * deviation;
+  }
+  return { mean, squares, weight: total, least, most };
 }
 
-/** Weighted statistics of each column. An absent sparse entry counts as 0. */
-export function columnStatistics(x: Matrix, weights?: Float64Array): ColumnStatistics {
-  const zeros = (): Float64Array => new Float64Array(x.columns);
-  const [mean, deviation, stored] = [zeros(), zeros(), zeros()];
-  const [least, most] = [zeros().fill(Infinity), zeros().fill(-Infinity)];
-  const total = weights ? weights.reduce((sum, weight) => sum + weight, 0) : x.rows;
-  forEachValue(x, weights, (column, value, weight) => {
-    stored[column] += weight;
-    mean[column] += weight * value;
-    if (value < least[column]) least[column] = value;
-    if (value > most[column]) most[column] = value;
-  });
-  for (let column = 0; column < x.columns; column++) mean[column] /= total;
-  forEachValue(x, weights, (column, value, weight) => {
-    deviation[column] += weight * (value - mean[column]) ** 2;
-  });
-  for (let column = 0; column < x.columns; column++) {
-    const absent = total - stored[column];
-    if (absent > 0) [least[column], most[column]] = [Math.min(least[column], 0), Math.max(most[column], 0)];
-    const squares = deviation[column] + absent * mean[column] ** 2;
-    deviation[column] = least[column] === most[column] ? 0 : Math.sqrt(squares / total);
-  }
-  return { mean, deviation, least, most };
+/** The centre and the spread of a column, which `subject` names in a message. */
+export function scaleOf({ mean, squares, weight, least, most }: Statistics, scale: 'standard' | 'range', subject: string): [number, number] {
+  if (!(least < most)) return [0, 0];
+  const [center, spread] = scale === 'range' ? [least / 2 + most / 2, most / 2 - least / 2] : [mean, Math.sqrt(squares / weight)];
+  if (Number.isFinite(mean) && Number.isFinite(spread) && spread > 0) return [center, spread];
+  throw new MaxMarginError('overflow', `The numbers in ${subject} are too extreme to scale. Use another unit.`);
 }
 
 export function fitScaling(x: Matrix, scale: 'standard' | 'range', weights?: Float64Array): Scaling {
-  const { mean, deviation, least, most } = columnStatistics(x, weights);
-  if (scale === 'range') {
-    return {
-      center: least.map((low, at) => low / 2 + most[at] / 2),
-      spread: least.map((low, at) => most[at] / 2 - low / 2),
-    };
+  const scaling = { center: new Float64Array(x.columns), spread: new Float64Array(x.columns) };
+  const visit = (column: number, statistics: Statistics): void => {
+    [scaling.center[column], scaling.spread[column]] = scaleOf(statistics, scale, `column ${column + 1}`);
+  };
+  if (isSparse(x)) visitSparse(x, weights, visit);
+  else visitDense(x, weights, visit);
+  return scaling;
+}
+
+type Visit = (column: number, statistics: Statistics) => void;
+
+function visitDense({ values, rows, columns }: DenseMatrix, weights: Float64Array | undefined, visit: Visit): void {
+  const cells = new Float64Array(rows);
+  for (let column = 0; column < columns; column++) {
+    for (let row = 0; row < rows; row++) cells[row] = values[row * columns + column];
+    visit(column, statisticsOf(cells, weights));
   }
-  if (deviation.every(Number.isFinite)) return { center: mean, spread: deviation };
-  throw new MaxMarginError('overflow', 'A column has values too large to standardise. Use the scale "range".');
+}
+
+/** Sorts the entries by column. Each column ends in one 0, which has the weight of all the rows that leave it out. */
+function visitSparse(x: SparseMatrix, rowWeights: Float64Array | undefined, visit: Visit): void {
+  const starts = new Int32Array(x.columns + 1);
+  for (const column of x.indices) starts[column + 1]++;
+  for (let column = 0; column < x.columns; column++) starts[column + 1] += starts[column] + Math.sign(starts[column + 1]);
+  const [values, weights] = [new Float64Array(starts[x.columns]), new Float64Array(starts[x.columns])];
+  const next = starts.slice();
+  let total = 0;
+  for (let row = 0; row < x.rows; row++) {
+    const weight = rowWeights ? rowWeights[row] : 1;
+    total += weight;
+    for (let at = x.offsets[row]; at < x.offsets[row + 1]; at++) {
+      const to = next[x.indices[at]]++;
+      values[to] = x.values[at];
+      weights[to] = weight;
+    }
+  }
+  for (let column = 0; column < x.columns; column++) {
+    if (starts[column] === starts[column + 1]) continue;
+    const own = weights.subarray(starts[column], starts[column + 1]);
+    own[own.length - 1] = total - own.reduce((sum, weight) => sum + weight);
+    visit(column, statisticsOf(values.subarray(starts[column], starts[column + 1]), own));
+  }
 }

@@ -10,12 +10,12 @@ const scale = { fill: finite, center: finite, spread: positive };
 
 const column = v.pipe(
   v.variant('type', [
-    v.object({ name, type: v.literal('number'), ...scale }),
+    v.object({ name, type: v.literal('number'), ...scale, unit: v.optional(v.string()) }),
     v.object({
       name,
       type: v.literal('date'),
       ...scale,
-      order: v.picklist(['day-first', 'month-first']),
+      order: v.optional(v.picklist(['day-first', 'month-first'])),
       periods: v.array(positive),
     }),
     v.object({ name, type: v.literal('category'), categories: texts }),

@@ -1,13 +1,14 @@
-import type { Decimal } from '../data/cells.ts';
-import { isMissing, parsePlain } from '../data/cells.ts';
+import { type Decimal, isMissing, parsePlain } from '../data/cells.ts';
 
-/** One spelling for each category: 1.0 is 1, TRUE is true, and every missing value is the empty text. */
+/** One key for all spellings of a category: 1.0 is 1, "Male." is male, and every missing value is the empty text. */
 export function categoryOf(cell: string | number, decimal: Decimal): string {
   if (typeof cell === 'number') return String(cell);
   if (isMissing(cell)) return '';
   const number = cell.length <= 15 ? parsePlain(cell, decimal) : NaN;
   if (!Number.isNaN(number)) return String(number);
-  return /^(true|false)$/i.test(cell) ? cell.toLowerCase() : cell.normalize().replace(/\s+/g, ' ');
+  const text = cell.normalize('NFKC').replace(/\s+/g, ' ').replace(/(?<=\p{L})\.$/u, '');
+  // In short codes the letter case can be the whole difference: Aa, AA.
+  return text.length > 2 || /^no$/i.test(text) ? text.toLowerCase() : text;
 }
 
 // Scripts that put no spaces between words give a token for each character.

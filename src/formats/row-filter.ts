@@ -1,0 +1,72 @@
+import { type Cell, cellText } from '../data/column-builder.ts';
+import { invalidData, plural, quote } from '../data/messages.ts';
+import { isValue, type Layout } from './header.ts';
+
+type Row = readonly Cell[];
+
+const TOTAL = /^(grand )?(totals?|sum):?$/i;
+
+export function isBlank(cell: Cell): boolean {
+  return cellText(cell) === '';
+}
+
+/** Passes on the rows of data, without empty rows, comments, repeated headers and what stands below the table. */
+export class RowFilter {
+  private readonly layout: Layout;
+  private readonly accept: (row: Row, line: number) => void;
+  private above: number;
+  private repeats = 0;
+  /** A line of words alone. It is a remark if no data follows it, and otherwise a ragged row. */
+  private remark: { line: number; text: string } | undefined;
+  /** A row that begins with "Total". It is a sum if no data follows it, and otherwise the word is a category. */
+  private total: { line: number; row: Row } | undefined;
+  private totalIsCategory = false;
+
+  constructor(layout: Layout, accept: (row: Row, line: number) => void) {
+    this.layout = layout;
+    this.accept = accept;
+    this.above = layout.firstData;
+  }
+
+  add(row: Row, line: number): void {
+    if (row.every(isBlank) || this.above-- > 0) return;
+    const { width, header } = this.layout;
+    if (header && row[0] === header[0] && header.every((name, at) => name === cellText(row[at]))) this.repeats++;
+    else if (row.length < width || (row.length > width && !row.slice(width).every(isBlank))) this.addUneven(row, line);
+    else this.addEven(row, line);
+  }
+
+  /** What was passed over. */
+  notes(): string[] {
+    const { repeats, remark, total } = this;
+    return [
+      repeats > 0 && `Passed over ${plural(repeats, 'repeat')} of the header.`,
+      total && `Passed over the totals in line ${total.line}.`,
+      remark && `Passed over the text below the table, from line ${remark.line}: ${quote(remark.text)}.`,
+    ].filter((note) => typeof note === 'string');
+  }
+
+  private addEven(row: Row, line: number): void {
+    if (this.remark) throw this.ragged(this.remark.line, 1);
+    if (this.total) {
+      this.accept(this.total.row, this.total.line);
+      [this.total, this.totalIsCategory] = [undefined, true];
+    }
+    if (!this.totalIsCategory && row.length > 1 && typeof row[0] === 'string' && TOTAL.test(row[0])) this.total = { line, row };
+    else this.accept(row, line);
+  }
+
+  private addUneven(row: Row, line: number): void {
+    const text = cellText(row[0]);
+    if (text.startsWith('#') && (row.length === 1 || /^#\s/.test(text))) return;
+    // One word may be a row that was cut short.
+    if (row.length > 1 || isValue(text) || /^[\p{L}\p{N}_-]+$/u.test(text)) throw this.ragged(line, row.length);
+    this.remark ??= { line, text };
+  }
+
+  private ragged(line: number, cells: number): Error {
+    const { width, header } = this.layout;
+    const cure = cells > width ? 'Put quotes around a cell that holds the separator.' : 'Give every row a cell for each column.';
+    return invalidData(`Line ${line} has ${plural(cells, 'cell')}, but ${header ? 'the header has' : 'the other rows have'} ${width}. ${cure}`);
+  }
+}
