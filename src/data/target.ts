@@ -50,7 +50,9 @@ export function labelsOf(table: Table, column: Column): Float64Array | string[] 
   // An accent may be one character or two, and the label looks the same.
   const firstSpelling = new Map(column.texts.toReversed().map((text) => [text.normalize(), text]));
   const texts = column.texts.map((text) => firstSpelling.get(text.normalize()) as string);
-  return Array.from({ length: table.rows }, (_, row) => (column.codes?.[row] ? texts[column.codes[row]] : String(cellAt(column, row))));
+  return Array.from({ length: table.rows }, (_, row) =>
+    column.codes?.[row] ? texts[column.codes[row]] : String(cellAt(column, row)),
+  );
 }
 
 /** The table with the given types on its columns. A type for the target, which is no longer there, is passed over. */

@@ -32,7 +32,8 @@ export function findSeparator(head: string, reading: Reading): string {
   if (tabs.evenness === 0 && blanks.evenness === 1 && lastRow.every(isValue)) return BLANKS;
 
   // Blanks are in most texts, so they separate only where nothing else comes close.
-  const merit = ({ separator, evenness }: Trial): number => (separator === BLANKS && evenness < 1 ? evenness - 0.4 : evenness);
+  const merit = ({ separator, evenness }: Trial): number =>
+    separator === BLANKS && evenness < 1 ? evenness - 0.4 : evenness;
   const best = trials.reduce((leader, trial) => (merit(trial) > merit(leader) ? trial : leader));
   if (merit(best) <= 0) return NONE;
   if (best === tabs || !wantsOneText(reading) || namesColumns(best.rows[0], reading)) return best.separator;

@@ -19,7 +19,9 @@ function wordsOfLine(line: string): string[] {
 /** Papa Parse takes a quote as such only at the very start of a cell. */
 function withoutPadding(text: string, separator: string): string {
   const escaped = `\\u{${separator.charCodeAt(0).toString(16)}}`;
-  return text.includes(' "') ? text.replace(new RegExp(`(^|${escaped}) +(?="(?!"[^"${escaped}\n]))`, 'gmu'), '$1') : text;
+  return text.includes(' "')
+    ? text.replace(new RegExp(`(^|${escaped}) +(?="(?!"[^"${escaped}\n]))`, 'gmu'), '$1')
+    : text;
 }
 
 /** Splits lines into cells. Unless they are `quoted`, a quote is a character like any other. */
@@ -28,7 +30,11 @@ export function splitText(text: string, separator: string, quoted = true): Split
   // The core parser alone is twice as fast as Papa.parse, whose wrapper keeps each block's cells alive.
   const delimiter = separator === NONE ? '\x1f' : separator;
   const parser = new Papa.Parser({ delimiter, newline: '\n', fastMode: quoted ? undefined : true });
-  const { data, errors }: Papa.ParseResult<string[]> = parser.parse(quoted ? withoutPadding(text, delimiter) : text, 0, false);
+  const { data, errors }: Papa.ParseResult<string[]> = parser.parse(
+    quoted ? withoutPadding(text, delimiter) : text,
+    0,
+    false,
+  );
   return { rows: data, fault: errors[0] && { row: errors[0].row ?? 0, open: errors[0].code === 'MissingQuotes' } };
 }
 

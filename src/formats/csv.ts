@@ -51,7 +51,9 @@ class Splitter {
     const first = this.line;
     const lines = this.numberRows(rows, this.quoted && text.includes('"'));
     if (isWrong) {
-      throw invalidData(`Line ${this.line} has a quote that does not close at the end of its cell. Inside quotes, write a quote twice.`);
+      throw invalidData(
+        `Line ${this.line} has a quote that does not close at the end of its cell. Inside quotes, write a quote twice.`,
+      );
     }
     const rest = fault ? text.split('\n').slice(this.line - first) : [];
     this.carried = rest.join('\n');

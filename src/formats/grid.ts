@@ -82,7 +82,9 @@ function decimalOf(body: readonly string[][], { separator, notes }: Reading): De
   const [guess, other]: Decimal[] = separator === ';' && !ambiguous.includes('.') ? [',', '.'] : ['.', ','];
   if (ambiguous.includes(',') || (ambiguous && separator === ';')) {
     const mark = ambiguous.includes(guess) ? 'decimal mark' : 'thousands separator';
-    notes.push(`Read numbers such as ${quote(ambiguous)} as having a ${mark}. If that is wrong, give --decimal "${other}".`);
+    notes.push(
+      `Read numbers such as ${quote(ambiguous)} as having a ${mark}. If that is wrong, give --decimal "${other}".`,
+    );
   }
   return guess;
 }

@@ -51,8 +51,10 @@ function countTitles(sample: readonly string[][], usual: number, reading: Readin
   const full = Math.max(...sample.filter(({ length }) => length === usual).map((row) => row.filter(Boolean).length));
   const isTitle = (row: string[]): boolean => {
     const filled = row.filter(Boolean);
-    if (full < 2 || isValue(filled[0]) || namesColumns(row, reading)) return false;
-    return filled[0].startsWith('#') ? row.length !== usual : row.length < usual - 1 || filled.length <= Math.max(full / 2, 1);
+    if (full < 2 || isValue(filled[0]) || (filled.length > 1 && namesColumns(row, reading))) return false;
+    return filled[0].startsWith('#')
+      ? row.length !== usual
+      : row.length < usual - 1 || filled.length <= Math.max(full / 2, 1);
   };
   const first = sample.findIndex((row) => !isTitle(row));
   return Math.max(first, 0);

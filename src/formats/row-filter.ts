@@ -52,7 +52,8 @@ export class RowFilter {
       this.accept(this.total.row, this.total.line);
       [this.total, this.totalIsCategory] = [undefined, true];
     }
-    if (!this.totalIsCategory && row.length > 1 && typeof row[0] === 'string' && TOTAL.test(row[0])) this.total = { line, row };
+    if (!this.totalIsCategory && row.length > 1 && typeof row[0] === 'string' && TOTAL.test(row[0]))
+      this.total = { line, row };
     else this.accept(row, line);
   }
 
@@ -66,7 +67,10 @@ export class RowFilter {
 
   private ragged(line: number, cells: number): Error {
     const { width, header } = this.layout;
-    const cure = cells > width ? 'Put quotes around a cell that holds the separator.' : 'Give every row a cell for each column.';
-    return invalidData(`Line ${line} has ${plural(cells, 'cell')}, but ${header ? 'the header has' : 'the other rows have'} ${width}. ${cure}`);
+    const cure =
+      cells > width ? 'Put quotes around a cell that holds the separator.' : 'Give every row a cell for each column.';
+    return invalidData(
+      `Line ${line} has ${plural(cells, 'cell')}, but ${header ? 'the header has' : 'the other rows have'} ${width}. ${cure}`,
+    );
   }
 }

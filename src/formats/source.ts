@@ -1,8 +1,8 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Chunks, joinBytes, lineBlocks, peek } from './blocks.ts';
-import { textFormat } from './text-format.ts';
 import type { Format, ReadOptions } from './options.ts';
+import { textFormat } from './text-format.ts';
 
 /** A file's contents: its text, its bytes, or a stream of them. */
 export type Source = string | Uint8Array | ArrayBuffer | Chunks;

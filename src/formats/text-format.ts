@@ -1,14 +1,18 @@
 import { invalidData } from '../data/messages.ts';
 import type { Format } from './options.ts';
 
+/** xz and bzip2. Other binary files give themselves away by their zero bytes. */
+const PACKED = /^(\xfd7zXZ|BZh\d1AY)/;
 const NUMBER_ALONE = /^[+-]?[\d.]+(e[+-]?\d+)?\s*(#|$)/i;
 /** `index:value`, even where the value is wrong, so that the LIBSVM reader can say why. */
 const PAIR = /^(qid|-?\d+):([^:;,]*|[+-]?\d*,\d+)$/;
 
 /** Tells the format of a text from its start. */
 export function textFormat(head: string): Format {
-  if (head.replace(/[^\0]+/g, '').length > Math.max(head.length / 500, 8) || /^(\xfd7zXZ|BZh\d1AY|\xd0\xcf\x11)/.test(head)) {
-    throw invalidData('The file is not text, gzip, xlsx or Parquet. Unpack it or save it as CSV; if it is text, name its --encoding.');
+  if (PACKED.test(head) || head.split('\0').length > Math.max(head.length / 500, 8)) {
+    throw invalidData(
+      'The file is not text, gzip, xlsx or Parquet. Unpack it or save it as CSV; if it is text, name its --encoding.',
+    );
   }
   const lines = head.split(/[\r\n]+/, 1000).map((line) => line.trim());
   const content = lines.filter((line) => /^[^#%]/.test(line));

@@ -74,7 +74,10 @@ function numberWriter(encoder: Of<'number' | 'date'>, table: Table, column: Colu
         emit(2 + 2 * at, Math.cos(angle));
       }
     },
-    notes: () => [dates?.note, strays.note(table, column, `is not a ${encoder.type}, and was read as a missing value.`)],
+    notes: () => [
+      dates?.note,
+      strays.note(table, column, `is not a ${encoder.type}, and was read as a missing value.`),
+    ],
   };
 }
 

@@ -1,4 +1,3 @@
-
 import { checkLimit } from '../data/limits.ts';
 import { quote } from '../data/messages.ts';
 import { type Column, type ColumnType, cellAt } from '../data/table.ts';

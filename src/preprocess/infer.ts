@@ -1,8 +1,8 @@
 import { type Census, holdsNumbers } from '../data/census.ts';
 import { type Column, type ColumnType, numbersOf, type Table } from '../data/table.ts';
 import { isDate } from './dates.ts';
-import { unitOf } from './units.ts';
 import { wordsOf } from './tokens.ts';
+import { unitOf } from './units.ts';
 
 /** With fewer rows than this, values that never repeat say nothing about a column. */
 const ENOUGH_ROWS = 20;

@@ -40,9 +40,14 @@ export function statisticsOf(values: Float64Array, weights?: Float64Array): Stat
 }
 
 /** The centre and the spread of a column, which `subject` names in a message. */
-export function scaleOf({ mean, squares, weight, least, most }: Statistics, scale: 'standard' | 'range', subject: string): [number, number] {
+export function scaleOf(
+  { mean, squares, weight, least, most }: Statistics,
+  scale: 'standard' | 'range',
+  subject: string,
+): [number, number] {
   if (!(least < most)) return [0, 0];
-  const [center, spread] = scale === 'range' ? [least / 2 + most / 2, most / 2 - least / 2] : [mean, Math.sqrt(squares / weight)];
+  const [center, spread] =
+    scale === 'range' ? [least / 2 + most / 2, most / 2 - least / 2] : [mean, Math.sqrt(squares / weight)];
   if (Number.isFinite(mean) && Number.isFinite(spread) && spread > 0) return [center, spread];
   throw new MaxMarginError('overflow', `The numbers in ${subject} are too extreme to scale. Use another unit.`);
 }
@@ -71,7 +76,8 @@ function visitDense({ values, rows, columns }: DenseMatrix, weights: Float64Arra
 function visitSparse(x: SparseMatrix, rowWeights: Float64Array | undefined, visit: Visit): void {
   const starts = new Int32Array(x.columns + 1);
   for (const column of x.indices) starts[column + 1]++;
-  for (let column = 0; column < x.columns; column++) starts[column + 1] += starts[column] + Math.sign(starts[column + 1]);
+  for (let column = 0; column < x.columns; column++)
+    starts[column + 1] += starts[column] + Math.sign(starts[column + 1]);
   const [values, weights] = [new Float64Array(starts[x.columns]), new Float64Array(starts[x.columns])];
   const next = starts.slice();
   let total = 0;

@@ -6,7 +6,10 @@ export function categoryOf(cell: string | number, decimal: Decimal): string {
   if (isMissing(cell)) return '';
   const number = cell.length <= 15 ? parsePlain(cell, decimal) : NaN;
   if (!Number.isNaN(number)) return String(number);
-  const text = cell.normalize('NFKC').replace(/\s+/g, ' ').replace(/(?<=\p{L})\.$/u, '');
+  const text = cell
+    .normalize('NFKC')
+    .replace(/\s+/g, ' ')
+    .replace(/(?<=\p{L})\.$/u, '');
   // In short codes the letter case can be the whole difference: Aa, AA.
   return text.length > 2 || /^no$/i.test(text) ? text.toLowerCase() : text;
 }
