@@ -47,11 +47,15 @@ ${cards.map((card) => card && renderCard(card, document))}
 }
 
 export function renderCard({ title, hint, chart, body, wide }: Card, document: Document): Markup {
-  const look = { width: 500, height: 330, className: 'chart', style: { fontSize: '12px', fontFamily: 'inherit' } };
-  const drawing = chart && new Markup(plot({ ...look, ariaLabel: title, document, ...chart }).outerHTML);
+  const drawing = chart && renderChart({ ariaLabel: title, ...chart }, document);
   return html`<section class="card${wide && ' wide'}">
 <h2>${title}</h2>${hint && html`<p class="hint">${hint}</p>`}${drawing}${body}
 </section>`;
+}
+
+export function renderChart(chart: PlotOptions, document: Document): Markup {
+  const look = { width: 500, height: 330, className: 'chart', style: { fontSize: '12px', fontFamily: 'inherit' } };
+  return new Markup(plot({ ...look, document, ...chart }).outerHTML);
 }
 
 function figureList(figures: Page['figures']): Markup {
@@ -61,7 +65,7 @@ function figureList(figures: Page['figures']): Markup {
   return html`<dl class="figures">${items}</dl>`;
 }
 
-export function warningList(warnings: readonly string[]): Content {
+function warningList(warnings: readonly string[]): Content {
   const items = [...new Set(warnings)].map((warning) => html`<li>${warning}</li>`);
   return items.length > 0 && html`<ul class="warnings" aria-label="Warnings">${items}</ul>`;
 }
