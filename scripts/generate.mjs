@@ -7,7 +7,7 @@ const OUT = 'src/generated';
 const FLAGS = [
   ...['-O3', '--runtime', 'stub', '--noAssert', '--use', 'abort=', '--enable', 'simd,threads'],
   ...['--importMemory', '--sharedMemory', '--initialMemory', '1', '--maximumMemory', '65536'],
-  ...['--disableWarning', '201', '--bindings', 'raw'],
+  ...['--disableWarning', '112', '--disableWarning', '201', '--bindings', 'raw'],
 ];
 
 function sourcesOf(folder) {
@@ -31,7 +31,7 @@ async function compile(name) {
     },
   });
   if (error) throw error;
-  const signatures = [...files['out.d.ts'].matchAll(/export function (.*;)/g)].map((match) => `  ${match[1]}`);
+  const signatures = [...files['out.d.ts'].matchAll(/export function (.*;)/g)].map((match) => `  ${match[1].replace(/__Record\d+<\w+>/g, 'number')}`);
   const base64 = Buffer.from(files['out.wasm']).toString('base64');
   writeFileSync(
     target,

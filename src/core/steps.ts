@@ -85,3 +85,16 @@ export function* asPart<Result>(steps: Steps<Result>, start: number, end: number
     steps.return(undefined as never);
   }
 }
+
+/** Work that is of no use unfinished: it can be cancelled, but is never told that time is up. */
+export function* untimed<Result>(steps: Steps<Result>): Steps<Result> {
+  try {
+    for (;;) {
+      const step = steps.next(false);
+      if (step.done) return step.value;
+      yield step.value;
+    }
+  } finally {
+    steps.return(undefined as never);
+  }
+}

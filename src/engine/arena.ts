@@ -13,6 +13,8 @@ const BLOCK_PAGES = 4;
  */
 export class Arena {
   readonly heap: Heap;
+  /** The bytes held. */
+  size = 0;
   private blocks: [start: Pointer, pages: number][] = [];
   private next: Pointer = 0;
   private end: Pointer = 0;
@@ -28,6 +30,7 @@ export class Arena {
       const pages = Math.max(BLOCK_PAGES, Math.ceil(size / PAGE));
       const start = this.heap.allocate(pages);
       this.blocks.push([start, pages]);
+      this.size += pages * PAGE;
       if (pages > BLOCK_PAGES) return start;
       this.next = start;
       this.end = start + pages * PAGE;
@@ -63,6 +66,6 @@ export class Arena {
   release(): void {
     for (const [start, pages] of this.blocks) this.heap.free(start, pages);
     this.blocks = [];
-    this.next = this.end = 0;
+    this.size = this.next = this.end = 0;
   }
 }

@@ -29,3 +29,10 @@ export type Kernel =
 export function readsTexts(kernel: Kernel): boolean {
   return kernel.type === 'spectrum' || kernel.type === 'subsequence';
 }
+
+export type DistanceKernel = Extract<Kernel, { type: 'rbf' | 'laplacian' | 'matern' }>;
+
+/** Whether the kernel depends on x − z alone. */
+export function isDistanceKernel(kernel: Kernel): kernel is DistanceKernel {
+  return kernel.type === 'rbf' || kernel.type === 'laplacian' || kernel.type === 'matern';
+}

@@ -1,0 +1,152 @@
+// Passes over all variables of a problem: how far it is from its optimum, and which variables to work on.
+import { Doubles, doubleAt, Ids, idAt, largestLane, setDouble, setId } from '../lanes';
+
+/** src/solvers/dual/level.ts writes it, in this order. The arrays are padded to an even length with a fixed variable. */
+@unmanaged
+export class Variables {
+  count: i32;
+  /** With two, the variables that are never positive form group 1. */
+  groups: i32;
+  point: Ids;
+  linear: Doubles;
+  lower: Doubles;
+  upper: Doubles;
+  beta: Doubles;
+  /** Kβ, for each point. */
+  sums: Doubles;
+  /** The descent g = linear − Kβ where a variable can rise, else −∞; and where it can fall, else +∞. */
+  rising: Doubles;
+  falling: Doubles;
+  /** For each group, the greatest of `rising` and the least of `falling`. */
+  extremes: Doubles;
+  /** For each group, the least `rising` and the greatest `falling` that make a variable a candidate. */
+  window: Doubles;
+}
+
+/** Fills `rising`, `falling` and `extremes`. `infinity` is passed in so that it stays in a register. */
+export function survey(variables: Variables, infinity: f64): void {
+  const high = f64x2.splat(infinity);
+  const low = f64x2.splat(-infinity);
+  const zero = i32x4.splat(0);
+  const sums = variables.sums;
+  const split = variables.groups == 2;
+  let up0 = low;
+  let up1 = low;
+  let down0 = high;
+  let down1 = high;
+  for (let at: usize = 0, end: usize = variables.count << 3; at < end; at += 16) {
+    const points = variables.point + (at >> 1);
+    const first = v128.load64_zero(sums + (load<u32>(points) << 3));
+    const g = f64x2.sub(v128.load(variables.linear + at), v128.load64_lane(sums + (load<u32>(points, 4) << 3), first, 1));
+    const beta = v128.load(variables.beta + at);
+    const upper = v128.load(variables.upper + at);
+    let rising = v128.bitselect(g, low, f64x2.lt(beta, upper));
+    let falling = v128.bitselect(g, high, f64x2.gt(beta, v128.load(variables.lower + at)));
+    v128.store(variables.rising + at, rising);
+    v128.store(variables.falling + at, falling);
+    if (split) {
+      const positive = f64x2.gt(upper, zero);
+      up1 = f64x2.pmax(up1, v128.bitselect(low, rising, positive));
+      down1 = f64x2.pmin(down1, v128.bitselect(high, falling, positive));
+      rising = v128.bitselect(rising, low, positive);
+      falling = v128.bitselect(falling, high, positive);
+    }
+    up0 = f64x2.pmax(up0, rising);
+    down0 = f64x2.pmin(down0, falling);
+  }
+  setDouble(variables.extremes, 0, largestLane<f64>(up0));
+  setDouble(variables.extremes, 1, -largestLane<f64>(f64x2.neg(down0)));
+  setDouble(variables.extremes, 2, largestLane<f64>(up1));
+  setDouble(variables.extremes, 3, -largestLane<f64>(f64x2.neg(down1)));
+}
+
+/** 0 or 2: where a variable's group begins in `extremes` and `window`. */
+function sideOf(variables: Variables, v: i32): i32 {
+  return (<i32>(variables.groups == 2) & <i32>(doubleAt(variables.upper, v) <= 0)) << 1;
+}
+
+/** Lists the variables inside the window, in order, and returns how many there are. */
+export function listCandidates(variables: Variables, list: Ids): i32 {
+  const window = variables.window;
+  const rising = variables.rising;
+  const falling = variables.falling;
+  const split = variables.groups == 2;
+  let found = 0;
+  for (let v = 0, count = variables.count; v < count; v++) {
+    const side = split ? sideOf(variables, v) : 0;
+    setId(list, found, v);
+    found += <i32>(doubleAt(rising, v) >= doubleAt(window, side)) | <i32>(doubleAt(falling, v) <= doubleAt(window, side + 1));
+  }
+  return found;
+}
+
+const BUCKETS = 256;
+
+/** Sorts each candidate that is not taken into a side (a group, and rising or falling) and a bucket, worst first. */
+function rank(variables: Variables, list: Ids, count: i32, taken: Ids, stamp: i32, buckets: Ids, histogram: Ids): void {
+  for (let at = histogram; at < histogram + 16 * BUCKETS + 16; at += 16) v128.store(at, i32x4.splat(0));
+  const extremes = variables.extremes;
+  const window = variables.window;
+  for (let k = 0; k < count; k++) {
+    const v = idAt(list, k);
+    const first = sideOf(variables, v);
+    const up = doubleAt(extremes, first);
+    const down = doubleAt(extremes, first + 1);
+    // As shares of the window. A share is ∞ or NaN where the variable cannot move that way, which saturates to the last.
+    const shares = f64x2.div(
+      f64x2(up - doubleAt(variables.rising, v), doubleAt(variables.falling, v) - down),
+      f64x2.pmax(f64x2(up - doubleAt(window, first), doubleAt(window, first + 1) - down), f64x2.splat(1e-300)),
+    );
+    const both = i32x4.trunc_sat_f64x2_s_zero(f64x2.pmin(f64x2.splat(BUCKETS), f64x2.mul(shares, f64x2.splat(BUCKETS - 1))));
+    const rise = i32x4.extract_lane(both, 0);
+    const fall = i32x4.extract_lane(both, 1);
+    const bucket = select(4 * BUCKETS, (first + <i32>(fall < rise)) * BUCKETS + min(min(rise, fall), BUCKETS - 1), idAt(taken, v) == stamp);
+    setId(buckets, k, bucket);
+    setId(histogram, bucket, idAt(histogram, bucket) + 1);
+  }
+}
+
+function sideSize(histogram: Ids, side: i32): i32 {
+  let size = 0;
+  for (let bucket = side * BUCKETS; bucket < (side + 1) * BUCKETS; bucket++) size += idAt(histogram, bucket);
+  return size;
+}
+
+/**
+ * Writes up to `wanted` of the worst candidates, as many from each side as it has, and returns how many.
+ * A histogram finds them without a sort; within the last bucket they are spread evenly. `work` holds 16 kB.
+ */
+export function pickWorst(variables: Variables, list: Ids, count: i32, taken: Ids, stamp: i32, buckets: Ids, work: Ids, wanted: i32, picked: Ids): i32 {
+  const histogram = work;
+  const quotas = work + 5120;
+  const credits = work + 10240;
+  const sizes = work + 15360;
+  rank(variables, list, count, taken, stamp, buckets, histogram);
+  for (let side = 0; side < 4; side++) setId(sizes, side, sideSize(histogram, side));
+  // The most that each side may give, so that together they give no more than is wanted.
+  let share = 0;
+  for (let bit = 2048; bit; bit >>= 1) {
+    let total = 0;
+    for (let side = 0; side < 4; side++) total += min(share + bit, idAt(sizes, side));
+    if (total <= wanted) share += bit;
+  }
+  for (let bucket = 0, left = 0; bucket <= 4 * BUCKETS; bucket++) {
+    if (bucket % BUCKETS == 0) left = bucket < 4 * BUCKETS ? share : 0;
+    const quota = min(left, idAt(histogram, bucket));
+    left -= quota;
+    setId(quotas, bucket, quota);
+    setId(credits, bucket, 0);
+  }
+  let found = 0;
+  for (let k = 0; k < count; k++) {
+    const bucket = idAt(buckets, k);
+    if (!idAt(quotas, bucket)) continue;
+    let credit = idAt(credits, bucket) + idAt(quotas, bucket);
+    if (credit >= idAt(histogram, bucket)) {
+      credit -= idAt(histogram, bucket);
+      setId(picked, found++, idAt(list, k));
+    }
+    setId(credits, bucket, credit);
+  }
+  return found;
+}

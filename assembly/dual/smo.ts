@@ -1,0 +1,111 @@
+// Second-order SMO (Fan, Chen and Lin, 2005) on a working set.
+// A score carries its variable's index in its low 11 bits, so that one running maximum finds both.
+import { Bytes, doubleAt, largestLane, pointerAt, splat } from '../lanes';
+import { arrayOf, BARRED, BETA, DESCENT, FALL_MASK, GROUP_MASKS, HALF_DIAGONAL, LOWER, MASKS, paddedBytes, place, shiftGroup, UPPER, valueAt, WorkingSet } from './working-set';
+
+const INDEX_BITS = 2047;
+
+function whole<T>(value: i32): v128 {
+  return sizeof<T>() == 4 ? i32x4.splat(value) : i64x2.splat(value);
+}
+
+function firstIndices<T>(): v128 {
+  return sizeof<T>() == 4 ? i32x4(0, 1, 2, 3) : i64x2(0, 1);
+}
+
+function tagged(scores: v128, indices: v128, keep: v128): v128 {
+  return v128.or(v128.and(scores, keep), indices);
+}
+
+function indexOf<T>(score: T): i32 {
+  return (sizeof<T>() == 4 ? reinterpret<i32>(<f32>score) : <i32>reinterpret<i64>(<f64>score)) & INDEX_BITS;
+}
+
+/** descent −= step × (first − second), and the tagged greatest descent among the variables that can rise. */
+function updateAndLead<T>(set: Bytes, masks: Bytes, bytes: usize, first: Bytes, second: Bytes, step: f64, one: i32): T {
+  const steps = splat<T>(step);
+  const keep = whole<T>(~INDEX_BITS * one);
+  const advance = whole<T>((16 / sizeof<T>()) * one);
+  let indices = firstIndices<T>();
+  let best0 = splat<T>(BARRED);
+  let best1 = best0;
+  for (const end = set + bytes; set < end; set += 32, masks += 32, first += 32, second += 32) {
+    const g0 = v128.sub<T>(v128.load(set, DESCENT), v128.mul<T>(steps, v128.sub<T>(v128.load(first), v128.load(second))));
+    v128.store(set, g0, DESCENT);
+    best0 = v128.pmax<T>(best0, tagged(v128.add<T>(g0, v128.load(masks)), indices, keep));
+    indices = i32x4.add(indices, advance);
+    const g1 = v128.sub<T>(v128.load(set, DESCENT + 16), v128.mul<T>(steps, v128.sub<T>(v128.load(first, 16), v128.load(second, 16))));
+    v128.store(set, g1, DESCENT + 16);
+    best1 = v128.pmax<T>(best1, tagged(v128.add<T>(g1, v128.load(masks, 16)), indices, keep));
+    indices = i32x4.add(indices, advance);
+  }
+  return largestLane<T>(v128.pmax<T>(best0, best1));
+}
+
+/** The variable whose fall gains most with the lead's rise, difference² / curvature; −1 if no difference reaches the tolerance. */
+function partner<T>(set: Bytes, masks: Bytes, bytes: usize, row: Bytes, descent: f64, half: f64, flat: f64, tolerance: f64, one: i32): i32 {
+  const lead = splat<T>(descent);
+  const halves = splat<T>(half);
+  const least = splat<T>(flat);
+  const zero = whole<T>(one - 1);
+  const keep = whole<T>(~INDEX_BITS * one);
+  const advance = whole<T>((16 / sizeof<T>()) * one);
+  let indices = firstIndices<T>();
+  let best = zero;
+  let gap = zero;
+  for (const end = set + bytes; set < end; set += 16, masks += 16, row += 16) {
+    const difference = v128.pmax<T>(v128.add<T>(v128.sub<T>(lead, v128.load(set, DESCENT)), v128.load(masks, FALL_MASK)), zero);
+    const curvature = v128.pmax<T>(v128.sub<T>(v128.add<T>(halves, v128.load(set, HALF_DIAGONAL)), v128.load(row)), least);
+    best = v128.pmax<T>(best, tagged(v128.div<T>(v128.mul<T>(difference, difference), curvature), indices, keep));
+    gap = v128.pmax<T>(gap, difference);
+    indices = i32x4.add(indices, advance);
+  }
+  return <f64>largestLane<T>(gap) < tolerance ? -1 : indexOf<T>(largestLane<T>(best));
+}
+
+function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
+  const base = arrayOf(set, 0);
+  const descent = base + DESCENT;
+  const bytes = paddedBytes<T>(set);
+  // A 1 that the compiler cannot see through, so that vectors made from it stay in registers.
+  const one = min(set.groups, 1);
+  let first = pointerAt(set.gram, 0);
+  let second = first;
+  let step: f64 = 0;
+  let steps = 0;
+  // With two groups, they take turns.
+  for (let group = 0, settled = 0; settled < set.groups; group ^= set.groups - 1) {
+    const masks = base + MASKS + group * GROUP_MASKS;
+    const lead = updateAndLead<T>(base, masks, bytes, first, second, step / set.unit, one);
+    step = 0;
+    settled++;
+    if (steps == limit) break;
+    if (lead < <T>(BARRED / 2)) continue;
+    const i = indexOf<T>(lead);
+    const half = valueAt<T>(base + HALF_DIAGONAL, i);
+    first = pointerAt(set.gram, i);
+    const j = partner<T>(base, masks, bytes, first, valueAt<T>(descent, i), half, set.flat, tolerance, one);
+    if (j < 0) continue;
+    second = pointerAt(set.gram, j);
+    const scaled = valueAt<T>(descent, i) - valueAt<T>(descent, j);
+    const difference = scaled * set.unit;
+    const curvature = half + valueAt<T>(base + HALF_DIAGONAL, j) - valueAt<T>(first, j);
+    const betaI = doubleAt(base + BETA, i);
+    const betaJ = doubleAt(base + BETA, j);
+    const room = min(doubleAt(base + UPPER, i) - betaI, betaJ - doubleAt(base + LOWER, j));
+    step = min(difference / (2 * max(curvature, set.flat)), room);
+    place<T>(set, i, betaI + step);
+    place<T>(set, j, betaJ - step);
+    set.gain += step * (difference - step * curvature);
+    // The tags hide differences that are small beside the values themselves.
+    if (abs(<f64>lead) > 64 * max(scaled, tolerance)) shiftGroup<T>(set, group, <f64>lead);
+    settled = 0;
+    steps++;
+  }
+  return steps;
+}
+
+/** Takes steps until each group's gap is below the tolerance, or `limit` of them. Returns how many. */
+export function smo(set: WorkingSet, tolerance: f64, limit: i32): i32 {
+  return set.valueBytes == 4 ? run<f32>(set, tolerance / set.unit, limit) : run<f64>(set, tolerance / set.unit, limit);
+}

@@ -1,0 +1,94 @@
+// A dense row is an even number of D. Its panel is a run of strips; a strip holds two vectors for each feature in turn.
+import { Bytes, Ids, idAt, loadSplat, pointerAt } from '../lanes';
+import { Product, Setup, SquaredDifference, STRIP_BYTES } from './setup';
+
+/** sum + one feature's term. */
+export function addTerm<D, Kind>(sum: v128, x: v128, z: v128): v128 {
+  if (isInteger<D>()) return i32x4.add(sum, i32x4.dot_i16x8_s(x, z));
+  else if (sizeof<Kind>() == sizeof<Product>()) return v128.add<D>(sum, v128.mul<D>(x, z));
+  else {
+    const difference = v128.sub<D>(x, z);
+    if (sizeof<Kind>() == sizeof<SquaredDifference>()) return v128.add<D>(sum, v128.mul<D>(difference, difference));
+    else return v128.add<D>(sum, v128.abs<D>(difference));
+  }
+}
+
+function rowBytes(setup: Setup): usize {
+  return pointerAt(setup.pointStarts, 1) - pointerAt(setup.pointStarts, 0);
+}
+
+/** Lanes past `count` repeat the last point. */
+export function fillDensePanel<D>(setup: Setup, panel: Bytes, points: Ids, count: i32, lanes: i32): void {
+  const bytes = rowBytes(setup);
+  const stripLanes = <i32>(STRIP_BYTES / sizeof<D>());
+  for (let lane = 0; lane < lanes; lane += 2) {
+    const first = pointerAt(setup.pointStarts, idAt(points, min(lane, count - 1)));
+    const second = pointerAt(setup.pointStarts, idAt(points, min(lane + 1, count - 1)));
+    let to = panel + (lane / stripLanes) * bytes * stripLanes + (lane % stripLanes) * sizeof<D>();
+    for (let at: usize = 0; at < bytes; at += 2 * sizeof<D>(), to += 2 * STRIP_BYTES) {
+      if (sizeof<D>() == 4) {
+        const both = v128.shuffle<i32>(v128.load64_zero(first + at), v128.load64_zero(second + at), 0, 4, 1, 5);
+        v128.store64_lane(to, both, 0);
+        v128.store64_lane(to, both, 1, STRIP_BYTES);
+      } else {
+        const a = v128.load(first + at);
+        const b = v128.load(second + at);
+        v128.store(to, v128.shuffle<i64>(a, b, 0, 2));
+        v128.store(to, v128.shuffle<i64>(a, b, 1, 3), STRIP_BYTES);
+      }
+    }
+  }
+}
+
+/** Four rows against one strip at a time, in eight registers. The tile has room for the rows past `count`. */
+export function denseSums<D, Kind>(setup: Setup, panel: Bytes, rows: Ids, count: i32, stride: usize, tile: Bytes): void {
+  const bytes = rowBytes(setup);
+  const starts = setup.rowStarts;
+  for (let row = 0; row < count; row += 4, tile += 4 * stride) {
+    const x0 = pointerAt(starts, idAt(rows, row));
+    const x1 = pointerAt(starts, idAt(rows, min(row + 1, count - 1)));
+    const x2 = pointerAt(starts, idAt(rows, min(row + 2, count - 1)));
+    const x3 = pointerAt(starts, idAt(rows, min(row + 3, count - 1)));
+    let z = panel;
+    for (let out = tile; out < tile + stride; out += STRIP_BYTES) {
+      let a0 = i32x4.splat(0);
+      let a1 = a0;
+      let b0 = a0;
+      let b1 = a0;
+      let c0 = a0;
+      let c1 = a0;
+      let d0 = a0;
+      let d1 = a0;
+      let at: usize = 0;
+      do {
+        const z0 = v128.load(z);
+        const z1 = v128.load(z, 16);
+        const a = loadSplat<D>(x0 + at);
+        a0 = addTerm<D, Kind>(a0, a, z0);
+        a1 = addTerm<D, Kind>(a1, a, z1);
+        const b = loadSplat<D>(x1 + at);
+        b0 = addTerm<D, Kind>(b0, b, z0);
+        b1 = addTerm<D, Kind>(b1, b, z1);
+        // Never taken. Without it Node 20 issues all loads first, and runs out of registers.
+        if (!z) break;
+        const c = loadSplat<D>(x2 + at);
+        c0 = addTerm<D, Kind>(c0, c, z0);
+        c1 = addTerm<D, Kind>(c1, c, z1);
+        const d = loadSplat<D>(x3 + at);
+        d0 = addTerm<D, Kind>(d0, d, z0);
+        d1 = addTerm<D, Kind>(d1, d, z1);
+        z += STRIP_BYTES;
+        at += sizeof<D>();
+      } while (at < bytes);
+      storeStrip(out, a0, a1);
+      storeStrip(out + stride, b0, b1);
+      storeStrip(out + 2 * stride, c0, c1);
+      storeStrip(out + 3 * stride, d0, d1);
+    }
+  }
+}
+
+export function storeStrip(to: Bytes, first: v128, second: v128): void {
+  v128.store(to, first);
+  v128.store(to, second, 16);
+}

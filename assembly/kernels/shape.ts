@@ -1,0 +1,123 @@
+// From a tile of sums to a tile of kernel values. Every kernel's formula is here, and nowhere else.
+import { Bytes, Ids, idAt, loadSplat, multiplyAdd, splat } from '../lanes';
+import { Setup, Shape } from './setup';
+
+/** Writes scale × sums + offset, as T, and returns the next place. */
+function storeArguments<D, T>(to: Bytes, sums: v128, scale: v128, offset: v128): Bytes {
+  if (sizeof<T>() > sizeof<D>()) {
+    const high = v128.shuffle<i64>(sums, sums, 1, 1);
+    v128.store(to, multiplyAdd<T>(f64x2.convert_low_i32x4_s(sums), scale, offset));
+    v128.store(to, multiplyAdd<T>(f64x2.convert_low_i32x4_s(high), scale, offset), 16);
+    return to + 32;
+  }
+  v128.store(to, multiplyAdd<T>(isInteger<D>() ? f32x4.convert_i32x4_s(sums) : sums, scale, offset));
+  return to + 16;
+}
+
+function distance<D>(sums: v128, rowNorm: v128, pointNorms: v128): v128 {
+  return v128.sub<D>(v128.add<D>(rowNorm, pointNorms), v128.add<D>(sums, sums));
+}
+
+/** Turns `sums`, whose rows are `stride` bytes, into the shape's arguments. */
+export function toArguments<D, T>(setup: Setup, sums: Bytes, rows: Ids, count: i32, stride: usize, norms: Bytes, to: Bytes): void {
+  const scale = splat<T>(setup.scale);
+  const offset = splat<T>(setup.offset);
+  if (!setup.usesNorms) {
+    for (const end = sums + count * stride; sums < end; sums += 16) to = storeArguments<D, T>(to, v128.load(sums), scale, offset);
+    return;
+  }
+  const rowNorms = setup.rowNorms;
+  for (let row = 0; row < count; row++) {
+    const norm = loadSplat<D>(rowNorms + idAt(rows, row) * sizeof<D>());
+    for (let at = norms; at < norms + stride; at += 32, sums += 32) {
+      to = storeArguments<D, T>(to, distance<D>(v128.load(sums), norm, v128.load(at)), scale, offset);
+      to = storeArguments<D, T>(to, distance<D>(v128.load(sums, 16), norm, v128.load(at, 16)), scale, offset);
+    }
+  }
+}
+
+/** c[k] + c[k + 1] f, from a table of T. */
+function pairOfTerms<T>(table: Bytes, k: usize, f: v128): v128 {
+  return multiplyAdd<T>(loadSplat<T>(table + (k + 1) * sizeof<T>()), f, loadSplat<T>(table + k * sizeof<T>()));
+}
+
+/**
+ * 2^−|u| = 2ⁿ × 2^f, with n whole and |f| ≤ ½. The constants are the least exponent, the number whose addition rounds
+ * to a whole, and the polynomial for 2^f. They are loaded because Node 20 rebuilds literal vectors inside a loop.
+ */
+function decay<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes): void {
+  const limit = loadSplat<T>(constants);
+  const rounder = loadSplat<T>(constants + sizeof<T>());
+  const table = constants + 2 * sizeof<T>();
+  const c0 = loadSplat<T>(table);
+  const c1 = loadSplat<T>(table + sizeof<T>());
+  const c2 = loadSplat<T>(table + 2 * sizeof<T>());
+  const c3 = loadSplat<T>(table + 3 * sizeof<T>());
+  const c4 = loadSplat<T>(table + 4 * sizeof<T>());
+  const c5 = loadSplat<T>(table + 5 * sizeof<T>());
+  const sign = v128.and(limit, v128.not(v128.abs<T>(limit)));
+  for (const end = from + bytes; from < end; from += 16, to += 16) {
+    const x = v128.pmax<T>(v128.or(v128.load(from), sign), limit);
+    const n = v128.add<T>(x, rounder);
+    const f = v128.sub<T>(x, v128.sub<T>(n, rounder));
+    const square = v128.mul<T>(f, f);
+    let y = multiplyAdd<T>(c5, f, c4);
+    if (sizeof<T>() == 8) {
+      let tail = multiplyAdd<T>(loadSplat<T>(table + 12 * sizeof<T>()), square, pairOfTerms<T>(table, 10, f));
+      tail = multiplyAdd<T>(multiplyAdd<T>(tail, square, pairOfTerms<T>(table, 8, f)), square, pairOfTerms<T>(table, 6, f));
+      y = multiplyAdd<T>(tail, square, y);
+    }
+    y = multiplyAdd<T>(y, square, multiplyAdd<T>(c3, f, c2));
+    y = multiplyAdd<T>(y, square, multiplyAdd<T>(c1, f, c0));
+    v128.store(to, sizeof<T>() == 4 ? i32x4.add(y, i32x4.shl(n, 23)) : i64x2.add(y, i64x2.shl(n, 52)));
+  }
+}
+
+/** u^degree, by squaring from the highest bit down. */
+function power<T>(from: Bytes, bytes: usize, to: Bytes, degree: i32): void {
+  for (let at: usize = 0; at < bytes; at += 16) v128.store(to + at, degree ? v128.load(from + at) : splat<T>(1));
+  for (let bit = 30 - clz(degree); bit >= 0; bit--) {
+    const odd = (degree >> bit) & 1;
+    for (let at: usize = 0; at < bytes; at += 16) {
+      const y = v128.load(to + at);
+      const square = v128.mul<T>(y, y);
+      v128.store(to + at, odd ? v128.mul<T>(square, v128.load(from + at)) : square);
+    }
+  }
+}
+
+function matern<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
+  for (let at = from; at < from + bytes; at += 16) v128.store(at, v128.sqrt<T>(v128.abs<T>(v128.load(at))));
+  decay<T>(from, bytes, to, setup.constants);
+  const linear = splat<T>(setup.linear);
+  const quadratic = splat<T>(setup.quadratic);
+  const one = splat<T>(1);
+  // Where the decay stopped at its least value, the polynomial must stop too.
+  const limit = v128.abs<T>(loadSplat<T>(setup.constants));
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const u = v128.pmin<T>(v128.load(from + at), limit);
+    v128.store(to + at, v128.mul<T>(v128.load(to + at), multiplyAdd<T>(multiplyAdd<T>(quadratic, u, linear), u, one)));
+  }
+}
+
+/** tanh t = ±(1 − e) / (1 + e), with e = exp(−2 |t|). */
+function tanh<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
+  decay<T>(from, bytes, to, setup.constants);
+  const one = splat<T>(1);
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const u = v128.load(from + at);
+    const e = v128.load(to + at);
+    const sign = v128.xor(u, v128.abs<T>(u));
+    v128.store(to + at, v128.or(sign, v128.div<T>(v128.sub<T>(one, e), v128.add<T>(one, e))));
+  }
+}
+
+/** Shapes the arguments, which it may overwrite, and returns where the kernel values are: `spare` or `from`. */
+export function shape<T>(setup: Setup, from: Bytes, bytes: usize, spare: Bytes): Bytes {
+  if (setup.shape == Shape.Identity) return from;
+  if (setup.shape == Shape.Decay) decay<T>(from, bytes, spare, setup.constants);
+  else if (setup.shape == Shape.Power) power<T>(from, bytes, spare, setup.degree);
+  else if (setup.shape == Shape.Matern) matern<T>(setup, from, bytes, spare);
+  else tanh<T>(setup, from, bytes, spare);
+  return spare;
+}

@@ -1,0 +1,98 @@
+import { type Steps, untimed } from '../core/steps.ts';
+import type { Arena } from '../engine/arena.ts';
+import type { Pass } from '../engine/board.ts';
+import type { Pointer } from '../engine/heap.ts';
+import { Team } from '../engine/team.ts';
+import { type Exports, program } from '../generated/kernels.ts';
+import type { PairFunction } from './custom.ts';
+import type { Kernel } from './kernel.ts';
+import { type Format, laneBytes, type Rows } from './rows.ts';
+import { writeSetup } from './setup.ts';
+
+/** Work between two yields, for each thread. */
+const STEP_NS = 12e6;
+/** Work in one chunk: enough to hide the claim, and little enough to keep the threads level. */
+const CHUNK_NS = 20e3;
+/** The rows that are streamed past a panel should stay in a core's cache. */
+const ROW_BYTES = 2 ** 19;
+
+/** About what one kernel value costs on one thread. */
+export function nanosecondsPerValue(kernel: Kernel, { rows, valueBytes }: Format): number {
+  if (rows.layout === 'custom') return 2000;
+  const wide = laneBytes(rows.lane) / 4;
+  if (kernel.type === 'subsequence') return 2 + 0.4 * wide * kernel.length * rows.average ** 2;
+  return (valueBytes === 4 ? 1.2 : 4) + wide * rows.average * (rows.layout === 'sparse' ? 0.08 : 0.055);
+}
+
+/**
+ * Blocks of kernel values K(rows, points), stored or folded into sums: the one way to a kernel value.
+ * `rows` and `points` are lists of row numbers. All arrays lie in the engine's memory, and outputs have room for
+ * `padded(points.length)` values. A value's bits depend on its row and point alone.
+ * Work ends early when time is up, and then returns false.
+ */
+export class Blocks {
+  readonly team: Team;
+  readonly wasm: Exports;
+  readonly setup: Pointer;
+  readonly valueBytes: 4 | 8;
+  /** For one value. */
+  readonly nanoseconds: number;
+  private readonly mostRows: number;
+  private readonly custom?: PairFunction;
+
+  constructor(team: Team, arena: Arena, kernel: Kernel, format: Format, points: Rows = format.rows, custom?: PairFunction) {
+    // A function cannot be sent to another thread.
+    this.team = custom ? new Team(team.engine, 1) : team;
+    this.wasm = team.engine.load(program);
+    this.setup = writeSetup(arena, this.team.threads, kernel, format, points);
+    this.valueBytes = format.valueBytes;
+    this.nanoseconds = nanosecondsPerValue(kernel, format);
+    this.custom = custom;
+    const fitInCache = Math.max(512, ROW_BYTES / (4 * format.rows.average + 4));
+    this.mostRows = 4 * Math.ceil(Math.min(fitInCache, STEP_NS / 64 / this.nanoseconds) / 4);
+  }
+
+  /** sums[p] += Σ coefficients[r] K(rows[r], points[p]), in the order of the rows. */
+  *fold(points: Uint32Array, rows: Uint32Array, coefficients: Float64Array, sums: Float64Array): Steps<boolean> {
+    for (let top = 0; top < rows.length; top += this.mostRows) {
+      if (top > 0 && (yield)) return false;
+      const count = Math.min(this.mostRows, rows.length - top);
+      const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, coefficients.byteOffset + 8 * top, sums.byteOffset];
+      if (!(yield* this.sweep(this.wasm.foldBlock, points.length, count * this.nanoseconds, args))) return false;
+    }
+    return true;
+  }
+
+  /** Writes K(rows[r], points[p]) as the p-th value, of `valueBytes`, at the address targets[r]. */
+  *store(points: Uint32Array, rows: Uint32Array, targets: Uint32Array): Steps<boolean> {
+    for (let top = 0; top < rows.length; top += this.mostRows) {
+      if (top > 0 && (yield)) return false;
+      const count = Math.min(this.mostRows, rows.length - top);
+      const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, targets.byteOffset + 4 * top];
+      if (!(yield* this.sweep(this.wasm.storeBlock, points.length, count * this.nanoseconds, args, this.nanoseconds < 20 ? 128 : 32))) return false;
+    }
+    return true;
+  }
+
+  /** K(points[p], points[p]). It is finished even when time is up. */
+  *diagonal(arena: Arena, points: Uint32Array): Steps<Float64Array> {
+    const diagonal = arena.array(Float64Array, points.length);
+    const args = [this.setup, points.byteOffset, diagonal.byteOffset];
+    yield* untimed(this.sweep(this.wasm.diagonalBlock, points.length, 32 * this.nanoseconds, args));
+    return diagonal;
+  }
+
+  /** Runs `pass(thread, from, to, first, ...args)` over all points, in steps. Chunks are multiples of `grain`. */
+  *sweep(pass: Pass<never>, points: number, nanosecondsEach: number, args: number[], grain = 32): Steps<boolean> {
+    const { team } = this;
+    const chunk = grain * Math.ceil(CHUNK_NS / (grain * nanosecondsEach + 1));
+    const step = chunk * team.threads * Math.ceil(STEP_NS / (chunk * nanosecondsEach + 1));
+    for (let first = 0; first < points; first += step) {
+      if (first > 0 && (yield)) return false;
+      if (this.custom) team.engine.callback = this.custom;
+      const count = Math.min(step, points - first);
+      team.run(pass as Pass, count, chunk, count * nanosecondsEach, first, ...args);
+    }
+    return true;
+  }
+}

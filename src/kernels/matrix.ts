@@ -1,0 +1,47 @@
+import { finishSteps, type Steps } from '../core/steps.ts';
+import { type Features, rowCount, sequence } from '../data/features.ts';
+import type { Arena } from '../engine/arena.ts';
+import { currentEngine } from '../engine/engine.ts';
+import { Team } from '../engine/team.ts';
+import { Blocks } from './blocks.ts';
+import { pairFunction } from './custom.ts';
+import type { Kernel } from './kernel.ts';
+import { padded } from './rows.ts';
+import { createStore, packLike } from './store.ts';
+
+function compute<Result>(work: (team: Team, arena: Arena) => Steps<Result>): Result {
+  const team = new Team(currentEngine(), 1);
+  const arena = team.engine.arena();
+  try {
+    return finishSteps(work(team, arena));
+  } finally {
+    arena.release();
+  }
+}
+
+/** K(a's rows, b's rows) in float64, a row for each of a's. With a precomputed kernel, b's rows hold the values. */
+export function kernelMatrix(kernel: Kernel, a: Features, b: Features): Float64Array {
+  return compute(function* (team, arena) {
+    const [height, width] = [rowCount(a), rowCount(b)];
+    const rows = yield* createStore(team, arena, kernel, a, { open: true, integer: false });
+    const points = yield* packLike(team, arena, kernel, rows.basis, b, 0, width);
+    const blocks = new Blocks(team, arena, kernel, rows.exact, points.exact.rows, pairFunction(kernel, a, b));
+    const stride = padded(width);
+    const values = arena.array(Float64Array, height * stride);
+    const targets = arena.array(Uint32Array, height);
+    for (let row = 0; row < height; row++) targets[row] = values.byteOffset + 8 * stride * row;
+    yield* blocks.store(arena.copy(Uint32Array, sequence(width)), arena.copy(Uint32Array, sequence(height)), targets);
+    const matrix = new Float64Array(height * width);
+    for (let row = 0; row < height; row++) matrix.set(values.subarray(row * stride, row * stride + width), row * width);
+    return matrix;
+  });
+}
+
+/** K(x, x) for each row, in float64. */
+export function kernelDiagonal(kernel: Kernel, x: Features): Float64Array {
+  return compute(function* (team, arena) {
+    const { exact } = yield* createStore(team, arena, kernel, x);
+    const blocks = new Blocks(team, arena, kernel, exact, exact.rows, pairFunction(kernel, x, x));
+    return (yield* blocks.diagonal(arena, arena.copy(Uint32Array, sequence(rowCount(x))))).slice();
+  });
+}

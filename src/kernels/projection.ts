@@ -1,0 +1,58 @@
+import type { Steps } from '../core/steps.ts';
+import type { SparseMatrix } from '../data/features.ts';
+import type { Arena } from '../engine/arena.ts';
+import type { Blocks } from './blocks.ts';
+
+const TILE_ROWS = 32;
+/** Rows streamed past a panel in one pass, so that they stay in a core's cache. A multiple of the tile. */
+const ROWS_IN_A_PASS = 1024;
+
+/** Several sums over the same rows, laid out so that each kernel value is evaluated once for all: see `projectBlock`. */
+export class Projection {
+  readonly outputs: number;
+  /** √Σ c² of the output where that is largest, by which the errors of the kernel values are multiplied. */
+  readonly gain: number = 0;
+  private readonly rows: Uint32Array;
+  private readonly offsets: Uint32Array;
+  private readonly entries: Uint32Array;
+  private readonly usesOfRow: number;
+
+  /** `coefficients` has a row for each output, and a column for each of `rows`. */
+  constructor(arena: Arena, rows: ArrayLike<number>, coefficients: SparseMatrix) {
+    const { indices, offsets } = coefficients;
+    const values = arena.copy(Float64Array, coefficients.values);
+    const tiles = Array.from({ length: Math.ceil(rows.length / TILE_ROWS) }, (): number[] => []);
+    for (let output = 0; output < coefficients.rows; output++) {
+      let squares = 0;
+      for (let at = offsets[output]; at < offsets[output + 1]; at++) {
+        const tile = tiles[Math.floor(indices[at] / TILE_ROWS)];
+        const row = indices[at] % TILE_ROWS;
+        if (at > offsets[output] && row > 0 && indices[at - 1] === indices[at] - 1) tile[tile.length - 2]++;
+        else tile.push(output, row, 1, values.byteOffset + 8 * at);
+        squares += values[at] ** 2;
+      }
+      this.gain = Math.max(this.gain, Math.sqrt(squares));
+    }
+    this.outputs = coefficients.rows;
+    this.usesOfRow = values.length / Math.max(1, rows.length);
+    this.rows = arena.copy(Uint32Array, rows);
+    this.offsets = arena.zeros(Uint32Array, tiles.length + 1);
+    for (let t = 0; t < tiles.length; t++) this.offsets[t + 1] = this.offsets[t] + tiles[t].length / 4;
+    this.entries = arena.array(Uint32Array, 4 * this.offsets[tiles.length]);
+    for (let t = 0; t < tiles.length; t++) this.entries.set(tiles[t], 4 * this.offsets[t]);
+  }
+
+  /** Adds to `sums`, which holds for each panel of 32 points in turn the 32 sums of each output. */
+  *apply(blocks: Blocks, points: Uint32Array, sums: Float64Array): Steps<void> {
+    const { rows, offsets, entries, outputs } = this;
+    const each = blocks.nanoseconds + 0.5 * this.usesOfRow;
+    const height = each > 100 ? TILE_ROWS : ROWS_IN_A_PASS;
+    for (let top = 0; top < rows.length; top += height) {
+      if (top > 0) yield;
+      const count = Math.min(height, rows.length - top);
+      const firstTile = offsets.byteOffset + (4 * top) / TILE_ROWS;
+      const args = [blocks.setup, points.byteOffset, rows.byteOffset + 4 * top, count, firstTile, entries.byteOffset, outputs, sums.byteOffset];
+      yield* blocks.sweep(blocks.wasm.projectBlock, points.length, count * each, args);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import type { Pointer } from '../engine/heap.ts';
+
+export type Layout = 'dense' | 'sparse' | 'text' | 'precomputed' | 'custom';
+export type Lane = 'int16' | 'float32' | 'float64';
+
+/** Rows packed in the engine's memory, as plain data. assembly/kernels describes each layout. */
+export interface Rows {
+  layout: Layout;
+  lane: Lane;
+  count: number;
+  /** `count + 1` pointers: row i lies from the i-th up to the next. */
+  starts: Pointer;
+  /** One for each row, of the lane's type. */
+  norms: Pointer;
+  /** The lanes' worth of columns: half the columns for integers. */
+  words: number;
+  /** The words in the longest row, and in the average one. */
+  longest: number;
+  average: number;
+  largestNorm: number;
+}
+
+/** What to evaluate a kernel on, and how finely. */
+export interface Format {
+  rows: Rows;
+  valueBytes: 4 | 8;
+}
+
+export function laneBytes(lane: Lane): 4 | 8 {
+  return lane === 'float64' ? 8 : 4;
+}
+
+/** Passes write whole panels of 32 points. */
+export function padded(count: number): number {
+  return Math.ceil(count / 32) * 32;
+}

@@ -1,0 +1,82 @@
+import type { Arena } from '../engine/arena.ts';
+import type { Pointer } from '../engine/heap.ts';
+import { usesDifferences } from './accuracy.ts';
+import { isDistanceKernel, type Kernel } from './kernel.ts';
+import { type Format, laneBytes, type Rows } from './rows.ts';
+
+// These mirror assembly/kernels/setup.ts.
+const LAYOUTS = ['dense', 'sparse', 'text', 'precomputed', 'custom'];
+const LANES = ['int16', 'float32', 'float64'];
+const SHAPES = ['identity', 'power', 'decay', 'matern', 'tanh'] as const;
+const LINES = 16640;
+
+/** The least exponent, the number whose addition rounds to a whole, and a polynomial for 2^f on [−½, ½]. */
+const DECAY_32 = [-80, 1.5 * 2 ** 23, 1, 0.6931469776, 0.2402224208, 0.0555073375, 0.009671513, 0.0013264727];
+const DECAY_64 = [-900, 1.5 * 2 ** 52, 1];
+for (let k = 1; k <= 12; k++) DECAY_64.push((DECAY_64[k + 1] * Math.LN2) / k);
+
+/** A kernel as shape(scale × sum + offset), where the sum is a product or a distance. Shapes work in powers of 2. */
+interface Formula {
+  shape: (typeof SHAPES)[number];
+  scale: number;
+  offset?: number;
+  degree?: number;
+  linear?: number;
+  quadratic?: number;
+  decay?: number;
+}
+
+function formulaOf(kernel: Kernel): Formula {
+  const { LOG2E, LN2 } = Math;
+  switch (kernel.type) {
+    case 'polynomial':
+      return { shape: 'power', scale: kernel.gamma, offset: kernel.coef0, degree: kernel.degree };
+    case 'rbf':
+    case 'laplacian':
+      return { shape: 'decay', scale: kernel.gamma * LOG2E };
+    case 'sigmoid':
+      return { shape: 'tanh', scale: 2 * LOG2E * kernel.gamma, offset: 2 * LOG2E * kernel.coef0 };
+    case 'matern':
+      return {
+        shape: 'matern',
+        scale: 2 * kernel.smoothness * kernel.gamma * LOG2E ** 2,
+        linear: kernel.smoothness > 1 ? LN2 : 0,
+        quadratic: kernel.smoothness > 2 ? LN2 ** 2 / 3 : 0,
+      };
+    case 'subsequence':
+      return { shape: 'identity', scale: 1, degree: kernel.length, decay: kernel.decay };
+    default:
+      return { shape: 'identity', scale: 1 };
+  }
+}
+
+function panelBytes({ layout, lane, words, longest }: Rows, degree: number): number {
+  if (layout === 'text') return 32 * (longest + 1) * (degree + 1);
+  if (layout === 'sparse') return 32 * laneBytes(lane) * (1 + Math.min(words, 32 * longest));
+  return layout === 'dense' ? 32 * laneBytes(lane) * words : 0;
+}
+
+/** Writes what the passes need to evaluate the kernel between two sets of rows, with scratch memory for each thread. */
+export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format: Format, points: Rows): Pointer {
+  const { rows, valueBytes } = format;
+  const { shape, scale, offset = 0, degree = 0, linear = 0, quadratic = 0, decay = 0 } = formulaOf(kernel);
+  const differences = usesDifferences(kernel, format);
+  const term = kernel.type === 'laplacian' ? 2 : +differences;
+  const lines = rows.layout === 'sparse' ? rows.words : 0;
+  const panelOffset = LINES + 64 * Math.ceil(lines / 16);
+  const scratches = arena.array(Uint32Array, threads);
+  for (let thread = 0; thread < threads; thread++) {
+    scratches[thread] = arena.bytes(panelOffset + panelBytes(points, degree));
+    if (lines) arena.view(Uint32Array, scratches[thread] + LINES, lines).fill(0);
+  }
+  const constants = valueBytes === 4 ? arena.copy(Float32Array, DECAY_32) : arena.copy(Float64Array, DECAY_64);
+  const setup = arena.bytes(96);
+  arena.view(Float64Array, setup, 5).set([scale, offset, linear, quadratic, decay]);
+  arena.view(Uint32Array, setup + 40, 14).set([
+    ...[LAYOUTS.indexOf(rows.layout), LANES.indexOf(rows.lane), valueBytes],
+    ...[term, +(isDistanceKernel(kernel) && !differences), SHAPES.indexOf(shape), degree],
+    ...[rows.starts, rows.norms, points.starts, points.norms],
+    ...[scratches.byteOffset, constants.byteOffset, panelOffset],
+  ]);
+  return setup;
+}

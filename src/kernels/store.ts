@@ -1,0 +1,90 @@
+import { MaxMarginError } from '../core/errors.ts';
+import type { Steps } from '../core/steps.ts';
+import { denseRow, type Features, isTexts, type Matrix, rowCount } from '../data/features.ts';
+import type { Arena } from '../engine/arena.ts';
+import type { Team } from '../engine/team.ts';
+import type { Kernel } from './kernel.ts';
+import { narrowRows, packRows } from './pack.ts';
+import type { Format, Layout, Rows } from './rows.ts';
+import { fitSpace, type Space, type SpaceOptions } from './space.ts';
+import { countSubstrings, type Vocabulary } from './spectrum.ts';
+import { packTexts } from './texts.ts';
+
+/** The same rows for float64 arithmetic, and for float32 where the kernel has it. Plain data. */
+export interface Formats {
+  exact: Format;
+  fast?: Format;
+}
+
+export interface Store extends Formats {
+  /** Each numeric row's norm, or Infinity where it does not fit an integer space. */
+  norms?: Float64Array;
+  /** What the rows were packed by, for packing others to compare with them. */
+  basis: Basis;
+}
+
+export interface Basis {
+  space?: Space;
+  vocabulary?: Vocabulary;
+}
+
+/** Packs rows for a kernel, in the way that suits them. */
+export function* createStore(team: Team, arena: Arena, kernel: Kernel, x: Features, options: SpaceOptions = {}): Steps<Store> {
+  const count = rowCount(x);
+  if (!hasSpace(kernel)) return yield* packLike(team, arena, kernel, {}, x, 0, count);
+  const vocabulary: Vocabulary = new Map();
+  const matrix = kernel.type === 'spectrum' ? countSubstrings(x as string[], kernel.length, vocabulary, true) : (x as Matrix);
+  for (let { integer } = options; ; integer = false) {
+    const space = fitSpace(kernel, matrix, { ...options, integer });
+    const store = yield* packMatrix(team, arena, { space, vocabulary }, matrix, 0, count, space.entries);
+    if (store.exact.rows.largestNorm < Infinity) return store;
+  }
+}
+
+/** Packs the rows from `from` up to `to`, to be compared with a store's. */
+export function* packLike(team: Team, arena: Arena, kernel: Kernel, basis: Basis, x: Features, from: number, to: number): Steps<Store> {
+  if (kernel.type === 'custom') return { basis, exact: givenRows(arena, 'custom', to - from, 0, 1) };
+  if (kernel.type === 'precomputed') return { basis, exact: yield* packPrecomputed(arena, x as Matrix, from, to) };
+  if (!isTexts(x)) return yield* packMatrix(team, arena, basis, x, from, to);
+  const texts = x.slice(from, to);
+  if (kernel.type === 'spectrum') {
+    const counts = countSubstrings(texts, kernel.length, basis.vocabulary as Vocabulary, false);
+    return yield* packMatrix(team, arena, basis, counts, 0, texts.length);
+  }
+  if (kernel.type !== 'subsequence') throw new MaxMarginError('invalid-data', `The ${kernel.type} kernel reads numbers, not texts.`);
+  const exact: Format = { rows: yield* packTexts(team, arena, kernel, texts, 'float64'), valueBytes: 8 };
+  // A text of n symbols has up to n^(2 length) matching pairs of subsequences with itself.
+  if (Math.min(exact.rows.longest, 2 / (1 - kernel.decay)) ** (2 * kernel.length) > 1e24) return { basis, exact };
+  return { basis, exact, fast: { rows: yield* packTexts(team, arena, kernel, texts, 'float32'), valueBytes: 4 } };
+}
+
+function hasSpace({ type }: Kernel): boolean {
+  return type !== 'custom' && type !== 'precomputed' && type !== 'subsequence';
+}
+
+function* packMatrix(team: Team, arena: Arena, basis: Basis, x: Matrix, from: number, to: number, entries?: number): Steps<Store> {
+  const space = basis.space as Space;
+  const { rows, norms } = yield* packRows(arena, space, x, from, to, entries);
+  const fast = space.integer ? rows : narrowRows(team, arena, rows, space.absolute);
+  return { basis, norms, exact: { rows, valueBytes: 8 }, fast: { rows: fast, valueBytes: 4 } };
+}
+
+function* packPrecomputed(arena: Arena, x: Matrix, from: number, to: number): Steps<Format> {
+  const values = arena.array(Float64Array, (to - from) * x.columns);
+  let largest = 0;
+  for (let row = from; row < to; row++) {
+    const given = denseRow(x, row);
+    values.set(given, (row - from) * x.columns);
+    for (let column = 0; column < given.length; column++) largest = Math.max(largest, Math.abs(given[column]));
+    if (row % 64 === 63) yield;
+  }
+  return givenRows(arena, 'precomputed', to - from, x.columns, largest, values.byteOffset);
+}
+
+function givenRows(arena: Arena, layout: Layout, count: number, words: number, largestNorm: number, start = 0): Format {
+  const starts = arena.array(Uint32Array, count + 1);
+  for (let row = 0; row <= count; row++) starts[row] = start + 8 * words * row;
+  const norms = arena.bytes(8 * count);
+  const rows: Rows = { layout, lane: 'float64', count, starts: starts.byteOffset, norms, words, longest: 0, average: 0, largestNorm };
+  return { rows, valueBytes: 8 };
+}
