@@ -1,0 +1,101 @@
+import { asPart, type Steps } from '../../core/steps.ts';
+import { isSparse, type Matrix, sequence } from '../../data/features.ts';
+import type { Arena } from '../../engine/arena.ts';
+import type { Team } from '../../engine/team.ts';
+import { program as dual } from '../../generated/dual.ts';
+import { program as kernels } from '../../generated/kernels.ts';
+import { nanosecondsPerValue } from '../../kernels/blocks.ts';
+import { type PairFunction, pairFunction } from '../../kernels/custom.ts';
+import { type Atlas, buildAtlas, isNarrow } from '../../kernels/neighbourhood.ts';
+import type { Format } from '../../kernels/rows.ts';
+import { createStore, type Formats } from '../../kernels/store.ts';
+import { findTwins, orderByLength } from '../../kernels/twins.ts';
+import type { Backend } from '../backend.ts';
+import type { FitResult, Job, Task } from '../job.ts';
+import { trainingRows } from '../rows.ts';
+import { Matrices } from './matrices.ts';
+import { pointsOf } from './points.ts';
+import { Session } from './session.ts';
+
+export interface DualData extends Formats {
+  /** For each row, the first row equal to it. */
+  twins: Int32Array;
+  /** Present when a task's kernel is narrow, with the gammas that are. */
+  atlas?: Atlas;
+  narrowGammas: number[];
+  /** With the linear kernel, what was subtracted from each column. */
+  centre?: Float64Array;
+  custom?: PairFunction;
+}
+
+/** Coefficients that sum to 0 give the same weights wherever the origin is. */
+function isBalanced({ tasks }: Job): boolean {
+  return tasks.every(({ fits }) => fits.every(({ formulation: { type } }) => type !== 'one-class' && type !== 'svdd'));
+}
+
+function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
+  const { kernel } = job.tasks[0];
+  const { exact, fast, basis } = yield* createStore(team, arena, kernel, job.x, { centreLinear: isBalanced(job) });
+  const data: DualData = { exact, fast, twins: yield* findTwins(team, arena, exact.rows), narrowGammas: [] };
+  if (kernel.type === 'custom') data.custom = pairFunction(kernel, job.x, job.x);
+  if (kernel.type === 'linear' && basis.space) {
+    const { packedColumn, centre } = basis.space;
+    data.centre = arena.copy(Float64Array, Array.from(packedColumn, (packed) => centre[packed] ?? 0));
+  }
+  for (const gamma of new Set(job.tasks.flatMap((task) => (task.kernel.type === 'rbf' ? [task.kernel.gamma] : [])))) {
+    if (yield* isNarrow(team, { type: 'rbf', gamma }, data)) data.narrowGammas.push(gamma);
+  }
+  if (data.narrowGammas.length > 0) data.atlas = yield* buildAtlas(team, arena, fast as Format);
+  return data;
+}
+
+function nanoseconds(data: DualData, task: Task): number {
+  const rows = task.rows?.length ?? data.twins.length;
+  // About a tenth of the rows become support vectors, and a warm start does a third of the work.
+  return 0.1 * rows ** 2 * nanosecondsPerValue(task.kernel, data.fast ?? data.exact) * (2 + task.fits.length) / 3;
+}
+
+/** w = Σ coefficient × row, and the bias for rows that are not centred. */
+function addWeights(x: Matrix, centre: Float64Array, result: FitResult): void {
+  if (!result.coefficients) return;
+  const { rows, values } = result.coefficients;
+  const weights = new Float64Array(x.columns);
+  for (const [k, row] of rows.entries()) {
+    const [from, to] = isSparse(x) ? [x.offsets[row], x.offsets[row + 1]] : [row * x.columns, (row + 1) * x.columns];
+    for (let at = from; at < to; at++) weights[isSparse(x) ? x.indices[at] : at - from] += values[k] * x.values[at];
+  }
+  result.weights = weights;
+  result.bias -= weights.reduce((sum, weight, column) => sum + weight * centre[column], 0);
+}
+
+/** The working-set solver, for every formulation and kernel. */
+export const dualBackend: Backend<DualData> = {
+  programs: [kernels, dual],
+  pack,
+  nanoseconds,
+
+  *solve(data, labels, task, resources) {
+    const arena = resources.team.engine.arena();
+    const rows = task.rows ?? sequence(data.twins.length);
+    const atlas = task.kernel.type === 'rbf' && data.narrowGammas.includes(task.kernel.gamma) ? data.atlas : undefined;
+    let matrices: Matrices | undefined;
+    try {
+      const points = pointsOf(task, rows, data.twins, atlas?.order ?? orderByLength(arena, data.exact.rows));
+      matrices = new Matrices(arena, resources, task, data, points.rows, atlas, data.custom);
+      const session = new Session(arena, task, points, matrices);
+      const results: FitResult[] = [];
+      for (const [index, fit] of task.fits.entries()) {
+        const steps = session.solve(index, trainingRows(labels, rows, fit));
+        results.push(yield* asPart(steps, index / task.fits.length, (index + 1) / task.fits.length));
+      }
+      return results;
+    } finally {
+      matrices?.release();
+      arena.release();
+    }
+  },
+
+  finish({ centre }, job, result) {
+    if (centre) addWeights(job.x as Matrix, centre, result);
+  },
+};

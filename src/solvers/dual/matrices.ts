@@ -1,0 +1,100 @@
+import { MaxMarginError } from '../../core/errors.ts';
+import { type Steps, untimed } from '../../core/steps.ts';
+import type { Arena } from '../../engine/arena.ts';
+import { largestValue, valueError } from '../../kernels/accuracy.ts';
+import { Blocks } from '../../kernels/blocks.ts';
+import type { PairFunction } from '../../kernels/custom.ts';
+import { foldSome, Gram } from '../../kernels/gram.ts';
+import type { Kernel } from '../../kernels/kernel.ts';
+import { type Atlas, Neighbourhood } from '../../kernels/neighbourhood.ts';
+import type { Formats } from '../../kernels/store.ts';
+import type { Resources } from '../backend.ts';
+import type { Task } from '../job.ts';
+
+const E = (name: string, value: number): number => +(globalThis.process?.env[name] ?? value);
+/** With this few points, or a tolerance this small, starting in float32 saves nothing. */
+const FEW_POINTS = 128;
+const FINE_TOLERANCE = 1e-5;
+/** The share of the tolerance that one skipped term may be. Their sum is measured like any other error. */
+const NEGLIGIBLE = E('NEGL', 1e-3);
+
+/** A task's kernel matrix, in float32 for as long as that serves, and in float64 to check it. */
+export class Matrices {
+  /** The one that the solver works on. */
+  gram: Gram;
+  /** The error of one of its values, and of a float64 value. */
+  error: number;
+  readonly exactError: number;
+  /** The largest |K|. */
+  readonly largest: number;
+  readonly exact: Blocks;
+  private readonly rows: Uint32Array;
+  private readonly memory: number;
+  private readonly neighbourhood?: Neighbourhood;
+  private readonly gramArena: Arena;
+
+  constructor(arena: Arena, resources: Resources, task: Task, formats: Formats, rows: Uint32Array, atlas?: Atlas, custom?: PairFunction) {
+    const { kernel, tolerance } = task;
+    const { exact, fast } = formats;
+    const { team, memory } = resources;
+    this.largest = checkedLargest(kernel, exact.rows.largestNorm);
+    this.exactError = valueError(kernel, exact);
+    this.exact = new Blocks(team, arena, kernel, exact, exact.rows, custom);
+    this.rows = arena.copy(Uint32Array, rows);
+    this.memory = memory;
+    if (atlas && kernel.type === 'rbf') this.neighbourhood = new Neighbourhood(atlas, kernel.gamma, NEGLIGIBLE * tolerance);
+    const fastError = fast && rows.length > FEW_POINTS && tolerance >= FINE_TOLERANCE ? valueError(kernel, fast) : Infinity;
+    const startsFast = fast && fastError < 1e-3 * this.largest;
+    this.error = startsFast ? fastError : this.exactError;
+    this.gramArena = team.engine.arena();
+    this.gram = new Gram(startsFast ? new Blocks(team, arena, kernel, fast) : this.exact, this.gramArena, rows, memory, this.neighbourhood);
+  }
+
+  get isExact(): boolean {
+    return this.gram.blocks === this.exact;
+  }
+
+  /** Goes over to float64, for this fit and all that follow. */
+  raise(): void {
+    this.release();
+    const neighbourhood = this.neighbourhood?.withNegligible(this.neighbourhood.negligible / 1000);
+    this.gram = new Gram(this.exact, this.gramArena, this.rows, this.memory, neighbourhood);
+    this.error = this.exactError;
+  }
+
+  /** Sets the sums of some points to K × coefficients, from nothing, in float64 and to within `allowed`. */
+  *recompute(points: Uint32Array, coefficients: Float64Array, sums: Float64Array, allowed: number): Steps<boolean> {
+    const arena = this.exact.team.engine.arena();
+    try {
+      const rows = arena.array(Uint32Array, coefficients.length);
+      const amounts = arena.array(Float64Array, coefficients.length);
+      let count = 0;
+      for (let point = 0; point < coefficients.length; point++) {
+        if (coefficients[point] === 0) continue;
+        rows[count] = this.rows[point];
+        amounts[count++] = coefficients[point];
+      }
+      for (let k = 0; k < points.length; k++) sums[points[k]] = 0;
+      const neighbourhood = this.neighbourhood?.withNegligible(allowed / (count + 1));
+      return yield* foldSome(this.exact, neighbourhood, this.rows, points, rows.subarray(0, count), amounts, sums);
+    } finally {
+      arena.release();
+    }
+  }
+
+  /** K(x, x) for each point. */
+  diagonal(arena: Arena): Steps<Float64Array> {
+    return untimed(this.exact.diagonal(arena, this.rows));
+  }
+
+  release(): void {
+    this.gramArena.release();
+  }
+}
+
+function checkedLargest(kernel: Kernel, norm: number): number {
+  const largest = largestValue(kernel, norm);
+  if (largest < 1e140) return largest;
+  const cure = kernel.type === 'polynomial' ? 'Scale the data, or lower the degree or gamma.' : 'Scale the data.';
+  throw new MaxMarginError('overflow', `The ${kernel.type} kernel overflows on this data: its values are too large for double precision. ${cure}`);
+}

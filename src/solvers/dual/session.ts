@@ -1,0 +1,121 @@
+import { MaxMarginError } from '../../core/errors.ts';
+import type { Steps } from '../../core/steps.ts';
+import type { Arena } from '../../engine/arena.ts';
+import type { Coefficients, Fit, FitResult, HistoryPoint, Task } from '../job.ts';
+import type { TrainingRows } from '../rows.ts';
+import { type Recipe, recipeOf } from './formulations.ts';
+import type { Matrices } from './matrices.ts';
+import { freeLevels, primalObjective } from './optimality.ts';
+import type { Points } from './points.ts';
+import { type Outcome, solveExactly } from './precision.ts';
+import { Run } from './run-state.ts';
+import { type Solution, startScale, startSums } from './start.ts';
+import { State } from './state.ts';
+import { Variables } from './variables.ts';
+import { WorkingSet } from './working-set.ts';
+
+/** The fits of one task, which share a kernel matrix and may start from each other. */
+export class Session {
+  private readonly arena: Arena;
+  private readonly task: Task;
+  private readonly points: Points;
+  private readonly matrices: Matrices;
+  private readonly workingSet: WorkingSet;
+  /** Of the fits so far, as long as a later one starts from them. */
+  private readonly solutions = new Map<number, Solution>();
+  private diagonal?: Float64Array;
+
+  constructor(arena: Arena, task: Task, points: Points, matrices: Matrices) {
+    this.arena = arena;
+    this.task = task;
+    this.points = points;
+    this.matrices = matrices;
+    this.workingSet = new WorkingSet(arena);
+  }
+
+  *solve(index: number, training: TrainingRows): Steps<FitResult> {
+    const { task, points, matrices } = this;
+    const fit = task.fits[index];
+    const began = performance.now();
+    if (fit.formulation.type === 'svdd') this.diagonal ??= yield* matrices.diagonal(this.arena);
+    const recipe = recipeOf(fit.formulation, training, { largest: matrices.largest, diagonal: (row) => this.ownValue(fit, row) });
+    const variables = new Variables(recipe, training, points);
+    const earlier = typeof fit.start === 'number' ? this.solutions.get(fit.start) : undefined;
+    const given = typeof fit.start === 'number' ? earlier?.coefficients : fit.start?.coefficients;
+    const scale = given ? startScale(given, earlier, recipe, training) : 0;
+    if (given) variables.startFrom(given, scale);
+
+    const arena = matrices.exact.team.engine.arena();
+    try {
+      const state = State.of(arena, matrices.gram, variables.problem);
+      const run = new Run(variables.problem, task, this.workingSet);
+      const history: HistoryPoint[] = [];
+      if (task.history && hasPrimal(fit)) run.onRound = () => history.push(historyPoint(state, run, began));
+      const started = !given || (yield* startSums(state, earlier, scale));
+      run.objective = state.objective();
+      const watched = Array.from(fit.heldOut ?? [], points.of);
+      const outcome: Outcome = started ? yield* solveExactly(state, run, matrices, watched) : { stop: 'time-limit', error: 0, pure: false };
+      if (recipe.cost === Infinity && outcome.stop === 'precision' && run.floor > 1e-4) throw notSeparable();
+      const { coefficients, bounded } = variables.toRows(state.beta);
+      this.remember(index, { coefficients, cost: recipe.cost, bounded }, outcome.pure ? state : undefined);
+      const result = this.read(fit, training, recipe, state, run, outcome, coefficients);
+      result.support = { count: coefficients.rows.length, bounded };
+      if (task.history) result.history = history;
+      return result;
+    } finally {
+      arena.release();
+    }
+  }
+
+  private read(fit: Fit, training: TrainingRows, recipe: Recipe, state: State, run: Run, { stop, error }: Outcome, coefficients: Coefficients): FitResult {
+    // When time ran out, some sums were left behind.
+    const isWhole = stop !== 'time-limit';
+    const levels = isWhole ? freeLevels(state) : run.levels;
+    // The boundary counts as inside, so no row below its bound may fall outside, even by rounding.
+    if (isWhole && recipe.signs === 'positive') levels[0] = Math.max(levels[0], state.extremes[0]) + error + 1e-12 * Math.abs(levels[0]);
+    const { scale, ...reading } = recipe.read(levels, isWhole ? state.objective() : run.objective, isWhole && stop !== 'iteration-limit');
+    const decide = (row: number): number => scale * state.sums[this.points.of(row)] + reading.bias - this.ownValue(fit, row);
+    const result: FitResult = { ...reading, gap: Math.min(run.gap, Number.MAX_VALUE), iterations: run.steps, stop };
+    if (isWhole && hasPrimal(fit)) result.primal = primalObjective(state, reading.bias);
+    if (isWhole && fit.positive !== undefined) result.accuracy = accuracyOf(training, decide);
+    if (fit.heldOut) result.heldOut = Float64Array.from(fit.heldOut).map(decide);
+    if (!fit.discard) result.coefficients = { rows: coefficients.rows, values: coefficients.values.map((value) => scale * value) };
+    return result;
+  }
+
+  /** K(x, x), which SVDD alone needs. */
+  private ownValue(fit: Fit, row: number): number {
+    return fit.formulation.type === 'svdd' && this.diagonal ? this.diagonal[this.points.of(row)] : 0;
+  }
+
+  private remember(index: number, solution: Solution, state?: State): void {
+    const isWanted = (earlier: number): boolean => this.task.fits.some(({ start }, later) => later > index && start === earlier);
+    for (const earlier of this.solutions.keys()) if (!isWanted(earlier)) this.solutions.delete(earlier);
+    if (!isWanted(index)) return;
+    if (state) solution.sums = { gram: state.gram, values: state.sums.slice(), of: state.pointCoefficients() };
+    this.solutions.set(index, solution);
+  }
+}
+
+function hasPrimal({ formulation }: Fit): boolean {
+  return formulation.type === 'c-svc' || formulation.type === 'epsilon-svr';
+}
+
+function historyPoint(state: State, run: Run, began: number): HistoryPoint {
+  const primal = primalObjective(state, state.levels[0]);
+  return { iteration: run.steps, seconds: (performance.now() - began) / 1000, primal, dual: state.objective() };
+}
+
+function accuracyOf({ rows, targets, weights }: TrainingRows, decide: (row: number) => number): number {
+  let right = 0;
+  let all = 0;
+  for (let k = 0; k < rows.length; k++) {
+    if (decide(rows[k]) >= 0 === targets[k] > 0) right += weights[k];
+    all += weights[k];
+  }
+  return all > 0 ? right / all : 1;
+}
+
+function notSeparable(): MaxMarginError {
+  return new MaxMarginError('not-separable', 'This kernel cannot separate the classes, so there is no hard margin. Give a finite cost.');
+}

@@ -1,0 +1,53 @@
+import type { Steps } from '../../core/steps.ts';
+import type { Changes, Gram } from '../../kernels/gram.ts';
+import type { Coefficients } from '../job.ts';
+import type { TrainingRows } from '../rows.ts';
+import type { Recipe } from './formulations.ts';
+import type { State } from './state.ts';
+
+const E = (name: string, value: number): number => +(globalThis.process?.env[name] ?? value);
+/** What a fit leaves for a later one to start from. */
+export interface Solution {
+  coefficients: Coefficients;
+  cost: number;
+  bounded: number;
+  /** `values` = `gram` × `of`, by point. */
+  sums?: { gram: Gram; values: Float64Array; of: Float64Array };
+}
+
+/** What to multiply earlier coefficients by. Those at their bound should follow it when the cost changes. */
+export function startScale(given: Coefficients, earlier: Solution | undefined, recipe: Recipe, training: TrainingRows): number {
+  if (!earlier && recipe.totals[0] !== 0) {
+    return recipe.totals[0] / (given.values.reduce((sum, value) => sum + Math.max(0, value), 0) || 1);
+  }
+  const { cost, bounded } = earlier ?? guessCost(given, training);
+  const ratio = recipe.cost / cost;
+  if (!(ratio > 0 && ratio < Infinity)) return 1;
+  return bounded > E('SEED', 0.1) * given.values.length || recipe.totals.length === 2 ? ratio : 1;
+}
+
+/** An earlier model's cost is its largest coefficient for a unit of weight, if any is at its bound. */
+function guessCost(given: Coefficients, { rows, weights }: TrainingRows): { cost: number; bounded: number } {
+  let k = 0;
+  const sizes = given.values.map((value, at) => {
+    while (k < rows.length && rows[k] < given.rows[at]) k++;
+    return rows[k] === given.rows[at] ? Math.abs(value) / weights[k] : 0;
+  });
+  const cost = sizes.reduce((most, size) => Math.max(most, size), 0);
+  return { cost, bounded: sizes.filter((size) => size > cost * (1 - 1e-9)).length };
+}
+
+/** Brings the sums up to the state's start, by way of an earlier fit's where possible. False if time ran out. */
+export function startSums(state: State, earlier: Solution | undefined, scale: number): Steps<boolean> {
+  const amounts = state.pointCoefficients();
+  const known = earlier?.sums?.gram === state.gram ? earlier.sums : undefined;
+  const changes: Changes = { count: 0, points: new Uint32Array(amounts.length), amounts, likely: new Uint8Array(amounts.length).fill(1) };
+  for (let point = 0; point < amounts.length; point++) {
+    const amount = amounts[point] - (known ? scale * known.of[point] : 0);
+    if (known) state.sums[point] = scale * known.values[point];
+    if (Math.abs(amount) <= 1e-15 * Math.abs(amounts[point])) continue;
+    changes.points[changes.count] = point;
+    amounts[changes.count++] = amount;
+  }
+  return state.gram.accumulate(changes, state.sums);
+}

@@ -1,0 +1,72 @@
+import { isPast, type Steps, watched } from '../core/steps.ts';
+import type { Engine } from '../engine/engine.ts';
+import { Team } from '../engine/team.ts';
+import type { Resources } from './backend.ts';
+import { backendOf } from './backends.ts';
+import type { FitResult, Task } from './job.ts';
+import type { Labels } from './rows.ts';
+
+/** Tasks that several threads take from, each solving one at a time. */
+export interface Queue {
+  packed: unknown;
+  labels: Labels;
+  /** The longest first, each with its place in the job. */
+  tasks: [place: number, task: Task][];
+  /** Shared words, at the positions below. They lie outside the engine's memory, which a late thread may not touch. */
+  words: Int32Array;
+  /** For each thread. */
+  memory: number;
+  deadline?: number;
+}
+
+export const NEXT = 0;
+export const CANCELLED = 1;
+/** How many threads are using the packed data. */
+export const ACTIVE = 2;
+/** From here, each task's progress in thousandths. */
+export const PROGRESS = 3;
+
+export type Finished = [place: number, results: FitResult[]][];
+
+export function fractionDone({ words, tasks }: Queue): number {
+  let sum = 0;
+  for (let k = 0; k < tasks.length; k++) sum += words[PROGRESS + k];
+  return sum / 1000 / tasks.length;
+}
+
+/** Takes tasks until none is left. */
+export function* workOn(queue: Queue, resources: Resources): Steps<Finished> {
+  const { words, tasks, packed, labels } = queue;
+  const finished: Finished = [];
+  for (let k = Atomics.add(words, NEXT, 1); k < tasks.length && !Atomics.load(words, CANCELLED); k = Atomics.add(words, NEXT, 1)) {
+    const [place, task] = tasks[k];
+    const steps = backendOf(task.solver).solve(packed, labels, task, resources);
+    const results = yield* watched(steps, (progress) => {
+      words[PROGRESS + k] = 1000 * progress.fraction;
+      return progress;
+    });
+    words[PROGRESS + k] = 1000;
+    finished.push([place, results]);
+  }
+  return finished;
+}
+
+/** A worker's part. */
+export function helpWith(engine: Engine, queue: Queue): Finished {
+  const { words } = queue;
+  const steps = workOn(queue, { team: new Team(engine, 1), memory: queue.memory });
+  Atomics.add(words, ACTIVE, 1);
+  try {
+    while (!Atomics.load(words, CANCELLED)) {
+      const step = steps.next(isPast(queue.deadline));
+      if (step.done) return step.value;
+    }
+    return [];
+  } catch (error) {
+    Atomics.store(words, CANCELLED, 1);
+    throw error;
+  } finally {
+    steps.return([]);
+    Atomics.sub(words, ACTIVE, 1);
+  }
+}

@@ -1,0 +1,108 @@
+import { asPart, type Control, type Progress, runSteps, type Steps, throwIfAborted, untimed, watched } from '../core/steps.ts';
+import { currentEngine } from '../engine/engine.ts';
+import { poolOf, useWorkerScript } from '../engine/pool.ts';
+import { Team } from '../engine/team.ts';
+import { script } from '../generated/solver-script.ts';
+import type { Backend, Resources } from './backend.ts';
+import { backendOf } from './backends.ts';
+import type { FitResult, Job, RunOptions } from './job.ts';
+import { ACTIVE, CANCELLED, type Finished, fractionDone, PROGRESS, type Queue, workOn } from './queue.ts';
+import type { Labels } from './rows.ts';
+
+/** The default bound is 1 GiB. The rest of it is left to the runtime and to the solver's own arrays. */
+const CACHE_SHARE = 0.75;
+const REPORT_EVERY_MS = 50;
+
+/** Runs a job on this machine's threads. */
+export async function runLocally(job: Job, options: RunOptions): Promise<FitResult[][]> {
+  if (job.tasks.length === 0) return [];
+  // The copy of this code inside a worker has no script, and was given one.
+  if (script) useWorkerScript(script);
+  const backend = backendOf(job.tasks[0].solver);
+  const team = new Team(currentEngine(), options.threads);
+  for (const program of backend.programs) team.engine.load(program);
+  const control: Control = { signal: options.signal, deadline: options.deadline, onProgress: throttled(options.onProgress) };
+  const resources: Resources = { team, memory: CACHE_SHARE * (options.memory ?? 2 ** 30) };
+  const arena = team.engine.arena();
+  try {
+    const packed = await runSteps(untimed(backend.pack(job, team, arena)), control);
+    const costs = job.tasks.map((task) => backend.nanoseconds(packed, task));
+    const total = costs.reduce((sum, cost) => sum + cost, 0);
+    const hasHelp = job.tasks[0].kernel.type !== 'custom' && team.expect(total);
+    // Whole tasks keep threads busier than shared passes do, unless one task would be left running alone.
+    const isLevel = costs.every((cost) => cost <= total / (2 * team.threads) || cost < 20e6);
+    const results =
+      hasHelp && isLevel && costs.length > 1
+        ? await sideBySide(queueOf(job, packed, costs, resources, control), resources, control)
+        : await runSteps(inTurn(backend, packed, job, resources), control);
+    for (const result of results.flat()) backend.finish?.(packed, job, result);
+    options.onProgress?.({ fraction: 1, gap: results[0][0]?.gap });
+    return results;
+  } finally {
+    arena.release();
+  }
+}
+
+/** One task after another, each on all threads. */
+function* inTurn(backend: Backend<unknown>, packed: unknown, job: Job, resources: Resources): Steps<FitResult[][]> {
+  const results: FitResult[][] = [];
+  const count = job.tasks.length;
+  for (const [k, task] of job.tasks.entries()) {
+    results.push(yield* asPart(backend.solve(packed, job, task, resources), k / count, (k + 1) / count));
+  }
+  return results;
+}
+
+function queueOf(job: Job, packed: unknown, costs: number[], { team, memory }: Resources, { deadline }: Control): Queue {
+  const labels: Labels = { y: job.y, weights: job.weights };
+  const tasks = [...job.tasks.entries()].sort(([a], [b]) => costs[b] - costs[a]);
+  const words = new Int32Array(new SharedArrayBuffer(4 * (PROGRESS + tasks.length)));
+  return { packed, labels, tasks, words, memory: memory / team.threads, deadline };
+}
+
+/** A task on each thread. This one takes its share, and its passes get the help of workers that have run out. */
+async function sideBySide(queue: Queue, { team }: Resources, control: Control): Promise<FitResult[][]> {
+  const { words, tasks } = queue;
+  const pool = poolOf(team.engine);
+  const finished: Finished = [];
+  let failure: unknown;
+  let wake = (): void => {};
+  const pause = (): Promise<void> =>
+    new Promise((resolve) => {
+      const timer = setTimeout(() => wake(), 20);
+      wake = () => resolve(clearTimeout(timer));
+    });
+  for (let helper = 1; helper < Math.min(team.threads, tasks.length); helper++) {
+    pool
+      .request<Finished>(helper, queue)
+      .then((theirs) => finished.push(...theirs))
+      .catch((error) => (failure ??= error))
+      .then(() => wake());
+  }
+  try {
+    const steps = watched(workOn(queue, { team, memory: queue.memory }), ({ gap }) => ({ fraction: fractionDone(queue), gap }));
+    const own = await runSteps(control.onProgress ? steps : workOn(queue, { team, memory: queue.memory }), control);
+    while (own.length + finished.length < tasks.length) {
+      if (failure) throw failure;
+      throwIfAborted(control.signal);
+      control.onProgress?.({ fraction: fractionDone(queue) });
+      await pause();
+    }
+    return [...own, ...finished].sort(([a], [b]) => a - b).map(([, results]) => results);
+  } finally {
+    Atomics.store(words, CANCELLED, 1);
+    while (Atomics.load(words, ACTIVE) > 0 && !pool.failure) await pause();
+  }
+}
+
+function throttled(onProgress: Control['onProgress']): Control['onProgress'] {
+  if (!onProgress) return undefined;
+  let last = -Infinity;
+  let fraction = 0;
+  return (progress: Progress) => {
+    if (!progress.pass && performance.now() - last < REPORT_EVERY_MS) return;
+    last = performance.now();
+    fraction = Math.max(fraction, progress.fraction);
+    onProgress({ ...progress, fraction });
+  };
+}
