@@ -31,7 +31,9 @@ async function compile(name) {
     },
   });
   if (error) throw error;
-  const signatures = [...files['out.d.ts'].matchAll(/export function (.*;)/g)].map((match) => `  ${match[1].replace(/__Record\d+<\w+>/g, 'number')}`);
+  const signatures = [...files['out.d.ts'].matchAll(/export function (.*;)/g)].map(
+    (match) => `  ${match[1].replace(/__Record\d+<\w+>/g, 'number')}`,
+  );
   const base64 = Buffer.from(files['out.wasm']).toString('base64');
   writeFileSync(
     target,

@@ -98,7 +98,8 @@ function findDirection(face: Face, groups: i32): void {
       count++;
     }
     const mean = sum / count;
-    for (let i = 0; i < size; i++) if (idAt(face.moving, i) == group) setDouble(direction, i, doubleAt(direction, i) - mean);
+    for (let i = 0; i < size; i++)
+      if (idAt(face.moving, i) == group) setDouble(direction, i, doubleAt(direction, i) - mean);
   }
 }
 

@@ -37,7 +37,10 @@ export function survey(variables: Variables, infinity: f64): void {
   for (let at: usize = 0, end: usize = variables.count << 3; at < end; at += 16) {
     const points = variables.point + (at >> 1);
     const first = v128.load64_zero(sums + (load<u32>(points) << 3));
-    const g = f64x2.sub(v128.load(variables.linear + at), v128.load64_lane(sums + (load<u32>(points, 4) << 3), first, 1));
+    const g = f64x2.sub(
+      v128.load(variables.linear + at),
+      v128.load64_lane(sums + (load<u32>(points, 4) << 3), first, 1),
+    );
     const beta = v128.load(variables.beta + at);
     const upper = v128.load(variables.upper + at);
     let rising = v128.bitselect(g, low, f64x2.lt(beta, upper));
@@ -75,7 +78,8 @@ export function listCandidates(variables: Variables, list: Ids): i32 {
   for (let v = 0, count = variables.count; v < count; v++) {
     const side = split ? sideOf(variables, v) : 0;
     setId(list, found, v);
-    found += <i32>(doubleAt(rising, v) >= doubleAt(window, side)) | <i32>(doubleAt(falling, v) <= doubleAt(window, side + 1));
+    found +=
+      <i32>(doubleAt(rising, v) >= doubleAt(window, side)) | <i32>(doubleAt(falling, v) <= doubleAt(window, side + 1));
   }
   return found;
 }
@@ -97,10 +101,16 @@ function rank(variables: Variables, list: Ids, count: i32, taken: Ids, stamp: i3
       f64x2(up - doubleAt(variables.rising, v), doubleAt(variables.falling, v) - down),
       f64x2.pmax(f64x2(up - doubleAt(window, first), doubleAt(window, first + 1) - down), f64x2.splat(1e-300)),
     );
-    const both = i32x4.trunc_sat_f64x2_s_zero(f64x2.pmin(f64x2.splat(BUCKETS), f64x2.mul(shares, f64x2.splat(BUCKETS - 1))));
+    const both = i32x4.trunc_sat_f64x2_s_zero(
+      f64x2.pmin(f64x2.splat(BUCKETS), f64x2.mul(shares, f64x2.splat(BUCKETS - 1))),
+    );
     const rise = i32x4.extract_lane(both, 0);
     const fall = i32x4.extract_lane(both, 1);
-    const bucket = select(4 * BUCKETS, (first + <i32>(fall < rise)) * BUCKETS + min(min(rise, fall), BUCKETS - 1), idAt(taken, v) == stamp);
+    const bucket = select(
+      4 * BUCKETS,
+      (first + <i32>(fall < rise)) * BUCKETS + min(min(rise, fall), BUCKETS - 1),
+      idAt(taken, v) == stamp,
+    );
     setId(buckets, k, bucket);
     setId(histogram, bucket, idAt(histogram, bucket) + 1);
   }
@@ -116,7 +126,17 @@ function sideSize(histogram: Ids, side: i32): i32 {
  * Writes up to `wanted` of the worst candidates, as many from each side as it has, and returns how many.
  * A histogram finds them without a sort; within the last bucket they are spread evenly. `work` holds 16 kB.
  */
-export function pickWorst(variables: Variables, list: Ids, count: i32, taken: Ids, stamp: i32, buckets: Ids, work: Ids, wanted: i32, picked: Ids): i32 {
+export function pickWorst(
+  variables: Variables,
+  list: Ids,
+  count: i32,
+  taken: Ids,
+  stamp: i32,
+  buckets: Ids,
+  work: Ids,
+  wanted: i32,
+  picked: Ids,
+): i32 {
   const histogram = work;
   const quotas = work + 5120;
   const credits = work + 10240;

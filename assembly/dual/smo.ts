@@ -1,7 +1,23 @@
 // Second-order SMO (Fan, Chen and Lin, 2005) on a working set.
 // A score carries its variable's index in its low 11 bits, so that one running maximum finds both.
 import { Bytes, doubleAt, largestLane, pointerAt, splat } from '../lanes';
-import { arrayOf, BARRED, BETA, DESCENT, FALL_MASK, GROUP_MASKS, HALF_DIAGONAL, LOWER, MASKS, paddedBytes, place, shiftGroup, UPPER, valueAt, WorkingSet } from './working-set';
+import {
+  arrayOf,
+  BARRED,
+  BETA,
+  DESCENT,
+  FALL_MASK,
+  GROUP_MASKS,
+  HALF_DIAGONAL,
+  LOWER,
+  MASKS,
+  paddedBytes,
+  place,
+  shiftGroup,
+  UPPER,
+  valueAt,
+  WorkingSet,
+} from './working-set';
 
 const INDEX_BITS = 2047;
 
@@ -30,11 +46,17 @@ function updateAndLead<T>(set: Bytes, masks: Bytes, bytes: usize, first: Bytes, 
   let best0 = splat<T>(BARRED);
   let best1 = best0;
   for (const end = set + bytes; set < end; set += 32, masks += 32, first += 32, second += 32) {
-    const g0 = v128.sub<T>(v128.load(set, DESCENT), v128.mul<T>(steps, v128.sub<T>(v128.load(first), v128.load(second))));
+    const g0 = v128.sub<T>(
+      v128.load(set, DESCENT),
+      v128.mul<T>(steps, v128.sub<T>(v128.load(first), v128.load(second))),
+    );
     v128.store(set, g0, DESCENT);
     best0 = v128.pmax<T>(best0, tagged(v128.add<T>(g0, v128.load(masks)), indices, keep));
     indices = i32x4.add(indices, advance);
-    const g1 = v128.sub<T>(v128.load(set, DESCENT + 16), v128.mul<T>(steps, v128.sub<T>(v128.load(first, 16), v128.load(second, 16))));
+    const g1 = v128.sub<T>(
+      v128.load(set, DESCENT + 16),
+      v128.mul<T>(steps, v128.sub<T>(v128.load(first, 16), v128.load(second, 16))),
+    );
     v128.store(set, g1, DESCENT + 16);
     best1 = v128.pmax<T>(best1, tagged(v128.add<T>(g1, v128.load(masks, 16)), indices, keep));
     indices = i32x4.add(indices, advance);
@@ -43,7 +65,17 @@ function updateAndLead<T>(set: Bytes, masks: Bytes, bytes: usize, first: Bytes, 
 }
 
 /** The variable whose fall gains most with the lead's rise, difference² / curvature; −1 if no difference reaches the tolerance. */
-function partner<T>(set: Bytes, masks: Bytes, bytes: usize, row: Bytes, descent: f64, half: f64, flat: f64, tolerance: f64, one: i32): i32 {
+function partner<T>(
+  set: Bytes,
+  masks: Bytes,
+  bytes: usize,
+  row: Bytes,
+  descent: f64,
+  half: f64,
+  flat: f64,
+  tolerance: f64,
+  one: i32,
+): i32 {
   const lead = splat<T>(descent);
   const halves = splat<T>(half);
   const least = splat<T>(flat);
@@ -54,8 +86,14 @@ function partner<T>(set: Bytes, masks: Bytes, bytes: usize, row: Bytes, descent:
   let best = zero;
   let gap = zero;
   for (const end = set + bytes; set < end; set += 16, masks += 16, row += 16) {
-    const difference = v128.pmax<T>(v128.add<T>(v128.sub<T>(lead, v128.load(set, DESCENT)), v128.load(masks, FALL_MASK)), zero);
-    const curvature = v128.pmax<T>(v128.sub<T>(v128.add<T>(halves, v128.load(set, HALF_DIAGONAL)), v128.load(row)), least);
+    const difference = v128.pmax<T>(
+      v128.add<T>(v128.sub<T>(lead, v128.load(set, DESCENT)), v128.load(masks, FALL_MASK)),
+      zero,
+    );
+    const curvature = v128.pmax<T>(
+      v128.sub<T>(v128.add<T>(halves, v128.load(set, HALF_DIAGONAL)), v128.load(row)),
+      least,
+    );
     best = v128.pmax<T>(best, tagged(v128.div<T>(v128.mul<T>(difference, difference), curvature), indices, keep));
     gap = v128.pmax<T>(gap, difference);
     indices = i32x4.add(indices, advance);

@@ -72,7 +72,8 @@ export function place<T>(set: WorkingSet, k: i32, beta: f64): void {
 
 export function shiftGroup<T>(set: WorkingSet, group: i32, shift: f64): void {
   const descent = arrayOf(set, DESCENT);
-  for (let k = 0; k < set.size; k++) if (groupOf(set, k) == group) setValue<T>(descent, k, valueAt<T>(descent, k) - shift);
+  for (let k = 0; k < set.size; k++)
+    if (groupOf(set, k) == group) setValue<T>(descent, k, valueAt<T>(descent, k) - shift);
 }
 
 function prepare<T>(set: WorkingSet, middle0: f64, middle1: f64): void {

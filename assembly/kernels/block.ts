@@ -12,7 +12,16 @@ function fold(setup: Setup, tile: Bytes, points: i32, coefficients: Doubles, cou
 }
 
 /** sums[lane] += Σ coefficients[r] K(rows[r], points[lane]) for one panel. */
-export function foldPanel(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32, rows: Ids, count: i32, coefficients: Doubles, sums: Doubles): void {
+export function foldPanel(
+  setup: Setup,
+  scratch: Bytes,
+  points: Ids,
+  pointCount: i32,
+  rows: Ids,
+  count: i32,
+  coefficients: Doubles,
+  sums: Doubles,
+): void {
   openPanel(setup, scratch, points, pointCount);
   for (let row = 0; row < count; row += TILE_ROWS) {
     const height = min(TILE_ROWS, count - row);
@@ -23,15 +32,45 @@ export function foldPanel(setup: Setup, scratch: Bytes, points: Ids, pointCount:
 }
 
 /** sums[p] += Σ coefficients[r] K(rows[r], points[p]). */
-export function foldBlock(thread: i32, from: i32, to: i32, first: i32, setup: Setup, points: Ids, rows: Ids, count: i32, coefficients: Doubles, sums: Doubles): void {
+export function foldBlock(
+  thread: i32,
+  from: i32,
+  to: i32,
+  first: i32,
+  setup: Setup,
+  points: Ids,
+  rows: Ids,
+  count: i32,
+  coefficients: Doubles,
+  sums: Doubles,
+): void {
   const scratch = pointerAt(setup.scratches, thread);
   for (let p = first + from; p < first + to; p += PANEL) {
-    foldPanel(setup, scratch, points + (p << 2), min(PANEL, first + to - p), rows, count, coefficients, sums + (p << 3));
+    foldPanel(
+      setup,
+      scratch,
+      points + (p << 2),
+      min(PANEL, first + to - p),
+      rows,
+      count,
+      coefficients,
+      sums + (p << 3),
+    );
   }
 }
 
 /** targets[r][p] = K(rows[r], points[p]). */
-export function storeBlock(thread: i32, from: i32, to: i32, first: i32, setup: Setup, points: Ids, rows: Ids, count: i32, targets: Pointers): void {
+export function storeBlock(
+  thread: i32,
+  from: i32,
+  to: i32,
+  first: i32,
+  setup: Setup,
+  points: Ids,
+  rows: Ids,
+  count: i32,
+  targets: Pointers,
+): void {
   const scratch = pointerAt(setup.scratches, thread);
   for (let p = first + from; p < first + to; p += PANEL) {
     const panel = points + (p << 2);
@@ -58,7 +97,20 @@ export function storeBlock(thread: i32, from: i32, to: i32, first: i32, setup: S
  * entries from `offsets[t]` up to `offsets[t + 1]`: each is an output, a first row in the tile, a number of rows and
  * the address of their coefficients. A panel's sums lie together: 32 for each output in turn.
  */
-export function projectBlock(thread: i32, from: i32, to: i32, first: i32, setup: Setup, points: Ids, rows: Ids, count: i32, offsets: Ids, entries: Bytes, outputs: i32, sums: Doubles): void {
+export function projectBlock(
+  thread: i32,
+  from: i32,
+  to: i32,
+  first: i32,
+  setup: Setup,
+  points: Ids,
+  rows: Ids,
+  count: i32,
+  offsets: Ids,
+  entries: Bytes,
+  outputs: i32,
+  sums: Doubles,
+): void {
   const scratch = pointerAt(setup.scratches, thread);
   for (let p = first + from; p < first + to; p += PANEL) {
     const panel = points + (p << 2);
@@ -78,7 +130,15 @@ export function projectBlock(thread: i32, from: i32, to: i32, first: i32, setup:
 }
 
 /** diagonal[p] = K(points[p], points[p]), by the same arithmetic as any other value. */
-export function diagonalBlock(thread: i32, from: i32, to: i32, first: i32, setup: Setup, points: Ids, diagonal: Doubles): void {
+export function diagonalBlock(
+  thread: i32,
+  from: i32,
+  to: i32,
+  first: i32,
+  setup: Setup,
+  points: Ids,
+  diagonal: Doubles,
+): void {
   const scratch = pointerAt(setup.scratches, thread);
   for (let p = first + from; p < first + to; p++) {
     const point = points + (p << 2);
@@ -90,7 +150,17 @@ export function diagonalBlock(thread: i32, from: i32, to: i32, first: i32, setup
 }
 
 /** sums[p] += Σ coefficients[r] stored[r][p]. */
-export function foldRows(_thread: i32, from: i32, to: i32, first: i32, valueBytes: i32, stored: Pointers, count: i32, coefficients: Doubles, sums: Doubles): void {
+export function foldRows(
+  _thread: i32,
+  from: i32,
+  to: i32,
+  first: i32,
+  valueBytes: i32,
+  stored: Pointers,
+  count: i32,
+  coefficients: Doubles,
+  sums: Doubles,
+): void {
   if (valueBytes == 4) foldStored<f32>(first + from, first + to, stored, coefficients, count, sums);
   else foldStored<f64>(first + from, first + to, stored, coefficients, count, sums);
 }
@@ -102,7 +172,16 @@ function gather<T>(source: Bytes, columns: Ids, count: i32, target: Bytes): void
 }
 
 /** targets[r][c] = sources[r][columns[c]], for the rows r from `from` up to `to`. */
-export function gatherRows(_thread: i32, from: i32, to: i32, valueBytes: i32, sources: Pointers, columns: Ids, count: i32, targets: Pointers): void {
+export function gatherRows(
+  _thread: i32,
+  from: i32,
+  to: i32,
+  valueBytes: i32,
+  sources: Pointers,
+  columns: Ids,
+  count: i32,
+  targets: Pointers,
+): void {
   for (let row = from; row < to; row++) {
     if (valueBytes == 4) gather<u32>(pointerAt(sources, row), columns, count, pointerAt(targets, row));
     else gather<u64>(pointerAt(sources, row), columns, count, pointerAt(targets, row));

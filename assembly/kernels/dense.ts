@@ -41,7 +41,14 @@ export function fillDensePanel<D>(setup: Setup, panel: Bytes, points: Ids, count
 }
 
 /** Four rows against one strip at a time, in eight registers. The tile has room for the rows past `count`. */
-export function denseSums<D, Kind>(setup: Setup, panel: Bytes, rows: Ids, count: i32, stride: usize, tile: Bytes): void {
+export function denseSums<D, Kind>(
+  setup: Setup,
+  panel: Bytes,
+  rows: Ids,
+  count: i32,
+  stride: usize,
+  tile: Bytes,
+): void {
   const bytes = rowBytes(setup);
   const starts = setup.rowStarts;
   for (let row = 0; row < count; row += 4, tile += 4 * stride) {

@@ -46,7 +46,14 @@ function foldFour<T>(tile: Bytes, stride: usize, coefficients: Doubles, count: i
 }
 
 /** Folds `count` rows of a tile into the sums of its `points` first lanes, rounded up. */
-export function foldTile<T>(tile: Bytes, lanes: i32, points: i32, coefficients: Doubles, count: i32, sums: Doubles): void {
+export function foldTile<T>(
+  tile: Bytes,
+  lanes: i32,
+  points: i32,
+  coefficients: Doubles,
+  count: i32,
+  sums: Doubles,
+): void {
   const stride = lanes * sizeof<T>();
   for (let lane = 0; lane < points; lane += lanes < 16 ? 4 : 16) {
     if (lanes < 16) foldFour<T>(tile + lane * sizeof<T>(), stride, coefficients, count, sums + (lane << 3));
@@ -55,7 +62,14 @@ export function foldTile<T>(tile: Bytes, lanes: i32, points: i32, coefficients: 
 }
 
 /** Folds stored rows, four at a time. The last is repeated with a coefficient of 0. */
-export function foldStored<T>(from: i32, to: i32, rows: Pointers, coefficients: Doubles, count: i32, sums: Doubles): void {
+export function foldStored<T>(
+  from: i32,
+  to: i32,
+  rows: Pointers,
+  coefficients: Doubles,
+  count: i32,
+  sums: Doubles,
+): void {
   const zero = i32x4.splat(0);
   const end: usize = to * sizeof<T>();
   for (let row = 0; row < count; row += 4, coefficients += 32) {
@@ -71,7 +85,11 @@ export function foldStored<T>(from: i32, to: i32, rows: Pointers, coefficients: 
     for (let at: usize = from * sizeof<T>(); at < end; at += 4 * sizeof<T>(), sum += 32) {
       const s0 = add<T>(add<T>(v128.load(sum), c0, k0 + at, 0), c1, k1 + at, 0);
       const s1 = add<T>(add<T>(v128.load(sum, 16), c0, k0 + at, 1), c1, k1 + at, 1);
-      storeStrip(sum, add<T>(add<T>(s0, c2, k2 + at, 0), c3, k3 + at, 0), add<T>(add<T>(s1, c2, k2 + at, 1), c3, k3 + at, 1));
+      storeStrip(
+        sum,
+        add<T>(add<T>(s0, c2, k2 + at, 0), c3, k3 + at, 0),
+        add<T>(add<T>(s1, c2, k2 + at, 1), c3, k3 + at, 1),
+      );
     }
   }
 }

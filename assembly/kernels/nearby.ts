@@ -1,6 +1,18 @@
 // A narrow kernel is nearly 0 between distant points. This skips the rows that are far from a whole panel.
 // A row's coordinates are `bytes` of f32, a multiple of 16. A box is the least coordinates, then the greatest.
-import { Bytes, Doubles, doubleAt, Ids, idAt, multiplyAdd, Pointers, pointerAt, setDouble, setId, sumOfLanes } from '../lanes';
+import {
+  Bytes,
+  Doubles,
+  doubleAt,
+  Ids,
+  idAt,
+  multiplyAdd,
+  Pointers,
+  pointerAt,
+  setDouble,
+  setId,
+  sumOfLanes,
+} from '../lanes';
 import { foldPanel } from './block';
 import { PANEL, Setup } from './setup';
 
@@ -9,7 +21,16 @@ const GROUP = 512;
 const BOXES_IN_GROUP = 1 + GROUP / PANEL;
 
 /** Writes rows of f32 or of 16-bit pairs, dense or sparse, as coordinates. */
-export function toCoordinates(_thread: i32, from: i32, to: i32, starts: Pointers, sparse: i32, integer: i32, coordinates: Bytes, bytes: usize): void {
+export function toCoordinates(
+  _thread: i32,
+  from: i32,
+  to: i32,
+  starts: Pointers,
+  sparse: i32,
+  integer: i32,
+  coordinates: Bytes,
+  bytes: usize,
+): void {
   for (let row = from; row < to; row++) {
     const target = coordinates + row * bytes;
     const start = pointerAt(starts, row);
@@ -35,7 +56,15 @@ export function enclose(coordinates: Bytes, bytes: usize, points: Ids, count: i3
 }
 
 /** Writes the records of the groups of points from `from` up to `to`. */
-export function encloseGroups(_thread: i32, from: i32, to: i32, coordinates: Bytes, bytes: usize, points: Ids, boxes: Bytes): void {
+export function encloseGroups(
+  _thread: i32,
+  from: i32,
+  to: i32,
+  coordinates: Bytes,
+  bytes: usize,
+  points: Ids,
+  boxes: Bytes,
+): void {
   for (let group = from; group < to; group += GROUP) {
     let box = boxes + (group / GROUP) * BOXES_IN_GROUP * 2 * bytes;
     enclose(coordinates, bytes, points + (group << 2), min(GROUP, to - group), box);
@@ -61,7 +90,23 @@ export function distanceToBox(point: Bytes, box: Bytes, bytes: usize): f32 {
  * `foldBlock`, less the pairs that are further apart than the row's reach, an f64 squared distance.
  * Each thread has 16 × (`count` + 1) bytes at `lists`.
  */
-export function foldNearby(thread: i32, from: i32, to: i32, first: i32, setup: Setup, points: Ids, rows: Ids, count: i32, coefficients: Doubles, sums: Doubles, reaches: Doubles, coordinates: Bytes, bytes: usize, boxes: Bytes, lists: Bytes): void {
+export function foldNearby(
+  thread: i32,
+  from: i32,
+  to: i32,
+  first: i32,
+  setup: Setup,
+  points: Ids,
+  rows: Ids,
+  count: i32,
+  coefficients: Doubles,
+  sums: Doubles,
+  reaches: Doubles,
+  coordinates: Bytes,
+  bytes: usize,
+  boxes: Bytes,
+  lists: Bytes,
+): void {
   const scratch = pointerAt(setup.scratches, thread);
   const nearCoefficients = lists + ((thread * (count + 1)) << 4);
   const nearRows = nearCoefficients + ((count + 1) << 3);
@@ -71,7 +116,9 @@ export function foldNearby(thread: i32, from: i32, to: i32, first: i32, setup: S
     let candidates = 0;
     for (let r = 0; r < count; r++) {
       setId(nearGroup, candidates, r);
-      candidates += <i32>(inline.always(distanceToBox(coordinates + idAt(rows, r) * bytes, box, bytes)) < doubleAt(reaches, r));
+      candidates += <i32>(
+        (inline.always(distanceToBox(coordinates + idAt(rows, r) * bytes, box, bytes)) < doubleAt(reaches, r))
+      );
     }
     for (let p = group; candidates && p < min(group + GROUP, first + to); p += PANEL) {
       box += 2 * bytes;
@@ -83,7 +130,17 @@ export function foldNearby(thread: i32, from: i32, to: i32, first: i32, setup: S
         setDouble(nearCoefficients, near, doubleAt(coefficients, r));
         near += <i32>(inline.always(distanceToBox(coordinates + row * bytes, box, bytes)) < doubleAt(reaches, r));
       }
-      if (near) foldPanel(setup, scratch, points + (p << 2), min(PANEL, first + to - p), nearRows, near, nearCoefficients, sums + (p << 3));
+      if (near)
+        foldPanel(
+          setup,
+          scratch,
+          points + (p << 2),
+          min(PANEL, first + to - p),
+          nearRows,
+          near,
+          nearCoefficients,
+          sums + (p << 3),
+        );
     }
   }
 }

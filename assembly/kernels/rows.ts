@@ -5,12 +5,25 @@ import { Bytes, Ids, idAt, Pointers, pointerAt, setId } from '../lanes';
  * Copies f64 rows as f32, each to the place that `targets` gives it, and writes each copy's norm. The norm is summed as
  * a row's product with itself is, so that equal rows are at a distance of exactly 0.
  */
-export function narrowRows(_thread: i32, from: i32, to: i32, starts: Pointers, targets: Pointers, norms: Bytes, sparse: i32, absolute: i32): void {
+export function narrowRows(
+  _thread: i32,
+  from: i32,
+  to: i32,
+  starts: Pointers,
+  targets: Pointers,
+  norms: Bytes,
+  sparse: i32,
+  absolute: i32,
+): void {
   const prefix: usize = sparse ? 4 : 0;
   for (let row = from; row < to; row++) {
     const end = pointerAt(starts, row + 1);
     let norm: f32 = 0;
-    for (let at = pointerAt(starts, row), target = pointerAt(targets, row); at < end; at += prefix + 8, target += prefix + 4) {
+    for (
+      let at = pointerAt(starts, row), target = pointerAt(targets, row);
+      at < end;
+      at += prefix + 8, target += prefix + 4
+    ) {
       if (sparse) store<u32>(target, load<u32>(at));
       const value = <f32>load<f64>(at + prefix);
       store<f32>(target + prefix, value);

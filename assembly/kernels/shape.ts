@@ -19,11 +19,20 @@ function distance<D>(sums: v128, rowNorm: v128, pointNorms: v128): v128 {
 }
 
 /** Turns `sums`, whose rows are `stride` bytes, into the shape's arguments. */
-export function toArguments<D, T>(setup: Setup, sums: Bytes, rows: Ids, count: i32, stride: usize, norms: Bytes, to: Bytes): void {
+export function toArguments<D, T>(
+  setup: Setup,
+  sums: Bytes,
+  rows: Ids,
+  count: i32,
+  stride: usize,
+  norms: Bytes,
+  to: Bytes,
+): void {
   const scale = splat<T>(setup.scale);
   const offset = splat<T>(setup.offset);
   if (!setup.usesNorms) {
-    for (const end = sums + count * stride; sums < end; sums += 16) to = storeArguments<D, T>(to, v128.load(sums), scale, offset);
+    for (const end = sums + count * stride; sums < end; sums += 16)
+      to = storeArguments<D, T>(to, v128.load(sums), scale, offset);
     return;
   }
   const rowNorms = setup.rowNorms;
@@ -64,7 +73,11 @@ function decay<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes): void 
     let y = multiplyAdd<T>(c5, f, c4);
     if (sizeof<T>() == 8) {
       let tail = multiplyAdd<T>(loadSplat<T>(table + 12 * sizeof<T>()), square, pairOfTerms<T>(table, 10, f));
-      tail = multiplyAdd<T>(multiplyAdd<T>(tail, square, pairOfTerms<T>(table, 8, f)), square, pairOfTerms<T>(table, 6, f));
+      tail = multiplyAdd<T>(
+        multiplyAdd<T>(tail, square, pairOfTerms<T>(table, 8, f)),
+        square,
+        pairOfTerms<T>(table, 6, f),
+      );
       y = multiplyAdd<T>(tail, square, y);
     }
     y = multiplyAdd<T>(y, square, multiplyAdd<T>(c3, f, c2));

@@ -10,7 +10,14 @@ function clearLine(line: Bytes, stride: usize): void {
   for (let at = line; at < line + stride; at += STRIP_BYTES) storeStrip(at, zero, zero);
 }
 
-export function fillSparsePanel<D>(setup: Setup, panel: Bytes, lines: Bytes, points: Ids, count: i32, stride: usize): void {
+export function fillSparsePanel<D>(
+  setup: Setup,
+  panel: Bytes,
+  lines: Bytes,
+  points: Ids,
+  count: i32,
+  stride: usize,
+): void {
   clearLine(panel, stride);
   let next = stride;
   for (let lane = 0; lane < count; lane++) {
@@ -51,7 +58,15 @@ function addSparseTerm<D, Kind>(sum: v128, x: v128, z: v128): v128 {
 }
 
 /** Each row against eight vectors of lanes at a time. */
-function wideSums<D, Kind>(setup: Setup, panel: Bytes, lines: Bytes, rows: Ids, count: i32, stride: usize, tile: Bytes): void {
+function wideSums<D, Kind>(
+  setup: Setup,
+  panel: Bytes,
+  lines: Bytes,
+  rows: Ids,
+  count: i32,
+  stride: usize,
+  tile: Bytes,
+): void {
   const starts = setup.rowStarts;
   for (let row = 0; row < count; row++, tile += stride) {
     const id = idAt(rows, row);
@@ -103,7 +118,17 @@ function stripSums<D, Kind>(setup: Setup, panel: Bytes, lines: Bytes, rows: Ids,
   }
 }
 
-export function sparseSums<D, Kind>(setup: Setup, panel: Bytes, lines: Bytes, rows: Ids, count: i32, stride: usize, tile: Bytes): void {
+export function sparseSums<D, Kind>(
+  setup: Setup,
+  panel: Bytes,
+  lines: Bytes,
+  rows: Ids,
+  count: i32,
+  stride: usize,
+  tile: Bytes,
+): void {
   if (stride == STRIP_BYTES) stripSums<D, Kind>(setup, panel, lines, rows, count, tile);
-  else for (let at: usize = 0; at < stride; at += 128) wideSums<D, Kind>(setup, panel + at, lines, rows, count, stride, tile + at);
+  else
+    for (let at: usize = 0; at < stride; at += 128)
+      wideSums<D, Kind>(setup, panel + at, lines, rows, count, stride, tile + at);
 }

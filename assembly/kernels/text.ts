@@ -61,17 +61,29 @@ function compare<D>(setup: Setup, row: i32, strip: Bytes, bytes: usize, norms: B
       sum0 = v128.add<D>(sum0, matched<D>(symbol, strip + at, last + at));
       sum1 = v128.add<D>(sum1, matched<D>(symbol, strip + at + 16, last + at + 16));
     }
-    for (let level = last; level > levels; level -= levelBytes) extend<D>(symbol, strip, bytes, level - levelBytes, decay, floor);
+    for (let level = last; level > levels; level -= levelBytes)
+      extend<D>(symbol, strip, bytes, level - levelBytes, decay, floor);
   }
   const norm = loadSplat<D>(setup.rowNorms + row * sizeof<D>());
   sum0 = v128.mul<D>(sum0, v128.mul<D>(norm, v128.load(norms)));
   storeStrip(out, sum0, v128.mul<D>(sum1, v128.mul<D>(norm, v128.load(norms, 16))));
 }
 
-export function textSums<D>(setup: Setup, panel: Bytes, norms: Bytes, points: Ids, pointCount: i32, rows: Ids, count: i32, stride: usize, tile: Bytes): void {
+export function textSums<D>(
+  setup: Setup,
+  panel: Bytes,
+  norms: Bytes,
+  points: Ids,
+  pointCount: i32,
+  rows: Ids,
+  count: i32,
+  stride: usize,
+  tile: Bytes,
+): void {
   for (let at: usize = 0; at < stride; at += STRIP_BYTES) {
     const first = min(<i32>(at / sizeof<D>()), pointCount - 1);
     const bytes = fillStrip<D>(setup, panel, points + (first << 2), pointCount - first);
-    for (let row = 0; row < count; row++) compare<D>(setup, idAt(rows, row), panel, bytes, norms + at, tile + row * stride + at);
+    for (let row = 0; row < count; row++)
+      compare<D>(setup, idAt(rows, row), panel, bytes, norms + at, tile + row * stride + at);
   }
 }

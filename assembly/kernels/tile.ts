@@ -2,7 +2,21 @@
 import { Bytes, doubleAt, Ids, idAt, pointerAt, setDouble } from '../lanes';
 import { callback } from './env';
 import { denseSums, fillDensePanel } from './dense';
-import { AbsoluteDifference, Lane, Layout, LINES, NORMS, PANEL, Product, Setup, SquaredDifference, STRIP_BYTES, SUMS, Term, VALUES } from './setup';
+import {
+  AbsoluteDifference,
+  Lane,
+  Layout,
+  LINES,
+  NORMS,
+  PANEL,
+  Product,
+  Setup,
+  SquaredDifference,
+  STRIP_BYTES,
+  SUMS,
+  Term,
+  VALUES,
+} from './setup';
 import { shape, toArguments } from './shape';
 import { clearLines, fillSparsePanel, sparseSums } from './sparse';
 import { textSums } from './text';
@@ -21,7 +35,8 @@ function open<D>(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   const lanes = lanesFor(setup, count);
   const panel = scratch + setup.panelOffset;
   if (setup.layout == Layout.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
-  if (setup.layout == Layout.Sparse) fillSparsePanel<D>(setup, panel, scratch + LINES, points, count, lanes * sizeof<D>());
+  if (setup.layout == Layout.Sparse)
+    fillSparsePanel<D>(setup, panel, scratch + LINES, points, count, lanes * sizeof<D>());
   for (let lane = 0; lane < lanes; lane++) {
     const point = idAt(points, min(lane, count - 1));
     store<D>(scratch + lane * sizeof<D>(), load<D>(setup.pointNorms + point * sizeof<D>()), NORMS);
@@ -47,7 +62,8 @@ function givenSums(setup: Setup, points: Ids, pointCount: i32, rows: Ids, count:
     const point = idAt(points, lane);
     for (let row = 0; row < count; row++) {
       const id = idAt(rows, row);
-      const value = setup.layout == Layout.Custom ? callback(id, point) : doubleAt(pointerAt(setup.pointStarts, point), id);
+      const value =
+        setup.layout == Layout.Custom ? callback(id, point) : doubleAt(pointerAt(setup.pointStarts, point), id);
       setDouble(tile, row * lanes + lane, value);
     }
   }
@@ -66,9 +82,11 @@ function values<D, T>(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32
   const sums = scratch + SUMS;
   if (isInteger<D>()) numericSums<D, Product>(setup, scratch, rows, count, stride);
   else if (setup.layout > Layout.Text) givenSums(setup, points, pointCount, rows, count, lanes, sums);
-  else if (setup.layout == Layout.Text) textSums<D>(setup, panel, scratch + NORMS, points, pointCount, rows, count, stride, sums);
+  else if (setup.layout == Layout.Text)
+    textSums<D>(setup, panel, scratch + NORMS, points, pointCount, rows, count, stride, sums);
   else if (setup.term == Term.Product) numericSums<D, Product>(setup, scratch, rows, count, stride);
-  else if (setup.term == Term.AbsoluteDifference) numericSums<D, AbsoluteDifference>(setup, scratch, rows, count, stride);
+  else if (setup.term == Term.AbsoluteDifference)
+    numericSums<D, AbsoluteDifference>(setup, scratch, rows, count, stride);
   else denseSums<D, SquaredDifference>(setup, panel, rows, count, stride, sums);
   toArguments<D, T>(setup, sums, rows, count, stride, scratch + NORMS, scratch + VALUES);
   return shape<T>(setup, scratch + VALUES, count * lanes * sizeof<T>(), sums);

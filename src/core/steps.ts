@@ -73,17 +73,21 @@ export function finishSteps<Result>(steps: Steps<Result>): Result {
   }
 }
 
-/** Reports the work's progress as the part of a larger job that runs from `start` to `end`. */
-export function* asPart<Result>(steps: Steps<Result>, start: number, end: number): Steps<Result> {
+/** Passes the work's progress through a function. */
+export function* watched<Result>(steps: Steps<Result>, report: (progress: Progress) => Progress): Steps<Result> {
   try {
-    for (let step = steps.next(false); ; ) {
+    for (let step = steps.next(false); ; step = steps.next(yield step.value && report(step.value))) {
       if (step.done) return step.value;
-      const progress = step.value && { ...step.value, fraction: start + (end - start) * step.value.fraction };
-      step = steps.next(yield progress);
     }
   } finally {
     steps.return(undefined as never);
   }
+}
+
+/** Reports the work's progress as the part of a larger job that runs from `start` to `end`. */
+export function asPart<Result>(steps: Steps<Result>, start: number, end: number): Steps<Result> {
+  if (start === 0 && end === 1) return steps;
+  return watched(steps, (progress) => ({ ...progress, fraction: start + (end - start) * progress.fraction }));
 }
 
 /** Work that is of no use unfinished: it can be cancelled, but is never told that time is up. */

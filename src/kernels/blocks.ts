@@ -40,7 +40,14 @@ export class Blocks {
   private readonly mostRows: number;
   private readonly custom?: PairFunction;
 
-  constructor(team: Team, arena: Arena, kernel: Kernel, format: Format, points: Rows = format.rows, custom?: PairFunction) {
+  constructor(
+    team: Team,
+    arena: Arena,
+    kernel: Kernel,
+    format: Format,
+    points: Rows = format.rows,
+    custom?: PairFunction,
+  ) {
     // A function cannot be sent to another thread.
     this.team = custom ? new Team(team.engine, 1) : team;
     this.wasm = team.engine.load(program);
@@ -57,7 +64,14 @@ export class Blocks {
     for (let top = 0; top < rows.length; top += this.mostRows) {
       if (top > 0 && (yield)) return false;
       const count = Math.min(this.mostRows, rows.length - top);
-      const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, coefficients.byteOffset + 8 * top, sums.byteOffset];
+      const args = [
+        this.setup,
+        points.byteOffset,
+        rows.byteOffset + 4 * top,
+        count,
+        coefficients.byteOffset + 8 * top,
+        sums.byteOffset,
+      ];
       if (!(yield* this.sweep(this.wasm.foldBlock, points.length, count * this.nanoseconds, args))) return false;
     }
     return true;
@@ -69,7 +83,16 @@ export class Blocks {
       if (top > 0 && (yield)) return false;
       const count = Math.min(this.mostRows, rows.length - top);
       const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, targets.byteOffset + 4 * top];
-      if (!(yield* this.sweep(this.wasm.storeBlock, points.length, count * this.nanoseconds, args, this.nanoseconds < 20 ? 128 : 32))) return false;
+      if (
+        !(yield* this.sweep(
+          this.wasm.storeBlock,
+          points.length,
+          count * this.nanoseconds,
+          args,
+          this.nanoseconds < 20 ? 128 : 32,
+        ))
+      )
+        return false;
     }
     return true;
   }

@@ -15,7 +15,12 @@ function itemsOf(x: Features, first: number): (index: number) => string | Float6
 }
 
 /** Binds a custom kernel's function to its rows, and to the points from `firstPoint` on. Other kernels need none. */
-export function pairFunction(kernel: Kernel, rows: Features, points: Features, firstPoint = 0): PairFunction | undefined {
+export function pairFunction(
+  kernel: Kernel,
+  rows: Features,
+  points: Features,
+  firstPoint = 0,
+): PairFunction | undefined {
   if (kernel.type !== 'custom') return undefined;
   const compute = kernel.compute as (x: unknown, z: unknown) => number;
   const rowAt = itemsOf(rows, 0);

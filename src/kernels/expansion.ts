@@ -1,6 +1,14 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { type Steps, untimed } from '../core/steps.ts';
-import { type Features, isSparse, isTexts, rowCount, type SparseMatrix, selectRows, sequence } from '../data/features.ts';
+import {
+  type Features,
+  isSparse,
+  isTexts,
+  rowCount,
+  type SparseMatrix,
+  selectRows,
+  sequence,
+} from '../data/features.ts';
 import type { Arena } from '../engine/arena.ts';
 import { currentEngine } from '../engine/engine.ts';
 import { Kept } from '../engine/keep.ts';
@@ -67,7 +75,10 @@ export class Expansion {
     }
     const overflow = results.findIndex((value) => !Number.isFinite(value));
     if (overflow < 0) return results;
-    throw new MaxMarginError('overflow', `The kernel overflows on row ${Math.floor(overflow / outputs) + 1}. Scale it as the training data was.`);
+    throw new MaxMarginError(
+      'overflow',
+      `The kernel overflows on row ${Math.floor(overflow / outputs) + 1}. Scale it as the training data was.`,
+    );
   }
 
   private enter({ engine }: Team): Packed {
@@ -81,10 +92,21 @@ export class Expansion {
     return this.packed;
   }
 
-  private *evaluateBatch(team: Team, packed: Packed, x: Features, from: number, to: number, results: Float64Array, tier = 0): Steps<void> {
+  private *evaluateBatch(
+    team: Team,
+    packed: Packed,
+    x: Features,
+    from: number,
+    to: number,
+    results: Float64Array,
+    tier = 0,
+  ): Steps<void> {
     const { kernel, support } = this;
     const { outputs } = packed.projection;
-    packed.stores[tier] ??= yield* createStore(team, packed.kept.arena, kernel, support.vectors, { open: true, integer: tier === 0 });
+    packed.stores[tier] ??= yield* createStore(team, packed.kept.arena, kernel, support.vectors, {
+      open: true,
+      integer: tier === 0,
+    });
     const vectors = packed.stores[tier];
     const arena = team.engine.arena();
     try {
@@ -104,9 +126,13 @@ export class Expansion {
       const { misfit } = groups;
       if (misfit.length === 0) return;
       const theirs = new Float64Array(misfit.length * outputs);
-      const rows = selectRows(x, misfit.map((k) => from + k));
+      const rows = selectRows(
+        x,
+        misfit.map((k) => from + k),
+      );
       yield* this.evaluateBatch(team, packed, rows, 0, misfit.length, theirs, 1);
-      for (const [at, k] of misfit.entries()) results.set(theirs.subarray(at * outputs, (at + 1) * outputs), k * outputs);
+      for (const [at, k] of misfit.entries())
+        results.set(theirs.subarray(at * outputs, (at + 1) * outputs), k * outputs);
     } finally {
       arena.release();
     }
@@ -125,7 +151,13 @@ export class Expansion {
   }
 }
 
-function* project(arena: Arena, blocks: Blocks, projection: Projection, points: number[], results: Float64Array): Steps<void> {
+function* project(
+  arena: Arena,
+  blocks: Blocks,
+  projection: Projection,
+  points: number[],
+  results: Float64Array,
+): Steps<void> {
   const { outputs } = projection;
   const sums = arena.zeros(Float64Array, padded(points.length) * outputs);
   yield* projection.apply(blocks, arena.copy(Uint32Array, points), sums);

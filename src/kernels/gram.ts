@@ -69,7 +69,13 @@ export class Gram {
     if (this.blocks.nanoseconds < GATHER_NS) return part;
     part.wholes = [{ gram: this, places: arena.copy(Uint32Array, points) }];
     for (const { gram, places } of this.wholes) {
-      part.wholes.push({ gram, places: arena.copy(Uint32Array, points.map((point) => places[point])) });
+      part.wholes.push({
+        gram,
+        places: arena.copy(
+          Uint32Array,
+          points.map((point) => places[point]),
+        ),
+      });
     }
     return part;
   }
@@ -81,14 +87,29 @@ export class Gram {
     let missing = Array.from(points.keys());
     if (this.blocks.nanoseconds >= GATHER_NS) {
       columns.set(points);
-      missing = this.gather(missing, (r) => this.cache.addresses[points[r]], columns.subarray(0, count), (r) => targets[r]);
+      missing = this.gather(
+        missing,
+        (r) => this.cache.addresses[points[r]],
+        columns.subarray(0, count),
+        (r) => targets[r],
+      );
       for (const { gram, places } of this.wholes) {
         for (let c = 0; c < count; c++) columns[c] = places[points[c]];
-        missing = this.gather(missing, (r) => gram.cache.addresses[places[points[r]]], columns.subarray(0, count), (r) => targets[r]);
+        missing = this.gather(
+          missing,
+          (r) => gram.cache.addresses[places[points[r]]],
+          columns.subarray(0, count),
+          (r) => targets[r],
+        );
       }
     }
     for (let c = 0; c < count; c++) columns[c] = this.rows[points[c]];
-    return yield* this.compute(missing, (r) => columns[r], columns.subarray(0, count), (r) => targets[r]);
+    return yield* this.compute(
+      missing,
+      (r) => columns[r],
+      columns.subarray(0, count),
+      (r) => targets[r],
+    );
   }
 
   /** The address of a point's whole row, which stays valid until seven more have been asked for. */
@@ -160,7 +181,9 @@ export class Gram {
     }
     const args = [blocks.valueBytes, stored.byteOffset, count, this.amounts.byteOffset, sums.byteOffset];
     const grain = this.rows.length > 2048 ? 1024 : 256;
-    return (yield* blocks.sweep(blocks.wasm.foldRows, this.rows.length, 0.25 * count, args, grain)) ? first + count : -1;
+    return (yield* blocks.sweep(blocks.wasm.foldRows, this.rows.length, 0.25 * count, args, grain))
+      ? first + count
+      : -1;
   }
 
   private *fill(points: number[]): Steps<boolean> {
@@ -172,7 +195,12 @@ export class Gram {
   }
 
   /** Copies some columns of the items' rows that have a source. Returns the other items. */
-  private gather(items: number[], source: (item: number) => Pointer, columns: Uint32Array, target: (item: number) => Pointer): number[] {
+  private gather(
+    items: number[],
+    source: (item: number) => Pointer,
+    columns: Uint32Array,
+    target: (item: number) => Pointer,
+  ): number[] {
     const { sources, gathered } = this.lists;
     const { team, wasm, valueBytes } = this.blocks;
     let count = 0;
@@ -182,11 +210,26 @@ export class Gram {
       gathered[count++] = target(item);
       return false;
     });
-    team.run(wasm.gatherRows, count, 16, count * columns.length, valueBytes, sources.byteOffset, columns.byteOffset, columns.length, gathered.byteOffset);
+    team.run(
+      wasm.gatherRows,
+      count,
+      16,
+      count * columns.length,
+      valueBytes,
+      sources.byteOffset,
+      columns.byteOffset,
+      columns.length,
+      gathered.byteOffset,
+    );
     return others;
   }
 
-  private *compute(items: number[], row: (item: number) => number, columns: Uint32Array, target: (item: number) => Pointer): Steps<boolean> {
+  private *compute(
+    items: number[],
+    row: (item: number) => number,
+    columns: Uint32Array,
+    target: (item: number) => Pointer,
+  ): Steps<boolean> {
     const { rows, targets } = this.lists;
     for (let k = 0; k < items.length; k++) {
       rows[k] = row(items[k]);
@@ -197,7 +240,15 @@ export class Gram {
 }
 
 /** sums[p] += Σ amounts[r] K(rows[r], pointRows[p]), for the points p in `some` alone. */
-export function* foldSome(blocks: Blocks, neighbourhood: Neighbourhood | undefined, pointRows: Uint32Array, some: Uint32Array, rows: Uint32Array, amounts: Float64Array, sums: Float64Array): Steps<boolean> {
+export function* foldSome(
+  blocks: Blocks,
+  neighbourhood: Neighbourhood | undefined,
+  pointRows: Uint32Array,
+  some: Uint32Array,
+  rows: Uint32Array,
+  amounts: Float64Array,
+  sums: Float64Array,
+): Steps<boolean> {
   const arena = blocks.team.engine.arena();
   try {
     const points = arena.array(Uint32Array, some.length);

@@ -30,7 +30,8 @@ function columnsOf({ words, lane }: Rows): number {
 
 /** Whether most values of the kernel are negligible, going by a sample. */
 export function* isNarrow(team: Team, kernel: Kernel, { fast, exact }: Formats): Steps<boolean> {
-  if (kernel.type !== 'rbf' || !fast || fast.rows.count < FEWEST_ROWS || columnsOf(fast.rows) > MOST_COLUMNS) return false;
+  if (kernel.type !== 'rbf' || !fast || fast.rows.count < FEWEST_ROWS || columnsOf(fast.rows) > MOST_COLUMNS)
+    return false;
   // Coordinates are float32, and must be good to a small part of the kernel's width.
   if (kernel.gamma * fast.rows.largestNorm > 1e10) return false;
   const arena = team.engine.arena();
@@ -55,7 +56,17 @@ export function* buildAtlas(team: Team, arena: Arena, { rows }: Format): Steps<A
   const coordinates = arena.array(Float32Array, rows.count * width);
   const start = coordinates.byteOffset;
   const sparse = +(rows.layout === 'sparse');
-  team.run(wasm.toCoordinates, rows.count, 1024, rows.count * width, rows.starts, sparse, +(rows.lane === 'int16'), start, bytes);
+  team.run(
+    wasm.toCoordinates,
+    rows.count,
+    1024,
+    rows.count * width,
+    rows.starts,
+    sparse,
+    +(rows.lane === 'int16'),
+    start,
+    bytes,
+  );
   const order = arena.copy(Uint32Array, sequence(rows.count));
   const box = arena.array(Float32Array, 2 * width);
 
@@ -108,12 +119,28 @@ export class Neighbourhood {
   enclose({ team, wasm }: Blocks, arena: Arena, points: Uint32Array): Pointer {
     const { coordinates, bytes } = this.atlas;
     const boxes = arena.bytes(Math.ceil(points.length / GROUP) * (1 + GROUP / 32) * 2 * bytes);
-    team.run(wasm.encloseGroups, points.length, 4 * GROUP, points.length * bytes * 0.2, coordinates, bytes, points.byteOffset, boxes);
+    team.run(
+      wasm.encloseGroups,
+      points.length,
+      4 * GROUP,
+      points.length * bytes * 0.2,
+      coordinates,
+      bytes,
+      points.byteOffset,
+      boxes,
+    );
     return boxes;
   }
 
   /** As `Blocks.fold`. */
-  *fold(blocks: Blocks, points: Uint32Array, boxes: Pointer, rows: Uint32Array, coefficients: Float64Array, sums: Float64Array): Steps<boolean> {
+  *fold(
+    blocks: Blocks,
+    points: Uint32Array,
+    boxes: Pointer,
+    rows: Uint32Array,
+    coefficients: Float64Array,
+    sums: Float64Array,
+  ): Steps<boolean> {
     const { coordinates, bytes } = this.atlas;
     const arena = blocks.team.engine.arena();
     try {
@@ -124,10 +151,21 @@ export class Neighbourhood {
         if (top > 0 && (yield)) return false;
         const count = Math.min(most, rows.length - top);
         // |c| exp(−γ d²) ≥ negligible
-        for (let r = 0; r < count; r++) reaches[r] = Math.log(Math.abs(coefficients[top + r]) / this.negligible) / this.gamma;
-        const args = [blocks.setup, points.byteOffset, rows.byteOffset + 4 * top, count, coefficients.byteOffset + 8 * top, sums.byteOffset];
+        for (let r = 0; r < count; r++)
+          reaches[r] = Math.log(Math.abs(coefficients[top + r]) / this.negligible) / this.gamma;
+        const args = [
+          blocks.setup,
+          points.byteOffset,
+          rows.byteOffset + 4 * top,
+          count,
+          coefficients.byteOffset + 8 * top,
+          sums.byteOffset,
+        ];
         args.push(reaches.byteOffset, coordinates, bytes, boxes, lists);
-        if (!(yield* blocks.sweep(blocks.wasm.foldNearby, points.length, (count * blocks.nanoseconds) / 4, args, GROUP))) return false;
+        if (
+          !(yield* blocks.sweep(blocks.wasm.foldNearby, points.length, (count * blocks.nanoseconds) / 4, args, GROUP))
+        )
+          return false;
       }
       return true;
     } finally {

@@ -68,7 +68,14 @@ function countEntries(space: Space, x: Matrix, from: number, to: number): [longe
 }
 
 /** Packs the rows from `from` up to `to` without loss. `entries` bounds their non-zeros, if that is known. */
-export function* packRows(arena: Arena, space: Space, x: Matrix, from: number, to: number, entries = Infinity): Steps<Packing> {
+export function* packRows(
+  arena: Arena,
+  space: Space,
+  x: Matrix,
+  from: number,
+  to: number,
+  entries = Infinity,
+): Steps<Packing> {
   const { sparse, integer, width } = space;
   const count = to - from;
   const lane = integer ? 'int16' : 'float64';
@@ -86,13 +93,24 @@ export function* packRows(arena: Arena, space: Space, x: Matrix, from: number, t
   const reader = new RowReader(space, x, mostEntries);
   const starts = arena.array(Uint32Array, count + 1);
   const norms = arena.array(Float64Array, count);
-  const rows: Rows = { layout: sparse ? 'sparse' : 'dense', lane, count, starts: starts.byteOffset, norms: norms.byteOffset, words, longest: 0, average: 0, largestNorm: 0 };
+  const rows: Rows = {
+    layout: sparse ? 'sparse' : 'dense',
+    lane,
+    count,
+    starts: starts.byteOffset,
+    norms: norms.byteOffset,
+    words,
+    longest: 0,
+    average: 0,
+    largestNorm: 0,
+  };
 
   let at = 0;
   function packRun(first: number, last: number): void {
     for (let k = first; k < last; k++) {
       const norm = reader.read(from + k);
-      if (!(norm < 1e300)) throw new MaxMarginError('overflow', `Row ${from + k + 1} has values too large to square. Scale the data.`);
+      if (!(norm < 1e300))
+        throw new MaxMarginError('overflow', `Row ${from + k + 1} has values too large to square. Scale the data.`);
       let next = integer && norm >= INTEGER_NORM ? -1 : write(reader, at);
       norms[k] = next < 0 ? Infinity : norm;
       if (next < 0) next = sparse ? at : at + wordBytes * words;

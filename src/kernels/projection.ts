@@ -51,7 +51,16 @@ export class Projection {
       if (top > 0) yield;
       const count = Math.min(height, rows.length - top);
       const firstTile = offsets.byteOffset + (4 * top) / TILE_ROWS;
-      const args = [blocks.setup, points.byteOffset, rows.byteOffset + 4 * top, count, firstTile, entries.byteOffset, outputs, sums.byteOffset];
+      const args = [
+        blocks.setup,
+        points.byteOffset,
+        rows.byteOffset + 4 * top,
+        count,
+        firstTile,
+        entries.byteOffset,
+        outputs,
+        sums.byteOffset,
+      ];
       yield* blocks.sweep(blocks.wasm.projectBlock, points.length, count * each, args);
     }
   }

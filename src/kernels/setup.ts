@@ -72,11 +72,13 @@ export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format
   const constants = valueBytes === 4 ? arena.copy(Float32Array, DECAY_32) : arena.copy(Float64Array, DECAY_64);
   const setup = arena.bytes(96);
   arena.view(Float64Array, setup, 5).set([scale, offset, linear, quadratic, decay]);
-  arena.view(Uint32Array, setup + 40, 14).set([
-    ...[LAYOUTS.indexOf(rows.layout), LANES.indexOf(rows.lane), valueBytes],
-    ...[term, +(isDistanceKernel(kernel) && !differences), SHAPES.indexOf(shape), degree],
-    ...[rows.starts, rows.norms, points.starts, points.norms],
-    ...[scratches.byteOffset, constants.byteOffset, panelOffset],
-  ]);
+  arena
+    .view(Uint32Array, setup + 40, 14)
+    .set([
+      ...[LAYOUTS.indexOf(rows.layout), LANES.indexOf(rows.lane), valueBytes],
+      ...[term, +(isDistanceKernel(kernel) && !differences), SHAPES.indexOf(shape), degree],
+      ...[rows.starts, rows.norms, points.starts, points.norms],
+      ...[scratches.byteOffset, constants.byteOffset, panelOffset],
+    ]);
   return setup;
 }

@@ -7,7 +7,12 @@ export type Vocabulary = Map<string, number>;
  * How often each substring of `length` code points occurs in each text. Substrings that `known` lacks get columns
  * after all of its own; with `learn`, it keeps them.
  */
-export function countSubstrings(texts: readonly string[], length: number, known: Vocabulary, learn: boolean): SparseMatrix {
+export function countSubstrings(
+  texts: readonly string[],
+  length: number,
+  known: Vocabulary,
+  learn: boolean,
+): SparseMatrix {
   const offsets = new Int32Array(texts.length + 1);
   const indices: number[] = [];
   const values: number[] = [];

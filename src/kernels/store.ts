@@ -29,11 +29,18 @@ export interface Basis {
 }
 
 /** Packs rows for a kernel, in the way that suits them. */
-export function* createStore(team: Team, arena: Arena, kernel: Kernel, x: Features, options: SpaceOptions = {}): Steps<Store> {
+export function* createStore(
+  team: Team,
+  arena: Arena,
+  kernel: Kernel,
+  x: Features,
+  options: SpaceOptions = {},
+): Steps<Store> {
   const count = rowCount(x);
   if (!hasSpace(kernel)) return yield* packLike(team, arena, kernel, {}, x, 0, count);
   const vocabulary: Vocabulary = new Map();
-  const matrix = kernel.type === 'spectrum' ? countSubstrings(x as string[], kernel.length, vocabulary, true) : (x as Matrix);
+  const matrix =
+    kernel.type === 'spectrum' ? countSubstrings(x as string[], kernel.length, vocabulary, true) : (x as Matrix);
   for (let { integer } = options; ; integer = false) {
     const space = fitSpace(kernel, matrix, { ...options, integer });
     const store = yield* packMatrix(team, arena, { space, vocabulary }, matrix, 0, count, space.entries);
@@ -42,7 +49,15 @@ export function* createStore(team: Team, arena: Arena, kernel: Kernel, x: Featur
 }
 
 /** Packs the rows from `from` up to `to`, to be compared with a store's. */
-export function* packLike(team: Team, arena: Arena, kernel: Kernel, basis: Basis, x: Features, from: number, to: number): Steps<Store> {
+export function* packLike(
+  team: Team,
+  arena: Arena,
+  kernel: Kernel,
+  basis: Basis,
+  x: Features,
+  from: number,
+  to: number,
+): Steps<Store> {
   if (kernel.type === 'custom') return { basis, exact: givenRows(arena, 'custom', to - from, 0, 1) };
   if (kernel.type === 'precomputed') return { basis, exact: yield* packPrecomputed(arena, x as Matrix, from, to) };
   if (!isTexts(x)) return yield* packMatrix(team, arena, basis, x, from, to);
@@ -51,7 +66,8 @@ export function* packLike(team: Team, arena: Arena, kernel: Kernel, basis: Basis
     const counts = countSubstrings(texts, kernel.length, basis.vocabulary as Vocabulary, false);
     return yield* packMatrix(team, arena, basis, counts, 0, texts.length);
   }
-  if (kernel.type !== 'subsequence') throw new MaxMarginError('invalid-data', `The ${kernel.type} kernel reads numbers, not texts.`);
+  if (kernel.type !== 'subsequence')
+    throw new MaxMarginError('invalid-data', `The ${kernel.type} kernel reads numbers, not texts.`);
   const exact: Format = { rows: yield* packTexts(team, arena, kernel, texts, 'float64'), valueBytes: 8 };
   // A text of n symbols has up to n^(2 length) matching pairs of subsequences with itself.
   if (Math.min(exact.rows.longest, 2 / (1 - kernel.decay)) ** (2 * kernel.length) > 1e24) return { basis, exact };
@@ -62,7 +78,15 @@ function hasSpace({ type }: Kernel): boolean {
   return type !== 'custom' && type !== 'precomputed' && type !== 'subsequence';
 }
 
-function* packMatrix(team: Team, arena: Arena, basis: Basis, x: Matrix, from: number, to: number, entries?: number): Steps<Store> {
+function* packMatrix(
+  team: Team,
+  arena: Arena,
+  basis: Basis,
+  x: Matrix,
+  from: number,
+  to: number,
+  entries?: number,
+): Steps<Store> {
   const space = basis.space as Space;
   const { rows, norms } = yield* packRows(arena, space, x, from, to, entries);
   const fast = space.integer ? rows : narrowRows(team, arena, rows, space.absolute);
@@ -85,6 +109,16 @@ function givenRows(arena: Arena, layout: Layout, count: number, words: number, l
   const starts = arena.array(Uint32Array, count + 1);
   for (let row = 0; row <= count; row++) starts[row] = start + 8 * words * row;
   const norms = arena.bytes(8 * count);
-  const rows: Rows = { layout, lane: 'float64', count, starts: starts.byteOffset, norms, words, longest: 0, average: 0, largestNorm };
+  const rows: Rows = {
+    layout,
+    lane: 'float64',
+    count,
+    starts: starts.byteOffset,
+    norms,
+    words,
+    longest: 0,
+    average: 0,
+    largestNorm,
+  };
   return { rows, valueBytes: 8 };
 }

@@ -7,10 +7,19 @@ import type { Kernel } from './kernel.ts';
 import type { Rows } from './rows.ts';
 
 /** Packs texts as code points for the subsequence kernel, each with the norm 1 / √K(s, s), or 0 if it is too short. */
-export function* packTexts(team: Team, arena: Arena, kernel: Kernel & { length: number }, texts: readonly string[], lane: 'float32' | 'float64'): Steps<Rows> {
+export function* packTexts(
+  team: Team,
+  arena: Arena,
+  kernel: Kernel & { length: number },
+  texts: readonly string[],
+  lane: 'float32' | 'float64',
+): Steps<Rows> {
   const Values = lane === 'float32' ? Float32Array : Float64Array;
   const count = texts.length;
-  const symbols = arena.array<Float32Array | Float64Array>(Values, texts.reduce((sum, text) => sum + text.length, 0));
+  const symbols = arena.array<Float32Array | Float64Array>(
+    Values,
+    texts.reduce((sum, text) => sum + text.length, 0),
+  );
   const starts = arena.array(Uint32Array, count + 1);
   const lengths = new Int32Array(count);
   let at = 0;
@@ -23,7 +32,17 @@ export function* packTexts(team: Team, arena: Arena, kernel: Kernel & { length: 
   });
   const norms = arena.array<Float32Array | Float64Array>(Values, count).fill(1);
   const longest = lengths.reduce((most, length) => Math.max(most, length), 0);
-  const rows: Rows = { layout: 'text', lane, count, starts: starts.byteOffset, norms: norms.byteOffset, words: longest, longest, average: at / Math.max(1, count), largestNorm: 1 };
+  const rows: Rows = {
+    layout: 'text',
+    lane,
+    count,
+    starts: starts.byteOffset,
+    norms: norms.byteOffset,
+    words: longest,
+    longest,
+    average: at / Math.max(1, count),
+    largestNorm: 1,
+  };
   const blocks = new Blocks(team, arena, kernel, { rows, valueBytes: lane === 'float32' ? 4 : 8 });
   const own = yield* blocks.diagonal(arena, arena.copy(Uint32Array, sequence(count)));
   for (let row = 0; row < count; row++) norms[row] = lengths[row] < kernel.length ? 0 : 1 / Math.sqrt(own[row]);

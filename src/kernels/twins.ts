@@ -20,7 +20,15 @@ export function* findTwins(team: Team, arena: Arena, rows: Rows): Steps<Int32Arr
     team.run(wasm.hashRows, count, 1024, count * rows.average, starts, hashes);
     for (let from = 0; from < count; from += ROWS_IN_A_STEP) {
       if (from > 0) yield;
-      wasm.findTwins(from, Math.min(count, from + ROWS_IN_A_STEP), starts, hashes, table.byteOffset, table.length - 1, twins.byteOffset);
+      wasm.findTwins(
+        from,
+        Math.min(count, from + ROWS_IN_A_STEP),
+        starts,
+        hashes,
+        table.byteOffset,
+        table.length - 1,
+        twins.byteOffset,
+      );
     }
     return twins;
   } finally {
@@ -32,5 +40,7 @@ export function* findTwins(team: Team, arena: Arena, rows: Rows): Steps<Int32Arr
 export function orderByLength(arena: Arena, rows: Rows): Uint32Array | undefined {
   if (rows.layout !== 'text') return undefined;
   const starts = arena.view(Uint32Array, rows.starts, rows.count + 1);
-  return Uint32Array.from(sequence(rows.count)).sort((a, b) => starts[a + 1] - starts[a] - (starts[b + 1] - starts[b]) || a - b);
+  return Uint32Array.from(sequence(rows.count)).sort(
+    (a, b) => starts[a + 1] - starts[a] - (starts[b + 1] - starts[b]) || a - b,
+  );
 }

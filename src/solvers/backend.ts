@@ -21,4 +21,6 @@ export interface Backend<Packed> {
   /** A rough time on one thread, by which the runner decides how to use the others. */
   nanoseconds(packed: Packed, task: Task): number;
   solve(packed: Packed, labels: Labels, task: Task, resources: Resources): Steps<FitResult[]>;
+  /** Completes a result on the owner's thread, where the job's own rows are at hand. */
+  finish?(packed: Packed, job: Job, result: FitResult): void;
 }

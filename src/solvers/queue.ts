@@ -38,7 +38,11 @@ export function fractionDone({ words, tasks }: Queue): number {
 export function* workOn(queue: Queue, resources: Resources): Steps<Finished> {
   const { words, tasks, packed, labels } = queue;
   const finished: Finished = [];
-  for (let k = Atomics.add(words, NEXT, 1); k < tasks.length && !Atomics.load(words, CANCELLED); k = Atomics.add(words, NEXT, 1)) {
+  for (
+    let k = Atomics.add(words, NEXT, 1);
+    k < tasks.length && !Atomics.load(words, CANCELLED);
+    k = Atomics.add(words, NEXT, 1)
+  ) {
     const [place, task] = tasks[k];
     const steps = backendOf(task.solver).solve(packed, labels, task, resources);
     const results = yield* watched(steps, (progress) => {

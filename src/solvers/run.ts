@@ -1,4 +1,13 @@
-import { asPart, type Control, type Progress, runSteps, type Steps, throwIfAborted, untimed, watched } from '../core/steps.ts';
+import {
+  asPart,
+  type Control,
+  type Progress,
+  runSteps,
+  type Steps,
+  throwIfAborted,
+  untimed,
+  watched,
+} from '../core/steps.ts';
 import { currentEngine } from '../engine/engine.ts';
 import { poolOf, useWorkerScript } from '../engine/pool.ts';
 import { Team } from '../engine/team.ts';
@@ -21,7 +30,11 @@ export async function runLocally(job: Job, options: RunOptions): Promise<FitResu
   const backend = backendOf(job.tasks[0].solver);
   const team = new Team(currentEngine(), options.threads);
   for (const program of backend.programs) team.engine.load(program);
-  const control: Control = { signal: options.signal, deadline: options.deadline, onProgress: throttled(options.onProgress) };
+  const control: Control = {
+    signal: options.signal,
+    deadline: options.deadline,
+    onProgress: throttled(options.onProgress),
+  };
   const resources: Resources = { team, memory: CACHE_SHARE * (options.memory ?? 2 ** 30) };
   const arena = team.engine.arena();
   try {
@@ -53,7 +66,13 @@ function* inTurn(backend: Backend<unknown>, packed: unknown, job: Job, resources
   return results;
 }
 
-function queueOf(job: Job, packed: unknown, costs: number[], { team, memory }: Resources, { deadline }: Control): Queue {
+function queueOf(
+  job: Job,
+  packed: unknown,
+  costs: number[],
+  { team, memory }: Resources,
+  { deadline }: Control,
+): Queue {
   const labels: Labels = { y: job.y, weights: job.weights };
   const tasks = [...job.tasks.entries()].sort(([a], [b]) => costs[b] - costs[a]);
   const words = new Int32Array(new SharedArrayBuffer(4 * (PROGRESS + tasks.length)));
@@ -80,7 +99,10 @@ async function sideBySide(queue: Queue, { team }: Resources, control: Control): 
       .then(() => wake());
   }
   try {
-    const steps = watched(workOn(queue, { team, memory: queue.memory }), ({ gap }) => ({ fraction: fractionDone(queue), gap }));
+    const steps = watched(workOn(queue, { team, memory: queue.memory }), ({ gap }) => ({
+      fraction: fractionDone(queue),
+      gap,
+    }));
     const own = await runSteps(control.onProgress ? steps : workOn(queue, { team, memory: queue.memory }), control);
     while (own.length + finished.length < tasks.length) {
       if (failure) throw failure;

@@ -40,7 +40,10 @@ function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
   if (kernel.type === 'custom') data.custom = pairFunction(kernel, job.x, job.x);
   if (kernel.type === 'linear' && basis.space) {
     const { packedColumn, centre } = basis.space;
-    data.centre = arena.copy(Float64Array, Array.from(packedColumn, (packed) => centre[packed] ?? 0));
+    data.centre = arena.copy(
+      Float64Array,
+      Array.from(packedColumn, (packed) => centre[packed] ?? 0),
+    );
   }
   for (const gamma of new Set(job.tasks.flatMap((task) => (task.kernel.type === 'rbf' ? [task.kernel.gamma] : [])))) {
     if (yield* isNarrow(team, { type: 'rbf', gamma }, data)) data.narrowGammas.push(gamma);
@@ -52,7 +55,7 @@ function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
 function nanoseconds(data: DualData, task: Task): number {
   const rows = task.rows?.length ?? data.twins.length;
   // About a tenth of the rows become support vectors, and a warm start does a third of the work.
-  return 0.1 * rows ** 2 * nanosecondsPerValue(task.kernel, data.fast ?? data.exact) * (2 + task.fits.length) / 3;
+  return (0.1 * rows ** 2 * nanosecondsPerValue(task.kernel, data.fast ?? data.exact) * (2 + task.fits.length)) / 3;
 }
 
 /** w = Σ coefficient × row, and the bias for rows that are not centred. */

@@ -49,10 +49,14 @@ function nuClasses(nu: number, { targets, weights }: TrainingRows, kernel: Kerne
     linear: () => 0,
     totals: [total, -total],
     // The solution is divided by the margin, and so is its error.
-    toleranceScale: (levels, gap) => (Math.abs(marginOf(levels)) + gap <= least ? Infinity : within(least, marginOf(levels))),
+    toleranceScale: (levels, gap) =>
+      Math.abs(marginOf(levels)) + gap <= least ? Infinity : within(least, marginOf(levels)),
     read(levels, objective, converged) {
       if (converged && !(marginOf(levels) > least)) {
-        throw new MaxMarginError('infeasible', `nu = ${nu} is too small for how much the classes overlap: there is no margin. Raise nu, or use cost.`);
+        throw new MaxMarginError(
+          'infeasible',
+          `nu = ${nu} is too small for how much the classes overlap: there is no margin. Raise nu, or use cost.`,
+        );
       }
       const width = marginOf(levels) > least ? marginOf(levels) : 1;
       return { scale: 1 / width, bias: (levels[0] + levels[1]) / 2 / width, objective: objective / width ** 2, width };
@@ -61,10 +65,18 @@ function nuClasses(nu: number, { targets, weights }: TrainingRows, kernel: Kerne
 }
 
 function regression(cost: number, epsilon: number, { targets }: TrainingRows): Recipe {
-  const range = targets.reduce((a, b) => Math.max(a, b), -Infinity) - targets.reduce((a, b) => Math.min(a, b), Infinity);
+  const range =
+    targets.reduce((a, b) => Math.max(a, b), -Infinity) - targets.reduce((a, b) => Math.min(a, b), Infinity);
   // Targets that all lie within the tolerance of each other still deserve a fit.
   const scale = range > 0 ? Math.min(1, range) : 1;
-  return { signs: 'both', cost, linear: (target, sign) => target - sign * epsilon, totals: [0], toleranceScale: () => scale, read: plain };
+  return {
+    signs: 'both',
+    cost,
+    linear: (target, sign) => target - sign * epsilon,
+    totals: [0],
+    toleranceScale: () => scale,
+    read: plain,
+  };
 }
 
 function nuRegression(cost: number, nu: number, rows: TrainingRows): Recipe {
@@ -72,14 +84,20 @@ function nuRegression(cost: number, nu: number, rows: TrainingRows): Recipe {
   return {
     ...regression(cost, 0, rows),
     totals: [total, -total],
-    read: ([above, below], objective) => ({ scale: 1, bias: (above + below) / 2, objective, width: (above - below) / 2 }),
+    read: ([above, below], objective) => ({
+      scale: 1,
+      bias: (above + below) / 2,
+      objective,
+      width: (above - below) / 2,
+    }),
   };
 }
 
 function oneClass(nu: number, { weights }: TrainingRows, kernel: KernelFacts): Recipe {
   const total = nu * sum(weights);
   // Decision values are of the size of rho, which is tiny when nu is.
-  const toleranceScale = ([level]: number[]): number => within(100 * NO_MARGIN * total * kernel.largest, Math.abs(level));
+  const toleranceScale = ([level]: number[]): number =>
+    within(100 * NO_MARGIN * total * kernel.largest, Math.abs(level));
   return { signs: 'positive', cost: 1, linear: () => 0, totals: [total], toleranceScale, read: plain };
 }
 
@@ -90,7 +108,11 @@ function ball(nu: number, rows: TrainingRows, kernel: KernelFacts): Recipe {
     ...oneClass(nu, rows, kernel),
     linear: (_target, _sign, row) => (total * kernel.diagonal(row)) / 2,
     toleranceScale: () => within(Number.MIN_VALUE, (total * Math.min(1, kernel.largest)) / 2),
-    read: ([level], objective) => ({ scale: 2 / total, bias: (2 * level) / total, objective: (2 * objective) / total ** 2 }),
+    read: ([level], objective) => ({
+      scale: 2 / total,
+      bias: (2 * level) / total,
+      objective: (2 * objective) / total ** 2,
+    }),
   };
 }
 

@@ -33,7 +33,15 @@ export class Matrices {
   private readonly neighbourhood?: Neighbourhood;
   private readonly gramArena: Arena;
 
-  constructor(arena: Arena, resources: Resources, task: Task, formats: Formats, rows: Uint32Array, atlas?: Atlas, custom?: PairFunction) {
+  constructor(
+    arena: Arena,
+    resources: Resources,
+    task: Task,
+    formats: Formats,
+    rows: Uint32Array,
+    atlas?: Atlas,
+    custom?: PairFunction,
+  ) {
     const { kernel, tolerance } = task;
     const { exact, fast } = formats;
     const { team, memory } = resources;
@@ -42,12 +50,20 @@ export class Matrices {
     this.exact = new Blocks(team, arena, kernel, exact, exact.rows, custom);
     this.rows = arena.copy(Uint32Array, rows);
     this.memory = memory;
-    if (atlas && kernel.type === 'rbf') this.neighbourhood = new Neighbourhood(atlas, kernel.gamma, NEGLIGIBLE * tolerance);
-    const fastError = fast && rows.length > FEW_POINTS && tolerance >= FINE_TOLERANCE ? valueError(kernel, fast) : Infinity;
+    if (atlas && kernel.type === 'rbf')
+      this.neighbourhood = new Neighbourhood(atlas, kernel.gamma, NEGLIGIBLE * tolerance);
+    const fastError =
+      fast && rows.length > FEW_POINTS && tolerance >= FINE_TOLERANCE ? valueError(kernel, fast) : Infinity;
     const startsFast = fast && fastError < 1e-3 * this.largest;
     this.error = startsFast ? fastError : this.exactError;
     this.gramArena = team.engine.arena();
-    this.gram = new Gram(startsFast ? new Blocks(team, arena, kernel, fast) : this.exact, this.gramArena, rows, memory, this.neighbourhood);
+    this.gram = new Gram(
+      startsFast ? new Blocks(team, arena, kernel, fast) : this.exact,
+      this.gramArena,
+      rows,
+      memory,
+      this.neighbourhood,
+    );
   }
 
   get isExact(): boolean {
@@ -96,5 +112,8 @@ function checkedLargest(kernel: Kernel, norm: number): number {
   const largest = largestValue(kernel, norm);
   if (largest < 1e140) return largest;
   const cure = kernel.type === 'polynomial' ? 'Scale the data, or lower the degree or gamma.' : 'Scale the data.';
-  throw new MaxMarginError('overflow', `The ${kernel.type} kernel overflows on this data: its values are too large for double precision. ${cure}`);
+  throw new MaxMarginError(
+    'overflow',
+    `The ${kernel.type} kernel overflows on this data: its values are too large for double precision. ${cure}`,
+  );
 }

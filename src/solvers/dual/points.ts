@@ -13,7 +13,12 @@ export function pointsOf(task: Task, taskRows: Int32Array, twins: Int32Array, or
   // Counted from 1, so that 0 is none.
   const numbers = new Int32Array(twins.length);
   const lists = [taskRows, ...new Set(task.fits.flatMap(({ heldOut }) => (heldOut ? [heldOut] : [])))];
-  const rows = new Uint32Array(Math.min(twins.length, lists.reduce((sum, list) => sum + list.length, 0)));
+  const rows = new Uint32Array(
+    Math.min(
+      twins.length,
+      lists.reduce((sum, list) => sum + list.length, 0),
+    ),
+  );
   let count = 0;
   for (const list of lists) {
     for (let k = 0; k < list.length; k++) {

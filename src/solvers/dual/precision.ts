@@ -42,17 +42,19 @@ export function* solveExactly(state: State, run: Run, matrices: Matrices, watche
     const estimate = matrices.error * Math.sqrt(run.travel);
     if (halt === 'time-limit' || halt === 'iteration-limit') return outcome(halt, estimate);
     const skips = state.gram.neighbourhood !== undefined;
-    if (halt === 'converged' && !skips && stale === 0 && estimate < SURELY_SMALL * run.tolerance) return outcome(halt, 4 * estimate);
+    if (halt === 'converged' && !skips && stale === 0 && estimate < SURELY_SMALL * run.tolerance)
+      return outcome(halt, 4 * estimate);
 
     const coefficients = state.pointCoefficients();
     run.size = state.beta.reduce((sum, beta) => sum + beta * beta, 0);
     const goal = Math.max(run.tolerance, run.floor);
     const unchecked = stale ? criticalPoints(state, stale, watched).filter((point) => !fresh[point]) : [];
-    let points = Uint32Array.from(unchecked);
+    let points: Uint32Array = Uint32Array.from(unchecked);
     if (points.length === 0) {
       const error = yield* measureError(state, matrices, coefficients, goal);
       if (error < 0) return outcome('time-limit', estimate);
-      if (halt === 'converged' && run.floor < run.tolerance && error < SMALL * run.tolerance) return outcome(halt, 4 * error);
+      if (halt === 'converged' && run.floor < run.tolerance && error < SMALL * run.tolerance)
+        return outcome(halt, 4 * error);
       if (halt === 'noisy' && state.gap > goal && error < state.gap / 8) {
         // The estimate was too gloomy.
         run.noise = Math.min(run.noise / 2, (2 * error) / Math.sqrt(run.travel));
@@ -73,7 +75,8 @@ export function* solveExactly(state: State, run: Run, matrices: Matrices, watche
       stale = Math.max(stale, 8 * error, Number.MIN_VALUE);
       run.travel = 0;
     }
-    if (!(yield* matrices.recompute(points, coefficients, state.sums, goal / 100))) return outcome('time-limit', estimate);
+    if (!(yield* matrices.recompute(points, coefficients, state.sums, goal / 100)))
+      return outcome('time-limit', estimate);
     for (const point of points) fresh[point] = 1;
   }
 }
@@ -94,7 +97,10 @@ function criticalPoints(state: State, slack: number, watched: number[]): Uint32A
 function* measureError(state: State, matrices: Matrices, coefficients: Float64Array, goal: number): Steps<number> {
   const near = state.candidates(goal);
   const size = Math.min(near.length, near.length > 32 * SAMPLE ? 4 * SAMPLE : SAMPLE);
-  const sample = Uint32Array.from({ length: size }, (_, k) => state.point[near[Math.floor(((k + 0.5) * near.length) / size)]]);
+  const sample = Uint32Array.from(
+    { length: size },
+    (_, k) => state.point[near[Math.floor(((k + 0.5) * near.length) / size)]],
+  );
   const exact = new Float64Array(coefficients.length);
   if (!(yield* matrices.recompute(sample, coefficients, exact, goal / 100))) return -1;
   return sample.reduce((most, point) => Math.max(most, Math.abs(exact[point] - state.sums[point])), 0);

@@ -92,7 +92,8 @@ export class Run {
   /** A slack that makes every variable a candidate. */
   reach(state: State): number {
     let reach = 0;
-    for (let v = 0; v < state.count; v++) reach = Math.max(reach, Math.abs(state.descent(v) - state.levels[state.groupOf(v)]));
+    for (let v = 0; v < state.count; v++)
+      reach = Math.max(reach, Math.abs(state.descent(v) - state.levels[state.groupOf(v)]));
     return 1.01 * reach;
   }
 
@@ -112,6 +113,7 @@ export class Run {
 
   private forgiveRounding(): void {
     const rounding = 1e-12 * Math.max(Math.sqrt(this.size), Math.abs(this.problem.totals[0]));
-    for (const [group, shortfall] of this.shortfalls.entries()) if (Math.abs(shortfall) <= rounding) this.shortfalls[group] = 0;
+    for (const [group, shortfall] of this.shortfalls.entries())
+      if (Math.abs(shortfall) <= rounding) this.shortfalls[group] = 0;
   }
 }

@@ -37,7 +37,10 @@ export class Selection {
   next(candidates: Uint32Array, wantsWorst: boolean): Uint32Array {
     this.round++;
     const narrow = this.state.gram.neighbourhood !== undefined;
-    const size = Math.min(LARGEST_SET / 2, this.growth * Math.min(QMAX, Math.max(QMIN, 32 * Math.round(this.state.count / QDIV / 32))));
+    const size = Math.min(
+      LARGEST_SET / 2,
+      this.growth * Math.min(QMAX, Math.max(QMIN, 32 * Math.round(this.state.count / QDIV / 32))),
+    );
     if (candidates.length <= Math.max(size, narrow ? LOCALQ : WHOLE)) return this.take(candidates);
     if (narrow && !wantsWorst && this.round % GLOBAL_EVERY !== 0) return this.neighbours(candidates, LOCALQ);
     return this.worst(candidates, size);
@@ -70,7 +73,19 @@ export class Selection {
     for (let k = 0; k < kept; k++) taken[chosen[k]] = round;
     const { byteOffset, length } = candidates;
     const rest = chosen.byteOffset + 4 * kept;
-    this.size = kept + state.wasm.pickWorst(state.pointer, byteOffset, length, taken.byteOffset, round, this.buckets, this.work, size - kept, rest);
+    this.size =
+      kept +
+      state.wasm.pickWorst(
+        state.pointer,
+        byteOffset,
+        length,
+        taken.byteOffset,
+        round,
+        this.buckets,
+        this.work,
+        size - kept,
+        rest,
+      );
     return chosen.subarray(0, this.size);
   }
 }

@@ -38,7 +38,10 @@ export class Session {
     const fit = task.fits[index];
     const began = performance.now();
     if (fit.formulation.type === 'svdd') this.diagonal ??= yield* matrices.diagonal(this.arena);
-    const recipe = recipeOf(fit.formulation, training, { largest: matrices.largest, diagonal: (row) => this.ownValue(fit, row) });
+    const recipe = recipeOf(fit.formulation, training, {
+      largest: matrices.largest,
+      diagonal: (row) => this.ownValue(fit, row),
+    });
     const variables = new Variables(recipe, training, points);
     const earlier = typeof fit.start === 'number' ? this.solutions.get(fit.start) : undefined;
     const given = typeof fit.start === 'number' ? earlier?.coefficients : fit.start?.coefficients;
@@ -54,7 +57,9 @@ export class Session {
       const started = !given || (yield* startSums(state, earlier, scale));
       run.objective = state.objective();
       const watched = Array.from(fit.heldOut ?? [], points.of);
-      const outcome: Outcome = started ? yield* solveExactly(state, run, matrices, watched) : { stop: 'time-limit', error: 0, pure: false };
+      const outcome: Outcome = started
+        ? yield* solveExactly(state, run, matrices, watched)
+        : { stop: 'time-limit', error: 0, pure: false };
       if (recipe.cost === Infinity && outcome.stop === 'precision' && run.floor > 1e-4) throw notSeparable();
       const { coefficients, bounded } = variables.toRows(state.beta);
       this.remember(index, { coefficients, cost: recipe.cost, bounded }, outcome.pure ? state : undefined);
@@ -67,19 +72,34 @@ export class Session {
     }
   }
 
-  private read(fit: Fit, training: TrainingRows, recipe: Recipe, state: State, run: Run, { stop, error }: Outcome, coefficients: Coefficients): FitResult {
+  private read(
+    fit: Fit,
+    training: TrainingRows,
+    recipe: Recipe,
+    state: State,
+    run: Run,
+    { stop, error }: Outcome,
+    coefficients: Coefficients,
+  ): FitResult {
     // When time ran out, some sums were left behind.
     const isWhole = stop !== 'time-limit';
     const levels = isWhole ? freeLevels(state) : run.levels;
     // The boundary counts as inside, so no row below its bound may fall outside, even by rounding.
-    if (isWhole && recipe.signs === 'positive') levels[0] = Math.max(levels[0], state.extremes[0]) + error + 1e-12 * Math.abs(levels[0]);
-    const { scale, ...reading } = recipe.read(levels, isWhole ? state.objective() : run.objective, isWhole && stop !== 'iteration-limit');
-    const decide = (row: number): number => scale * state.sums[this.points.of(row)] + reading.bias - this.ownValue(fit, row);
+    if (isWhole && recipe.signs === 'positive')
+      levels[0] = Math.max(levels[0], state.extremes[0]) + error + 1e-12 * Math.abs(levels[0]);
+    const { scale, ...reading } = recipe.read(
+      levels,
+      isWhole ? state.objective() : run.objective,
+      isWhole && stop !== 'iteration-limit',
+    );
+    const decide = (row: number): number =>
+      scale * state.sums[this.points.of(row)] + reading.bias - this.ownValue(fit, row);
     const result: FitResult = { ...reading, gap: Math.min(run.gap, Number.MAX_VALUE), iterations: run.steps, stop };
     if (isWhole && hasPrimal(fit)) result.primal = primalObjective(state, reading.bias);
     if (isWhole && fit.positive !== undefined) result.accuracy = accuracyOf(training, decide);
     if (fit.heldOut) result.heldOut = Float64Array.from(fit.heldOut).map(decide);
-    if (!fit.discard) result.coefficients = { rows: coefficients.rows, values: coefficients.values.map((value) => scale * value) };
+    if (!fit.discard)
+      result.coefficients = { rows: coefficients.rows, values: coefficients.values.map((value) => scale * value) };
     return result;
   }
 
@@ -89,7 +109,8 @@ export class Session {
   }
 
   private remember(index: number, solution: Solution, state?: State): void {
-    const isWanted = (earlier: number): boolean => this.task.fits.some(({ start }, later) => later > index && start === earlier);
+    const isWanted = (earlier: number): boolean =>
+      this.task.fits.some(({ start }, later) => later > index && start === earlier);
     for (const earlier of this.solutions.keys()) if (!isWanted(earlier)) this.solutions.delete(earlier);
     if (!isWanted(index)) return;
     if (state) solution.sums = { gram: state.gram, values: state.sums.slice(), of: state.pointCoefficients() };
@@ -117,5 +138,8 @@ function accuracyOf({ rows, targets, weights }: TrainingRows, decide: (row: numb
 }
 
 function notSeparable(): MaxMarginError {
-  return new MaxMarginError('not-separable', 'This kernel cannot separate the classes, so there is no hard margin. Give a finite cost.');
+  return new MaxMarginError(
+    'not-separable',
+    'This kernel cannot separate the classes, so there is no hard margin. Give a finite cost.',
+  );
 }

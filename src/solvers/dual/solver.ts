@@ -64,7 +64,9 @@ function* shrink(state: State, run: Run, members: Uint32Array): Steps<Halt> {
     const changes = assign(state, members, part.beta);
     const sums = part.sums.slice();
     arena.release();
-    const done = halt !== 'time-limit' && (yield* state.gram.accumulate(changes, state.sums, others(points, state.gram.rows.length)));
+    const done =
+      halt !== 'time-limit' &&
+      (yield* state.gram.accumulate(changes, state.sums, others(points, state.gram.rows.length)));
     for (let k = 0; k < points.length; k++) state.sums[points[k]] = sums[k];
     return done ? halt : 'time-limit';
   } finally {

@@ -16,7 +16,12 @@ export interface Solution {
 }
 
 /** What to multiply earlier coefficients by. Those at their bound should follow it when the cost changes. */
-export function startScale(given: Coefficients, earlier: Solution | undefined, recipe: Recipe, training: TrainingRows): number {
+export function startScale(
+  given: Coefficients,
+  earlier: Solution | undefined,
+  recipe: Recipe,
+  training: TrainingRows,
+): number {
   if (!earlier && recipe.totals[0] !== 0) {
     return recipe.totals[0] / (given.values.reduce((sum, value) => sum + Math.max(0, value), 0) || 1);
   }
@@ -41,7 +46,12 @@ function guessCost(given: Coefficients, { rows, weights }: TrainingRows): { cost
 export function startSums(state: State, earlier: Solution | undefined, scale: number): Steps<boolean> {
   const amounts = state.pointCoefficients();
   const known = earlier?.sums?.gram === state.gram ? earlier.sums : undefined;
-  const changes: Changes = { count: 0, points: new Uint32Array(amounts.length), amounts, likely: new Uint8Array(amounts.length).fill(1) };
+  const changes: Changes = {
+    count: 0,
+    points: new Uint32Array(amounts.length),
+    amounts,
+    likely: new Uint8Array(amounts.length).fill(1),
+  };
   for (let point = 0; point < amounts.length; point++) {
     const amount = amounts[point] - (known ? scale * known.of[point] : 0);
     if (known) state.sums[point] = scale * known.values[point];

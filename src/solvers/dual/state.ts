@@ -29,12 +29,19 @@ export class State {
   private readonly list: Uint32Array;
 
   constructor(arena: Arena, gram: Gram, count: number, groups: number) {
-    const numbers = (): Float64Array => arena.array(Float64Array, count + 1).fill(0, count).subarray(0, count);
+    const numbers = (): Float64Array =>
+      arena
+        .array(Float64Array, count + 1)
+        .fill(0, count)
+        .subarray(0, count);
     this.count = count;
     this.groups = groups;
     this.gram = gram;
     this.wasm = gram.blocks.team.engine.load(program);
-    this.point = arena.array(Uint32Array, count + 1).fill(0, count).subarray(0, count);
+    this.point = arena
+      .array(Uint32Array, count + 1)
+      .fill(0, count)
+      .subarray(0, count);
     this.linear = numbers();
     this.lower = numbers();
     this.upper = numbers();
@@ -44,7 +51,9 @@ export class State {
     this.window = arena.array(Float64Array, 4);
     this.list = arena.array(Uint32Array, count);
     this.levels = groups === 1 ? [0] : [0, 0];
-    const arrays = [this.point, this.linear, this.lower, this.upper, this.beta, this.sums].map((array) => array.byteOffset);
+    const arrays = [this.point, this.linear, this.lower, this.upper, this.beta, this.sums].map(
+      (array) => array.byteOffset,
+    );
     const others = [arena.bytes(8 * count), arena.bytes(8 * count), this.extremes.byteOffset, this.window.byteOffset];
     this.pointer = arena.copy(Uint32Array, [count, groups, ...arrays, ...others]).byteOffset;
   }

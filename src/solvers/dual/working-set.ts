@@ -42,7 +42,9 @@ export class WorkingSet {
     this.pointer = arena.bytes(BETA + 4 * SPAN);
     this.numbers = arena.view(Float64Array, this.pointer, 3);
     this.words = arena.view(Uint32Array, this.pointer + 24, 4);
-    [this.beta, this.lower, this.upper, this.descent] = [0, 1, 2, 3].map((k) => arena.view(Float64Array, this.pointer + BETA + k * SPAN, LARGEST_SET));
+    [this.beta, this.lower, this.upper, this.descent] = [0, 1, 2, 3].map((k) =>
+      arena.view(Float64Array, this.pointer + BETA + k * SPAN, LARGEST_SET),
+    );
     this.points = arena.array(Uint32Array, LARGEST_SET);
     this.rows = arena.array(Uint32Array, LARGEST_SET);
   }
