@@ -1,3 +1,4 @@
+import { demand, demandKnown, demandWhole } from '../core/demand.ts';
 import { MaxMarginError } from '../core/errors.ts';
 import { Random } from '../core/random.ts';
 import type { DenseMatrix } from './features.ts';
@@ -80,29 +81,14 @@ function sine(random: Random): Draw {
 
 const SHAPES = { linear, blobs, moons, circles, sine };
 
-function demand(holds: boolean, message: string): void {
-  if (!holds) throw new MaxMarginError('invalid-option', message);
-}
-
 function settle(shape: SampleShape, options: SampleOptions): Required<SampleOptions> {
-  const {
-    rows = 1000,
-    features = shape === 'sine' ? 1 : 2,
-    noise = shape === 'blobs' ? 1 : 0.1,
-    seed = 0,
-    ...others
-  } = options;
-  const least = shape === 'moons' || shape === 'circles' ? 2 : 1;
-  const [unknown] = Object.keys(others);
+  const { rows = 1000, features = shape === 'sine' ? 1 : 2, noise = shape === 'blobs' ? 1 : 0.1, seed = 0 } = options;
   demand(SAMPLE_SHAPES.includes(shape), `There is no shape "${shape}". Choose from ${SAMPLE_SHAPES.join(', ')}.`);
-  demand(!unknown, `There is no option "${unknown}". Choose from rows, features, noise, seed.`);
-  demand(Number.isInteger(rows) && rows >= 1, `rows must be a whole number of 1 or more, not ${rows}.`);
-  demand(
-    Number.isInteger(features) && features >= least,
-    `features must be a whole number of ${least} or more for ${shape}, not ${features}.`,
-  );
+  demandKnown(options, ['rows', 'features', 'noise', 'seed']);
+  demandWhole('rows', rows, 1);
+  demandWhole('features', features, shape === 'moons' || shape === 'circles' ? 2 : 1);
+  demandWhole('seed', seed, 0);
   demand(Number.isFinite(noise) && noise >= 0, `noise must be 0 or more, not ${noise}.`);
-  demand(Number.isInteger(seed), `seed must be a whole number, not ${seed}.`);
   if (rows * (features + 3) > MAX_VALUES) {
     throw new MaxMarginError('too-large', `${rows} rows of ${features} features need over 2 GiB. Ask for fewer.`);
   }

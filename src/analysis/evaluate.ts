@@ -1,0 +1,101 @@
+import { demandKnown } from '../core/demand.ts';
+import { type DataInput, type Dataset, toDataset, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
+import { rowCount, selectRows, sequence } from '../data/features.ts';
+import type { Classifier } from '../model/classifier.ts';
+import type { BaseModel, PredictOptions } from '../model/model.ts';
+import type { Label, ModelData, ModelTask } from '../model/model-data.ts';
+import type { Regressor } from '../model/regressor.ts';
+import { readOutputs } from './metrics/outputs.ts';
+import { Tally, type Truth, truthOf } from './metrics/tally.ts';
+import type { ClassifierEvaluation, Evaluation, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
+import { partOf } from './progress.ts';
+
+const VALUES_A_SLICE = 2 ** 22;
+
+export type AnyModel = BaseModel<ModelData, Label>;
+
+export type EvaluationOf<Model> =
+  Model extends Classifier<infer L> ? ClassifierEvaluation<L> : Model extends Regressor ? RegressorEvaluation : Model extends { task: 'one-class' } ? OneClassEvaluation : Evaluation;
+
+export interface EvaluateOptions {
+  /** Adds `curves`: ROC and calibration, or residuals. */
+  curves?: boolean;
+}
+
+/** The rows and what they should give. Only a one-class model can do without labels. */
+export function withTruth(task: ModelTask, data: DataInput | UnlabelledInput): { dataset: Dataset; truth: Truth } {
+  const { y, rows, target } = (data ?? {}) as { y?: unknown; rows?: unknown; target?: unknown };
+  const labelled = task !== 'one-class' || (rows ? target : y) !== undefined;
+  const dataset = labelled ? toDataset(data as DataInput) : toUnlabelled(data);
+  return { dataset, truth: { y: labelled ? dataset.y : undefined, weights: dataset.weights } };
+}
+
+export function tallyFor(data: ModelData): Tally {
+  return new Tally(data.task, data.task === 'classify' ? data.classes : undefined);
+}
+
+/**
+ * Scores a model on data that comes in batches, in bounded memory.
+ *
+ * @example
+ * const evaluator = new Evaluator(model);
+ * for await (const batch of batches) await evaluator.addAsync(batch);
+ * evaluator.result().accuracy;
+ */
+export class Evaluator<Model extends AnyModel> {
+  private readonly model: Model;
+  private readonly tally: Tally;
+  private readonly onNote?: (note: string) => void;
+
+  /** `onNote` hears of unseen categories and the like. */
+  constructor(model: Model, onNote?: (note: string) => void) {
+    this.model = model;
+    this.tally = tallyFor(model.data);
+    this.onNote = onNote;
+  }
+
+  /** Predicts a batch on this thread. */
+  add(data: DataInput | UnlabelledInput): this {
+    for (const { x, truth } of this.slicesOf(data)) {
+      this.tally.add(readOutputs(this.model.data, this.model.decideEncodedSync(x)), truth);
+    }
+    return this;
+  }
+
+  /** Predicts a batch on all cores, without blocking the event loop. */
+  async addAsync(data: DataInput | UnlabelledInput, options: PredictOptions = {}): Promise<this> {
+    for (const { x, truth, part } of this.slicesOf(data)) {
+      const values = await this.model.decideEncoded(x, { ...options, onProgress: partOf(options.onProgress, ...part) });
+      this.tally.add(readOutputs(this.model.data, values), truth);
+    }
+    return this;
+  }
+
+  result(options: EvaluateOptions = {}): EvaluationOf<Model> {
+    demandKnown(options, ['curves']);
+    return this.tally.result(options.curves) as EvaluationOf<Model>;
+  }
+
+  /** Many classes have very many decision values a row, so a large batch is cut up. */
+  private *slicesOf(data: DataInput | UnlabelledInput) {
+    const { dataset, truth } = withTruth(this.model.task, data);
+    const x = this.model.encode(dataset.x, this.onNote);
+    const count = rowCount(x);
+    const size = Math.ceil(VALUES_A_SLICE / this.model.data.functions.bias.length);
+    for (let start = 0; start < count; start += size) {
+      const rows = sequence(Math.min(size, count - start)).map((row) => start + row);
+      const part = [start / count, (start + rows.length) / count] as const;
+      yield count <= size ? { x, truth, part } : { x: selectRows(x, rows), truth: truthOf(truth, rows), part };
+    }
+  }
+}
+
+/**
+ * A model's metrics on labelled rows.
+ *
+ * @example
+ * const { accuracy, f1, confusion } = evaluate(model, test);
+ */
+export function evaluate<Model extends AnyModel>(model: Model, data: DataInput | UnlabelledInput, options: EvaluateOptions = {}): EvaluationOf<Model> {
+  return new Evaluator(model).add(data).result(options);
+}

@@ -1,0 +1,120 @@
+import { demand, demandWhole } from '../core/demand.ts';
+import { Random } from '../core/random.ts';
+import type { Dataset, Label } from '../data/dataset.ts';
+import { sequence } from '../data/features.ts';
+import { invalidData, plural, quote, quoteAll } from '../data/messages.ts';
+import { shuffledGroups } from '../data/split.ts';
+import { cellAt, isTable } from '../data/table.ts';
+import { findColumn, withoutColumns } from '../data/target.ts';
+
+export interface FoldOptions {
+  /** How many: 5 by default. Each has its share of every class. */
+  folds?: number;
+  /** Keeps the rows of a group in one fold. A key for each row, or a table's column, which is then not a feature. */
+  groups?: ArrayLike<Label> | string;
+  /** The rows are in time order: each fold is predicted from the rows before it. */
+  timeOrder?: boolean;
+}
+
+/** Every row's part in a cross-validation. */
+export class Folds {
+  readonly count: number;
+  readonly timeOrder: boolean;
+  /** −1 for a row that is never held out. */
+  readonly foldOfRow: Int32Array;
+
+  constructor(count: number, foldOfRow: Int32Array, timeOrder = false) {
+    this.count = count;
+    this.foldOfRow = foldOfRow;
+    this.timeOrder = timeOrder;
+  }
+
+  heldOut(fold: number): Int32Array {
+    return this.rowsWhere((own) => own === fold);
+  }
+
+  training(fold: number): Int32Array {
+    return this.rowsWhere((own) => (this.timeOrder ? own < fold : own !== fold));
+  }
+
+  private rowsWhere(test: (fold: number) => boolean): Int32Array {
+    return sequence(this.foldOfRow.length).filter((row) => test(this.foldOfRow[row]));
+  }
+}
+
+/** Gives the folds, and the data without its column of groups. `strata` are the classes, or else all equal. */
+export function makeFolds(
+  dataset: Dataset,
+  strata: ArrayLike<Label>,
+  { folds: count = 5, groups, timeOrder = false, seed = 0 }: FoldOptions & { seed?: number },
+): { dataset: Dataset; folds: Folds } {
+  demandWhole('folds', count, 2);
+  demand(typeof timeOrder === 'boolean', `timeOrder must be true or false, not ${quote(timeOrder)}.`);
+  demand(!timeOrder || groups === undefined, 'groups and timeOrder exclude each other. Give one of them.');
+  const rows = strata.length;
+  if (rows < count + Number(timeOrder)) {
+    throw invalidData(`The data has ${plural(rows, 'row')}, too few for ${count} folds. Ask for fewer folds.`);
+  }
+  if (timeOrder) return { dataset, folds: new Folds(count, inTimeOrder(rows, count), true) };
+  const random = new Random(seed);
+  if (groups === undefined) return { dataset, folds: new Folds(count, dealt(shuffledGroups(strata, random).flat(), count)) };
+  const { keys, rest } = takeGroups(dataset, groups);
+  return { dataset: rest, folds: new Folds(count, byGroup(shuffledGroups(keys, random), strata, count)) };
+}
+
+/** Equal blocks at the end, and the first block with the remainder, as scikit-learn's TimeSeriesSplit has them. */
+function inTimeOrder(rows: number, count: number): Int32Array {
+  const size = Math.floor(rows / (count + 1));
+  return sequence(rows).map((row) => Math.max(-1, count - Math.ceil((rows - row) / size)));
+}
+
+function dealt(order: number[], count: number): Int32Array {
+  const foldOfRow = new Int32Array(order.length);
+  for (const [at, row] of order.entries()) foldOfRow[row] = at % count;
+  return foldOfRow;
+}
+
+/** Largest group first, each goes to the fold that has the fewest rows of its classes so far. */
+function byGroup(groups: number[][], strata: ArrayLike<Label>, count: number): Int32Array {
+  if (groups.length < count) {
+    throw invalidData(`The data has ${plural(groups.length, 'group')}, too few for ${count} folds. Ask for fewer folds.`);
+  }
+  const foldOfRow = new Int32Array(strata.length);
+  const folds = Array.from({ length: count }, (_, fold) => ({ fold, size: 0, rowsOf: new Map<Label, number>() }));
+  for (const group of groups.sort((a, b) => b.length - a.length)) {
+    const [emptiest] = folds
+      .map((fold) => ({ fold, alike: group.reduce((total, row) => total + (fold.rowsOf.get(strata[row]) ?? 0), 0) }))
+      .sort((a, b) => a.alike - b.alike || a.fold.size - b.fold.size)
+      .map(({ fold }) => fold);
+    emptiest.size += group.length;
+    for (const row of group) {
+      foldOfRow[row] = emptiest.fold;
+      emptiest.rowsOf.set(strata[row], (emptiest.rowsOf.get(strata[row]) ?? 0) + 1);
+    }
+  }
+  return foldOfRow;
+}
+
+function takeGroups(dataset: Dataset, groups: ArrayLike<Label> | string): { keys: ArrayLike<Label>; rest: Dataset } {
+  const { x, y } = dataset;
+  if (typeof groups !== 'string') {
+    demand(groups?.length === y.length, `groups must have a key for each of the ${y.length} rows that have a target.`);
+    return { keys: groups, rest: dataset };
+  }
+  demand(isTable(x), 'groups names a column, but the data is not a table. Give a key for each row.');
+  const column = findColumn(x, groups, 'groups');
+  return { keys: Array.from(y, (_, row) => cellAt(column, row)), rest: { ...dataset, x: withoutColumns(x, [column]) } };
+}
+
+/** Says which classes cannot be in every fold. */
+export function rareClassWarnings(labels: Iterable<Label>, folds: number): string[] {
+  const counts = new Map<Label, number>();
+  for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + 1);
+  const rare = [...counts].filter(([, count]) => count < folds).map(([label]) => label);
+  if (rare.length === 0) return [];
+  const subject = rare.length === 1 ? `Class ${quote(rare[0])} has` : `The classes ${quoteAll(rare as string[])} have`;
+  return [
+    `${subject} fewer rows than the ${folds} folds. A row whose class its fold's model never saw counts as an error. ` +
+      'Use fewer folds, or merge the rare classes.',
+  ];
+}

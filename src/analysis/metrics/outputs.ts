@@ -1,0 +1,60 @@
+import type { Label } from '../../model/model-data.ts';
+import { chooseClasses, classProbabilities, contestsOf, type Voting } from '../../model/voting.ts';
+
+/** What it takes to read a model's decision values. */
+export type Reading = ({ task: 'classify' } & Voting) | { task: 'regress' } | { task: 'one-class' };
+
+/** What a model says about some rows. */
+export interface Outputs {
+  /** None, in regression. */
+  classes: readonly Label[];
+  /** Positions in `classes`, or a regression's values. */
+  predicted: Int32Array | Float64Array;
+  /** Rows × classes, where higher means more likely. */
+  scores?: Float64Array;
+  /** Whether the scores are probabilities. */
+  calibrated: boolean;
+}
+
+const OUTSIDE_OR_INSIDE: Voting = { classes: [-1, 1], multiclass: 'ovo' };
+
+/** Reads rows × functions of decision values. */
+export function readOutputs(reading: Reading, values: Float64Array, withScores = true): Outputs {
+  if (reading.task === 'regress') return { classes: [], predicted: values, calibrated: false };
+  const voting = reading.task === 'classify' ? reading : OUTSIDE_OR_INSIDE;
+  return {
+    classes: voting.classes,
+    predicted: chooseClasses(voting, values),
+    scores: withScores ? classScores(voting, values) : undefined,
+    calibrated: voting.sigmoids !== undefined,
+  };
+}
+
+export function predictionOf({ classes, predicted }: Outputs, row: number): Label {
+  return classes.length > 0 ? classes[predicted[row]] : predicted[row];
+}
+
+function classScores(voting: Voting, values: Float64Array): Float64Array {
+  if (voting.sigmoids) return classProbabilities(voting, values);
+  if (voting.multiclass === 'ovr') return values;
+  if (voting.classes.length > 2) return rankedVotes(values, voting.classes.length);
+  return new Float64Array(2 * values.length).map((_, at) => (at % 2 ? 1 : -1) * values[at >> 1]);
+}
+
+/** Each class's votes, with ties broken by its summed decision values squeezed into (−⅓, ⅓), as in scikit-learn. */
+function rankedVotes(values: Float64Array, count: number): Float64Array {
+  const contests = contestsOf(count, 'ovo');
+  const scores = new Float64Array((values.length / contests.length) * count);
+  const sums = new Float64Array(count);
+  for (let at = 0, base = 0; at < values.length; base += count) {
+    sums.fill(0);
+    for (const { negative = 0, positive } of contests) {
+      const value = values[at++];
+      scores[base + (value >= 0 ? positive : negative)]++;
+      sums[positive] += value;
+      sums[negative] -= value;
+    }
+    for (let k = 0; k < count; k++) scores[base + k] += sums[k] / (3 * (Math.abs(sums[k]) + 1));
+  }
+  return scores;
+}

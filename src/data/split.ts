@@ -1,0 +1,57 @@
+import { demand, demandKnown, demandWhole } from '../core/demand.ts';
+import { MaxMarginError } from '../core/errors.ts';
+import { Random } from '../core/random.ts';
+import { type DataInput, type Dataset, inputCount, type Label, type LabelOf, subset, toDataset } from './dataset.ts';
+import { sequence } from './features.ts';
+
+export interface SplitOptions {
+  /** The share of the rows to test on: 0.2 by default. */
+  test?: number;
+  seed?: number;
+  /** Whether each part keeps the classes' shares. It does by default. */
+  stratify?: boolean;
+}
+
+export interface Split<L extends Label = Label> {
+  train: Dataset<L>;
+  test: Dataset<L>;
+  /** Where each part's rows were in the data, from 0. */
+  trainRows: Int32Array;
+  testRows: Int32Array;
+}
+
+/** The rows that have each key, with both the keys and the rows in a random order. */
+export function shuffledGroups(keys: ArrayLike<unknown>, random: Random): number[][] {
+  const groups = new Map<unknown, number[]>();
+  for (const row of random.shuffle(sequence(keys.length))) {
+    const group = groups.get(keys[row]);
+    if (group) group.push(row);
+    else groups.set(keys[row], [row]);
+  }
+  return [...groups.values()];
+}
+
+/**
+ * Shuffles the rows and puts each in one of two parts, so that every class is shared out in the same proportion.
+ *
+ * @example
+ * const { train, test } = split({ x, y }, { test: 0.2, seed: 1 });
+ */
+export function split<const Data extends DataInput>(data: Data, options: SplitOptions = {}): Split<LabelOf<Data>> {
+  const { test = 0.2, seed = 0, stratify = true } = options;
+  demandKnown(options, ['test', 'seed', 'stratify']);
+  demand(test > 0 && test < 1, `test must be a share between 0 and 1, such as 0.2, not ${test}.`);
+  demandWhole('seed', seed, 0);
+  const dataset = toDataset(data);
+  const count = inputCount(dataset.x);
+  if (count < 2) throw new MaxMarginError('invalid-data', `A split needs 2 rows or more, but the data has ${count}.`);
+  const random = new Random(seed);
+  const keys = stratify ? dataset.y : new Uint8Array(count);
+  // Class after class, take rows at even steps. A regression's targets are classes of one row: a plain shuffle.
+  const order = Int32Array.from(shuffledGroups(keys, random).flat());
+  const wanted = Math.min(count - 1, Math.max(1, Math.round(test * count)));
+  const isTest = (at: number): boolean => (at * wanted) % count >= count - wanted;
+  const trainRows = random.shuffle(order.filter((_, at) => !isTest(at)));
+  const testRows = random.shuffle(order.filter((_, at) => isTest(at)));
+  return { train: subset(dataset, trainRows), test: subset(dataset, testRows), trainRows, testRows };
+}
