@@ -15,7 +15,13 @@ const VALUES_A_SLICE = 2 ** 22;
 export type AnyModel = BaseModel<ModelData, Label>;
 
 export type EvaluationOf<Model> =
-  Model extends Classifier<infer L> ? ClassifierEvaluation<L> : Model extends Regressor ? RegressorEvaluation : Model extends { task: 'one-class' } ? OneClassEvaluation : Evaluation;
+  Model extends Classifier<infer L>
+    ? ClassifierEvaluation<L>
+    : Model extends Regressor
+      ? RegressorEvaluation
+      : Model extends { task: 'one-class' }
+        ? OneClassEvaluation
+        : Evaluation;
 
 export interface EvaluateOptions {
   /** Adds `curves`: ROC and calibration, or residuals. */
@@ -96,6 +102,10 @@ export class Evaluator<Model extends AnyModel> {
  * @example
  * const { accuracy, f1, confusion } = evaluate(model, test);
  */
-export function evaluate<Model extends AnyModel>(model: Model, data: DataInput | UnlabelledInput, options: EvaluateOptions = {}): EvaluationOf<Model> {
+export function evaluate<Model extends AnyModel>(
+  model: Model,
+  data: DataInput | UnlabelledInput,
+  options: EvaluateOptions = {},
+): EvaluationOf<Model> {
   return new Evaluator(model).add(data).result(options);
 }

@@ -57,7 +57,8 @@ export function makeFolds(
   }
   if (timeOrder) return { dataset, folds: new Folds(count, inTimeOrder(rows, count), true) };
   const random = new Random(seed);
-  if (groups === undefined) return { dataset, folds: new Folds(count, dealt(shuffledGroups(strata, random).flat(), count)) };
+  if (groups === undefined)
+    return { dataset, folds: new Folds(count, dealt(shuffledGroups(strata, random).flat(), count)) };
   const { keys, rest } = takeGroups(dataset, groups);
   return { dataset: rest, folds: new Folds(count, byGroup(shuffledGroups(keys, random), strata, count)) };
 }
@@ -77,7 +78,9 @@ function dealt(order: number[], count: number): Int32Array {
 /** Largest group first, each goes to the fold that has the fewest rows of its classes so far. */
 function byGroup(groups: number[][], strata: ArrayLike<Label>, count: number): Int32Array {
   if (groups.length < count) {
-    throw invalidData(`The data has ${plural(groups.length, 'group')}, too few for ${count} folds. Ask for fewer folds.`);
+    throw invalidData(
+      `The data has ${plural(groups.length, 'group')}, too few for ${count} folds. Ask for fewer folds.`,
+    );
   }
   const foldOfRow = new Int32Array(strata.length);
   const folds = Array.from({ length: count }, (_, fold) => ({ fold, size: 0, rowsOf: new Map<Label, number>() }));

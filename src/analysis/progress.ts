@@ -10,8 +10,12 @@ export function partOf(listener: Listener, start: number, end: number): Listener
 /** A listener for each of several equal parts that are under way at once. */
 export function sharesOf(listener: Listener, count: number): Listener[] {
   const done = new Array<number>(count).fill(0);
-  return done.map((_, part) => listener && (({ fraction }) => {
-    done[part] = Math.max(done[part], fraction);
-    listener({ fraction: done.reduce((total, share) => total + share) / count });
-  }));
+  return done.map(
+    (_, part) =>
+      listener &&
+      (({ fraction }) => {
+        done[part] = Math.max(done[part], fraction);
+        listener({ fraction: done.reduce((total, share) => total + share) / count });
+      }),
+  );
 }

@@ -6,7 +6,10 @@ export function demand(holds: boolean, message: string): asserts holds {
 }
 
 export function demandWhole(name: string, value: number, least: number): void {
-  demand(Number.isInteger(value) && value >= least, `${name} must be a whole number of ${least} or more, not ${value}.`);
+  demand(
+    Number.isInteger(value) && value >= least,
+    `${name} must be a whole number of ${least} or more, not ${value}.`,
+  );
 }
 
 export function demandKnown(options: object, names: readonly string[]): void {

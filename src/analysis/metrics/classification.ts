@@ -61,7 +61,10 @@ export class ClassificationTally {
   }
 
   metrics(): ClassificationMetrics {
-    const metrics = confusionMetrics([...this.classes], this.confusion.map((row) => [...row]));
+    const metrics = confusionMetrics(
+      [...this.classes],
+      this.confusion.map((row) => [...row]),
+    );
     const rankings = this.rank();
     return {
       ...metrics,
@@ -78,7 +81,11 @@ export class ClassificationTally {
     if (this.logLoss === undefined) return { roc };
     const calibration: CalibrationBin[] = this.bins
       .filter(({ weight }) => weight > 0)
-      .map(({ predicted, observed, weight }) => ({ predicted: predicted / weight, observed: observed / weight, weight }));
+      .map(({ predicted, observed, weight }) => ({
+        predicted: predicted / weight,
+        observed: observed / weight,
+        weight,
+      }));
     return { roc, calibration };
   }
 

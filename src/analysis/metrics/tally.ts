@@ -51,16 +51,26 @@ export class Tally {
 
   result(withCurves = false): Evaluation {
     const { task, rows, classification, regression } = this;
-    if (this.weight === 0) throw new MaxMarginError('invalid-data', 'There are no rows to score, or none has any weight.');
+    if (this.weight === 0)
+      throw new MaxMarginError('invalid-data', 'There are no rows to score, or none has any weight.');
     const tally = task === 'regress' ? regression : classification;
     const inliers = task === 'one-class' && { inliers: this.inside / this.weight };
-    return { task, rows, ...inliers, ...tally?.metrics(), ...(withCurves && tally && { curves: tally.curves() }) } as Evaluation;
+    return {
+      task,
+      rows,
+      ...inliers,
+      ...tally?.metrics(),
+      ...(withCurves && tally && { curves: tally.curves() }),
+    } as Evaluation;
   }
 
   private target(label: Label | undefined): number {
     const value = Number(label);
     if (Number.isFinite(value)) return value;
-    throw new MaxMarginError('invalid-data', `Row ${this.rows + 1} has the target "${label}", but a regression's must be a number.`);
+    throw new MaxMarginError(
+      'invalid-data',
+      `Row ${this.rows + 1} has the target "${label}", but a regression's must be a number.`,
+    );
   }
 }
 

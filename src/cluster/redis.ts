@@ -1,0 +1,68 @@
+import type { Redis } from 'ioredis';
+import { MaxMarginError } from '../core/errors.ts';
+
+export interface Connection {
+  redis: Redis;
+  bullmq: typeof import('bullmq');
+  /** The host and port alone, for messages: a URL may hold a password. */
+  address: string;
+}
+
+const CONNECT_MS = 3000;
+const RECONNECT_MS = 250;
+
+export function clusterError(message: string): MaxMarginError {
+  return new MaxMarginError('cluster', message);
+}
+
+/** Only the message of a Redis error may be shown: the error itself holds the command, and so perhaps a password. */
+export function reasonOf(error: unknown): string {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return (code ?? message).replace(/\.$/, '');
+}
+
+function addressOf(url: string): string {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  // An unescaped / # or ? in a password would make its first part pass for the port.
+  const isPlain = parsed?.hostname && !`${parsed.pathname}${parsed.search}${parsed.hash}`.includes('@');
+  if (isPlain && /^rediss?:$/.test(parsed.protocol) && /^\/?\d*$/.test(parsed.pathname)) {
+    return `${parsed.hostname}:${parsed.port || 6379}`;
+  }
+  throw new MaxMarginError(
+    'invalid-option',
+    'The Redis URL must be like redis://host:6379 or rediss://user:password@host:6379/0, with the password percent-encoded.',
+  );
+}
+
+async function loadPeers(): Promise<[typeof import('bullmq'), typeof import('ioredis')]> {
+  try {
+    return await Promise.all([import('bullmq'), import('ioredis')]);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw error;
+    throw clusterError('A cluster needs two more packages. Install them beside maxmargin: npm install bullmq ioredis');
+  }
+}
+
+/** Fails at once when Redis is not there. A connection that is lost later is made again, and commands wait for it. */
+export async function connect(url: string): Promise<Connection> {
+  const address = addressOf(url);
+  const [bullmq, { Redis }] = await loadPeers();
+  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS });
+  const failure = new Promise<never>((_, reject) => redis.on('error', reject));
+  try {
+    await within(CONNECT_MS, Promise.race([failure, redis.connect()]), () => new Error('no answer'));
+    return { redis, bullmq, address };
+  } catch (error) {
+    redis.disconnect();
+    throw clusterError(`Cannot reach Redis at ${address}: ${reasonOf(error)}. Check that it runs, and the URL.`);
+  }
+}
+
+/** The work's result, unless it takes too long. */
+export async function within<Result>(milliseconds: number, work: Promise<Result>, late: () => Error): Promise<Result> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeout = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(late()), milliseconds);
+  });
+  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
+}
