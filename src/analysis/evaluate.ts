@@ -1,4 +1,4 @@
-import { demandKnown } from '../core/demand.ts';
+import { checkAgainst, flagOption } from '../core/options.ts';
 import { type DataInput, type Dataset, toDataset, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
 import { rowCount, selectRows, sequence } from '../data/features.ts';
 import type { Classifier } from '../model/classifier.ts';
@@ -78,7 +78,7 @@ export class Evaluator<Model extends AnyModel> {
   }
 
   result(options: EvaluateOptions = {}): EvaluationOf<Model> {
-    demandKnown(options, ['curves']);
+    checkAgainst({ curves: flagOption() }, options, 'evaluate');
     return this.tally.result(options.curves) as EvaluationOf<Model>;
   }
 

@@ -1,21 +1,39 @@
 import type { Control } from '../core/steps.ts';
+import { mean } from './statistics.ts';
 
 export type Listener = Control['onProgress'];
 
 /** A listener for the part of the work that runs from `start` to `end`. */
 export function partOf(listener: Listener, start: number, end: number): Listener {
-  return listener && (({ fraction }) => listener({ fraction: start + (end - start) * fraction }));
+  return listener && (({ fraction }) => listener({ fraction: Math.min(end, start + (end - start) * fraction) }));
 }
 
-/** A listener for each of several equal parts that are under way at once. */
-export function sharesOf(listener: Listener, count: number): Listener[] {
-  const done = new Array<number>(count).fill(0);
-  return done.map(
-    (_, part) =>
-      listener &&
-      (({ fraction }) => {
-        done[part] = Math.max(done[part], fraction);
-        listener({ fraction: done.reduce((total, share) => total + share) / count });
-      }),
-  );
+/** A deadline as a time limit, which must be above 0. */
+export function secondsLeft(deadline: number | undefined): number | undefined {
+  return deadline && Math.max(1e-6, (deadline - Date.now()) / 1000);
+}
+
+/** Works on all the items at once, as equal parts of the progress. The first failure cancels the rest. */
+export async function together<Item, Result>(
+  items: Item[],
+  { signal: outer, deadline, onProgress }: Control,
+  work: (item: Item, control: Control) => Promise<Result>,
+): Promise<Result[]> {
+  const failure = new AbortController();
+  const signal = outer ? AbortSignal.any([outer, failure.signal]) : failure.signal;
+  const done = items.map(() => 0);
+  const running = items.map((item, part) => {
+    const report: Listener = ({ fraction }) => {
+      done[part] = fraction;
+      onProgress?.({ fraction: mean(done) });
+    };
+    return work(item, { signal, deadline, onProgress: onProgress && report });
+  });
+  try {
+    return await Promise.all(running);
+  } catch (error) {
+    failure.abort();
+    await Promise.allSettled(running);
+    throw error;
+  }
 }

@@ -1,4 +1,4 @@
-import { demand, demandKnown, demandWhole } from '../core/demand.ts';
+import { checkAgainst, choiceOption, numberOption, seedOption, wholeOption } from '../core/options.ts';
 import { MaxMarginError } from '../core/errors.ts';
 import { Random } from '../core/random.ts';
 import type { DenseMatrix } from './features.ts';
@@ -82,13 +82,15 @@ function sine(random: Random): Draw {
 const SHAPES = { linear, blobs, moons, circles, sine };
 
 function settle(shape: SampleShape, options: SampleOptions): Required<SampleOptions> {
+  const checks = {
+    rows: wholeOption(1),
+    features: wholeOption(shape === 'moons' || shape === 'circles' ? 2 : 1),
+    noise: numberOption('a finite number of 0 or more', (value) => value >= 0 && value < Infinity),
+    seed: seedOption(),
+  };
+  checkAgainst({ shape: choiceOption(SAMPLE_SHAPES) }, { shape: shape ?? null }, 'generateSamples');
+  checkAgainst(checks, options, 'generateSamples');
   const { rows = 1000, features = shape === 'sine' ? 1 : 2, noise = shape === 'blobs' ? 1 : 0.1, seed = 0 } = options;
-  demand(SAMPLE_SHAPES.includes(shape), `There is no shape "${shape}". Choose from ${SAMPLE_SHAPES.join(', ')}.`);
-  demandKnown(options, ['rows', 'features', 'noise', 'seed']);
-  demandWhole('rows', rows, 1);
-  demandWhole('features', features, shape === 'moons' || shape === 'circles' ? 2 : 1);
-  demandWhole('seed', seed, 0);
-  demand(Number.isFinite(noise) && noise >= 0, `noise must be 0 or more, not ${noise}.`);
   if (rows * (features + 3) > MAX_VALUES) {
     throw new MaxMarginError('too-large', `${rows} rows of ${features} features need over 2 GiB. Ask for fewer.`);
   }

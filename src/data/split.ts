@@ -1,4 +1,4 @@
-import { demand, demandKnown, demandWhole } from '../core/demand.ts';
+import { checkAgainst, flagOption, numberOption, seedOption } from '../core/options.ts';
 import { MaxMarginError } from '../core/errors.ts';
 import { Random } from '../core/random.ts';
 import { type DataInput, type Dataset, inputCount, type Label, type LabelOf, subset, toDataset } from './dataset.ts';
@@ -20,6 +20,12 @@ export interface Split<L extends Label = Label> {
   testRows: Int32Array;
 }
 
+export const SPLIT_OPTIONS = {
+  test: numberOption('a share between 0 and 1, such as 0.2', (value) => value > 0 && value < 1),
+  seed: seedOption(),
+  stratify: flagOption(),
+};
+
 /** The rows that have each key, with both the keys and the rows in a random order. */
 export function shuffledGroups(keys: ArrayLike<unknown>, random: Random): number[][] {
   const groups = new Map<unknown, number[]>();
@@ -38,10 +44,8 @@ export function shuffledGroups(keys: ArrayLike<unknown>, random: Random): number
  * const { train, test } = split({ x, y }, { test: 0.2, seed: 1 });
  */
 export function split<const Data extends DataInput>(data: Data, options: SplitOptions = {}): Split<LabelOf<Data>> {
+  checkAgainst(SPLIT_OPTIONS, options, 'split');
   const { test = 0.2, seed = 0, stratify = true } = options;
-  demandKnown(options, ['test', 'seed', 'stratify']);
-  demand(test > 0 && test < 1, `test must be a share between 0 and 1, such as 0.2, not ${test}.`);
-  demandWhole('seed', seed, 0);
   const dataset = toDataset(data);
   const count = inputCount(dataset.x);
   if (count < 2) throw new MaxMarginError('invalid-data', `A split needs 2 rows or more, but the data has ${count}.`);

@@ -1,11 +1,13 @@
-import { demand, demandWhole } from '../core/demand.ts';
-import { Random } from '../core/random.ts';
-import type { Dataset, Label } from '../data/dataset.ts';
-import { sequence } from '../data/features.ts';
-import { invalidData, plural, quote, quoteAll } from '../data/messages.ts';
-import { shuffledGroups } from '../data/split.ts';
-import { cellAt, isTable } from '../data/table.ts';
-import { findColumn, withoutColumns } from '../data/target.ts';
+import { flagOption, invalidOption, option, wholeOption } from '../../core/options.ts';
+import { some } from '../../core/wording.ts';
+import { isList } from '../../data/inputs.ts';
+import { Random } from '../../core/random.ts';
+import type { Dataset, Label } from '../../data/dataset.ts';
+import { sequence } from '../../data/features.ts';
+import { invalidData, plural, quote } from '../../data/messages.ts';
+import { shuffledGroups } from '../../data/split.ts';
+import { cellAt, isTable } from '../../data/table.ts';
+import { findColumn, withoutColumns } from '../../data/target.ts';
 
 export interface FoldOptions {
   /** How many: 5 by default. Each has its share of every class. */
@@ -15,6 +17,12 @@ export interface FoldOptions {
   /** The rows are in time order: each fold is predicted from the rows before it. */
   timeOrder?: boolean;
 }
+
+export const FOLD_OPTIONS = {
+  folds: wholeOption(2),
+  groups: option("a key for each row, or a column's name", (value) => typeof value === 'string' || isList(value)),
+  timeOrder: flagOption(),
+};
 
 /** Every row's part in a cross-validation. */
 export class Folds {
@@ -30,15 +38,15 @@ export class Folds {
   }
 
   heldOut(fold: number): Int32Array {
-    return this.rowsWhere((own) => own === fold);
+    return sequence(this.foldOfRow.length).filter((row) => this.foldOfRow[row] === fold);
   }
 
-  training(fold: number): Int32Array {
-    return this.rowsWhere((own) => (this.timeOrder ? own < fold : own !== fold));
-  }
-
-  private rowsWhere(test: (fold: number) => boolean): Int32Array {
-    return sequence(this.foldOfRow.length).filter((row) => test(this.foldOfRow[row]));
+  /** The rows' weights as the fold's model sees them: 0, which counts as absent, outside its training rows. */
+  trainingWeights(fold: number, weights: Float64Array | undefined): Float64Array {
+    return new Float64Array(this.foldOfRow.length).map((_, row) => {
+      const trains = this.timeOrder ? this.foldOfRow[row] < fold : this.foldOfRow[row] !== fold;
+      return trains ? (weights?.[row] ?? 1) : 0;
+    });
   }
 }
 
@@ -48,9 +56,7 @@ export function makeFolds(
   strata: ArrayLike<Label>,
   { folds: count = 5, groups, timeOrder = false, seed = 0 }: FoldOptions & { seed?: number },
 ): { dataset: Dataset; folds: Folds } {
-  demandWhole('folds', count, 2);
-  demand(typeof timeOrder === 'boolean', `timeOrder must be true or false, not ${quote(timeOrder)}.`);
-  demand(!timeOrder || groups === undefined, 'groups and timeOrder exclude each other. Give one of them.');
+  if (timeOrder && groups !== undefined) throw invalidOption('groups and timeOrder exclude each other. Give one.');
   const rows = strata.length;
   if (rows < count + Number(timeOrder)) {
     throw invalidData(`The data has ${plural(rows, 'row')}, too few for ${count} folds. Ask for fewer folds.`);
@@ -101,10 +107,10 @@ function byGroup(groups: number[][], strata: ArrayLike<Label>, count: number): I
 function takeGroups(dataset: Dataset, groups: ArrayLike<Label> | string): { keys: ArrayLike<Label>; rest: Dataset } {
   const { x, y } = dataset;
   if (typeof groups !== 'string') {
-    demand(groups?.length === y.length, `groups must have a key for each of the ${y.length} rows that have a target.`);
-    return { keys: groups, rest: dataset };
+    if (groups.length === y.length) return { keys: groups, rest: dataset };
+    throw invalidOption(`groups has ${plural(groups.length, 'key')}, but ${y.length} rows have a target. Give one for each.`);
   }
-  demand(isTable(x), 'groups names a column, but the data is not a table. Give a key for each row.');
+  if (!isTable(x)) throw invalidOption('groups names a column, but the data is not a table. Give a key for each row.');
   const column = findColumn(x, groups, 'groups');
   return { keys: Array.from(y, (_, row) => cellAt(column, row)), rest: { ...dataset, x: withoutColumns(x, [column]) } };
 }
@@ -115,7 +121,7 @@ export function rareClassWarnings(labels: Iterable<Label>, folds: number): strin
   for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + 1);
   const rare = [...counts].filter(([, count]) => count < folds).map(([label]) => label);
   if (rare.length === 0) return [];
-  const subject = rare.length === 1 ? `Class ${quote(rare[0])} has` : `The classes ${quoteAll(rare as string[])} have`;
+  const subject = rare.length === 1 ? `Class ${quote(rare[0])} has` : `The classes ${some(rare.map(quote))} have`;
   return [
     `${subject} fewer rows than the ${folds} folds. A row whose class its fold's model never saw counts as an error. ` +
       'Use fewer folds, or merge the rare classes.',

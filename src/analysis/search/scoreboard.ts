@@ -1,0 +1,129 @@
+import { MaxMarginError } from '../../core/errors.ts';
+import { type Control, isPast, runSteps, type Steps } from '../../core/steps.ts';
+import { functionCount } from '../../model/voting.ts';
+import { chooseMulticlass } from '../../train/classes.ts';
+import { lead, needsScores, ranksRows } from '../metrics/choice.ts';
+import { scoreOf } from '../metrics/tally.ts';
+import type { Metric } from '../metrics/types.ts';
+import { partOf } from '../progress.ts';
+import { PARAMETERS, type Point, type Trial } from '../results.ts';
+import { mean } from '../statistics.ts';
+import { type FoldOutputs, type Study, tallyFolds } from '../validation/study.ts';
+import { Validator } from '../validation/validator.ts';
+import { byParameters, optionsAt } from './grid.ts';
+
+/** Decision values that one job may bring back: 128 MiB of them. */
+const VALUES_A_JOB = 2 ** 24;
+/** Errors that belong to one point of a search, and not to the data. */
+const FAULTS_OF_A_POINT = ['infeasible', 'not-separable', 'overflow'];
+
+const simplestFirst = byParameters(['cost', ...PARAMETERS]);
+const alongCosts = byParameters(PARAMETERS);
+
+/** The points of a search, and how each has scored so far. */
+export class Scoreboard {
+  readonly study: Study;
+  readonly metric: Metric;
+  readonly trials: Trial[] = [];
+  /** Why the first failed trial failed. */
+  failure?: MaxMarginError;
+  private readonly validator: Validator;
+  /** Only of the trials that are under way, and of the best. */
+  private readonly outputs = new Map<Trial, FoldOutputs[]>();
+  private leader?: Trial;
+
+  constructor(study: Study, metric: Metric) {
+    this.study = study;
+    this.metric = metric;
+    this.validator = new Validator(study);
+  }
+
+  enter(points: Point[]): Trial[] {
+    const trials = points.map((parameters): Trial => ({ parameters, status: 'unfinished', foldScores: [] }));
+    this.trials.push(...trials);
+    return trials;
+  }
+
+  /** The trials that were scored on every fold, best first. */
+  ranking(): Trial[] {
+    return this.trials.filter(({ status, score }) => status === 'scored' && score !== undefined).sort(this.bestFirst);
+  }
+
+  outputsOf(trial: Trial): FoldOutputs[] {
+    return this.outputs.get(trial) ?? [];
+  }
+
+  drop(trial: Trial): void {
+    trial.status = 'dropped';
+    this.outputs.delete(trial);
+  }
+
+  /** Fits the trials on the folds from `first` up to `end`. They have all been fitted on those before. */
+  async advance(trials: Trial[], first: number, end: number, control: Control): Promise<void> {
+    const folds = Array.from({ length: end - first }, (_, at) => first + at);
+    const ordered = trials.toSorted((a, b) => alongCosts(a.parameters, b.parameters));
+    const size = this.trialsAJob();
+    for (let at = 0; at < ordered.length; at += size) {
+      const onProgress = partOf(control.onProgress, at / ordered.length, Math.min(1, (at + size) / ordered.length));
+      await this.fit(ordered.slice(at, at + size), folds, { ...control, onProgress });
+    }
+  }
+
+  private readonly bestFirst = (a: Trial, b: Trial): number =>
+    lead(this.metric, b.score as number, a.score as number) || simplestFirst(a.parameters, b.parameters);
+
+  private trialsAJob(): number {
+    const { whole: { classes, y }, settings } = this.study;
+    const functions = classes.length > 2 ? functionCount({ classes, multiclass: chooseMulticlass(classes, settings) }) : 1;
+    return Math.ceil(VALUES_A_JOB / (y.length * functions));
+  }
+
+  /** One bad point fails its whole job, so a failed job is halved until that point is alone. */
+  private async fit(trials: Trial[], folds: number[], control: Control): Promise<void> {
+    if (isPast(control.deadline)) return;
+    const { options, settings } = this.study;
+    const shared = { ...options, probability: this.metric === 'logLoss' };
+    try {
+      const candidates = trials.map(({ parameters }) => optionsAt(shared, settings.kernel, parameters));
+      const outputs = await this.validator.validate(candidates, folds, control);
+      await runSteps(this.record(trials, outputs), { signal: control.signal });
+    } catch (error) {
+      if (!(error instanceof MaxMarginError && FAULTS_OF_A_POINT.includes(error.code))) throw error;
+      if (trials.length > 1) {
+        const quiet = { ...control, onProgress: undefined };
+        await this.fit(trials.slice(0, trials.length >> 1), folds, quiet);
+        return this.fit(trials.slice(trials.length >> 1), folds, quiet);
+      }
+      this.failure ??= error;
+      Object.assign(trials[0], { status: 'failed', error: error.message });
+    }
+  }
+
+  private *record(trials: Trial[], outputs: FoldOutputs[][]): Steps<void> {
+    for (const [at, trial] of trials.entries()) {
+      const cut = outputs[at].findIndex(({ cutShort }) => cutShort);
+      const added = cut < 0 ? outputs[at] : outputs[at].slice(0, cut);
+      const folds = [...this.outputsOf(trial), ...added];
+      this.outputs.set(trial, folds);
+      trial.foldScores.push(...added.map((fold) => this.score([fold])));
+      // Decision values of different models are not on one scale, so their rows are not ranked together.
+      const score = ranksRows(this.metric) ? mean(trial.foldScores.filter(Number.isFinite)) : this.score(folds);
+      trial.score = Number.isNaN(score) ? undefined : score;
+      if (folds.length === this.study.folds.count) this.finish(trial);
+      yield;
+    }
+  }
+
+  private finish(trial: Trial): void {
+    trial.status = 'scored';
+    const leads = trial.score !== undefined && (!this.leader || this.bestFirst(trial, this.leader) < 0);
+    const beaten = leads ? this.leader : trial;
+    if (leads) this.leader = trial;
+    if (beaten) this.outputs.delete(beaten);
+  }
+
+  private score(folds: FoldOutputs[]): number {
+    const tally = tallyFolds(this.study, folds, needsScores(this.metric));
+    return tally.isEmpty ? Number.NaN : scoreOf(tally.result(), this.metric);
+  }
+}

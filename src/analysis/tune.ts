@@ -1,0 +1,120 @@
+import { invalidOption } from '../core/options.ts';
+import type { DataInput, LabelOf, UnlabelledInput } from '../data/dataset.ts';
+import { invalidData } from '../data/messages.ts';
+import type { Classifier } from '../model/classifier.ts';
+import type { Model } from '../model/load.ts';
+import type { ModelTask } from '../model/model-data.ts';
+import type { OneClassModel } from '../model/one-class.ts';
+import type { Regressor } from '../model/regressor.ts';
+import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from '../train/options.ts';
+import { checkOptions } from '../train/settings.ts';
+import { train, type trainClassifier, type trainOneClass, type trainRegressor } from '../train/train.ts';
+import { chooseMetric } from './metrics/choice.ts';
+import { labelsInliers } from './metrics/tally.ts';
+import type { ClassifierEvaluation, Metric, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
+import { partOf, secondsLeft } from './progress.ts';
+import type { Trial, Tuned } from './results.ts';
+import { axesFor } from './search/axes.ts';
+import { type Grid, nothingToSearch, optionsAt, pointsOfGrid } from './search/grid.ts';
+import { Scoreboard } from './search/scoreboard.ts';
+import { climb, searchGrid } from './search/strategies.ts';
+import type { FoldOptions } from './validation/folds.ts';
+import { openStudy, type Trainer, tallyFolds, taskOf } from './validation/study.ts';
+
+export interface TuneOptions extends FoldOptions {
+  /** Every point of it is fitted on every fold. Without it, the search finds its own way over the parameters not given. */
+  grid?: Grid | 'libsvm';
+  /** Accuracy or R² by default. */
+  metric?: Metric;
+}
+
+/** The search's share of a time limit. The rest is for the last fit, which is cheaper than any one point's folds. */
+const SEARCH_SHARE = 0.75;
+
+/**
+ * Finds the parameters that cross-validate best, and trains on all the rows with them. It takes the trainer's options too.
+ *
+ * @example
+ * const { model, parameters, score } = await tune(trainClassifier, { rows: penguins, target: 'species' });
+ * await tune(trainClassifier, { x, y }, { grid: { cost: logRange(0.1, 1000) }, metric: 'f1', timeLimit: 60 });
+ */
+export function tune<const Data extends DataInput, const Calibrated extends boolean = false>(
+  trainer: typeof trainClassifier,
+  data: Data,
+  options?: ClassifierOptions<LabelOf<Data>> & TuneOptions & { probability?: Calibrated },
+): Promise<Tuned<Classifier<LabelOf<Data>, Calibrated>, ClassifierEvaluation<LabelOf<Data>>>>;
+export function tune<const Calibrated extends boolean = false>(
+  trainer: typeof trainRegressor,
+  data: DataInput,
+  options?: RegressorOptions & TuneOptions & { probability?: Calibrated },
+): Promise<Tuned<Regressor<Calibrated>, RegressorEvaluation>>;
+export function tune<const Calibrated extends boolean = false>(
+  trainer: typeof trainOneClass,
+  data: DataInput,
+  options?: OneClassOptions & TuneOptions & { probability?: Calibrated },
+): Promise<Tuned<OneClassModel<Calibrated>, OneClassEvaluation>>;
+export function tune(task: ModelTask, data: DataInput | UnlabelledInput, options?: AnyOptions & TuneOptions): Promise<Tuned<Model>>;
+export async function tune(
+  trainer: Trainer,
+  data: DataInput | UnlabelledInput,
+  { grid, metric: asked, ...given }: AnyOptions & TuneOptions = {},
+): Promise<Tuned<unknown>> {
+  const began = Date.now();
+  const task = taskOf(trainer);
+  const metric = chooseMetric(task, asked);
+  const study = await openStudy(task, data, metric === 'logLoss' ? { ...given, probability: true } : given);
+  if (task === 'one-class' && !labelsInliers(study.truth.y)) {
+    throw invalidData('Tuning a one-class model needs labels to score it by: 1 for a normal row and -1 for an outlier.');
+  }
+  const { options, settings, run } = study;
+  const board = new Scoreboard(study, metric);
+  await search(board, grid, run.deadline && began + SEARCH_SHARE * (run.deadline - began));
+
+  const best = chooseBest(board);
+  const last = { timeLimit: secondsLeft(run.deadline), onProgress: partOf(run.onProgress, 0.95, 1) };
+  const model = await train(task, study.dataset, { ...optionsAt(options, settings.kernel, best.parameters), ...last });
+  const isScored = best.status === 'scored';
+  return {
+    model,
+    metric,
+    parameters: best.parameters,
+    score: isScored ? best.score : undefined,
+    metrics: isScored ? tallyFolds(study, board.outputsOf(best)).result(true) : undefined,
+    trials: board.trials,
+    folds: study.folds.count,
+    complete: board.trials.every(({ status }) => status !== 'unfinished'),
+    warnings: [...study.warnings, ...searchWarnings(board, isScored)],
+    seconds: (Date.now() - began) / 1000,
+  };
+}
+
+function search(board: Scoreboard, grid: TuneOptions['grid'], deadline: number | undefined): Promise<void> {
+  const { options, settings, run } = board.study;
+  const control = { signal: run.signal, deadline, onProgress: partOf(run.onProgress, 0, 0.95) };
+  if (grid === undefined) {
+    const axes = axesFor(board.study);
+    if (axes.length === 0) throw nothingToSearch();
+    return climb(board, axes, control);
+  }
+  if (typeof grid === 'string' && grid !== 'libsvm') throw invalidOption("grid must be 'libsvm', or lists of values by parameter.");
+  const points = pointsOfGrid(grid, settings);
+  for (const point of points) checkOptions(settings.task, optionsAt(options, settings.kernel, point));
+  return searchGrid(board, points, control);
+}
+
+/** When time ran out before any point was scored, the one that got furthest has to do. */
+function chooseBest(board: Scoreboard): Trial {
+  const unfinished = board.trials.filter(({ status }) => status === 'unfinished');
+  const best = board.ranking()[0] ?? unfinished[0];
+  if (best) return best;
+  throw board.failure ?? invalidData(`No fold has rows of two classes, which ${board.metric} needs. Use fewer folds.`);
+}
+
+function searchWarnings({ trials, failure }: Scoreboard, isScored: boolean): string[] {
+  const count = (status: Trial['status']): number => trials.filter((trial) => trial.status === status).length;
+  const outcome = isScored ? `so this is the best of the ${count('scored')} that were scored` : 'so the model is not tuned';
+  return [
+    ...(count('unfinished') > 0 ? [`Time ran out with ${count('unfinished')} of ${trials.length} points unfinished, ${outcome}. Raise the time limit.`] : []),
+    ...(failure ? [`${count('failed')} of ${trials.length} points gave no model. ${failure.message}`] : []),
+  ];
+}
