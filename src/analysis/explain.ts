@@ -1,0 +1,69 @@
+import { checkAgainst, invalidOption, option, seedOption, wholeOption } from '../core/options.ts';
+import { Random } from '../core/random.ts';
+import { type DataInput, inputCount, selectInputs, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
+import { sampleRows } from '../data/split.ts';
+import type { PredictOptions } from '../model/model.ts';
+import { summarizeColumns } from '../preprocess/encoder.ts';
+import { RUN_OPTIONS } from '../train/settings.ts';
+import { type AnyModel, withTruth } from './evaluate.ts';
+import { findContributions } from './explanation/contributions.ts';
+import { findImportances } from './explanation/importance.ts';
+import { chooseMetric } from './metrics/choice.ts';
+import { labelsInliers, truthOf } from './metrics/tally.ts';
+import type { Metric } from './metrics/types.ts';
+import type { Contributions, Importances } from './results.ts';
+
+export interface ExplainOptions extends PredictOptions {
+  /** Explains this row's prediction, counted from 0, and not the whole model. */
+  row?: number;
+  /** What importance is measured in. Accuracy or R² by default. */
+  metric?: Metric;
+  /** How often each column is shuffled: 5 times by default. */
+  repeats?: number;
+  /** The most rows to use. By default 2,000 for importance and 100 for one row, and fewer with many columns. */
+  sample?: number;
+  seed?: number;
+}
+
+const EXPLAIN_OPTIONS = {
+  row: wholeOption(0),
+  metric: option('checked apart', () => true),
+  repeats: wholeOption(1, 1000),
+  sample: wholeOption(2),
+  seed: seedOption(),
+  threads: RUN_OPTIONS.threads,
+  signal: RUN_OPTIONS.signal,
+  onProgress: RUN_OPTIONS.onProgress,
+} satisfies Record<keyof ExplainOptions, unknown>;
+
+/** Up to this many columns get the full sample; more get a smaller one, down to a tenth. */
+const FEW_COLUMNS = 25;
+
+/**
+ * Tells how much a model relies on each column of the data, or with `row`, what each adds to that row's prediction.
+ *
+ * @example
+ * const { importances } = await explain(model, test);
+ * const { base, columns } = await explain(model, test, { row: 0 });
+ */
+export function explain(model: AnyModel, data: DataInput | UnlabelledInput, options: ExplainOptions & { row: number }): Promise<Contributions>;
+export function explain(model: AnyModel, data: DataInput | UnlabelledInput, options?: ExplainOptions & { row?: undefined }): Promise<Importances>;
+export async function explain(model: AnyModel, data: DataInput | UnlabelledInput, options: ExplainOptions = {}): Promise<Contributions | Importances> {
+  checkAgainst(EXPLAIN_OPTIONS, options, 'explain');
+  const { row, metric: asked, repeats = 5, seed = 0, sample: given, ...running } = options;
+  const columns = summarizeColumns(model.data.encoder).length || model.data.features;
+  const sample = given ?? Math.ceil((row === undefined ? 2000 : 100) * Math.min(1, Math.max(0.1, FEW_COLUMNS / columns)));
+  const random = new Random(seed);
+  if (row !== undefined) {
+    const { x } = toUnlabelled(data);
+    if (row >= inputCount(x)) throw invalidOption(`The data has only ${inputCount(x)} rows. Choose one of them to explain.`);
+    const rows = [row, ...sampleRows(inputCount(x), sample, random)];
+    return { row, ...(await findContributions(model, model.encode(selectInputs(x, rows)), random, running)) };
+  }
+  const { dataset, truth } = withTruth(model.task, data);
+  const isUnlabelled = model.task === 'one-class' && asked === undefined && !labelsInliers(truth.y);
+  const metric = isUnlabelled ? 'inliers' : chooseMetric(model.task, asked);
+  const rows = sampleRows(dataset.y.length, sample, random);
+  const x = model.encode(selectInputs(dataset.x, rows));
+  return findImportances(model, x, truthOf(truth, rows), { metric, repeats, random, ...running });
+}

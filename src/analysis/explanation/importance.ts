@@ -1,0 +1,50 @@
+import { MaxMarginError } from '../../core/errors.ts';
+import type { Random } from '../../core/random.ts';
+import { type Features, rowCount, sequence } from '../../data/features.ts';
+import { invalidData } from '../../data/messages.ts';
+import type { PredictOptions } from '../../model/model.ts';
+import { type AnyModel, tallyFor } from '../evaluate.ts';
+import { lead, needsScores } from '../metrics/choice.ts';
+import { readOutputs } from '../metrics/outputs.ts';
+import { scoreOf, type Truth } from '../metrics/tally.ts';
+import type { Importance, Importances } from '../results.ts';
+import { deviation, mean } from '../statistics.ts';
+import { blendRows, columnsOf } from './columns.ts';
+
+export const MAX_COLUMNS = 2000;
+
+export interface Shuffling extends PredictOptions {
+  metric: Importances['metric'];
+  repeats: number;
+  random: Random;
+}
+
+/** Breiman's permutation importance. All the features of a column are shuffled together. */
+export async function findImportances(model: AnyModel, x: Features, truth: Truth, { metric, repeats, random, onProgress, ...running }: Shuffling): Promise<Importances> {
+  const columns = columnsOf(model.data, x);
+  if (columns.count > MAX_COLUMNS) {
+    const found = `Importance takes a pass over the rows for each column, and there are ${columns.count}`;
+    throw new MaxMarginError('too-large', `${found}: the limit is ${MAX_COLUMNS}. Explain one row instead.`);
+  }
+  const score = async (rows: Features): Promise<number> => {
+    const outputs = readOutputs(model.data, await model.decideEncoded(rows, running), needsScores(metric));
+    return scoreOf(tallyFor(model.data).add(outputs, truth).result(), metric);
+  };
+  const baseline = await score(x);
+  if (Number.isNaN(baseline)) {
+    throw invalidData(`${metric} needs ${metric === 'logLoss' ? 'a model with probabilities' : 'rows of two classes'}. Choose another metric.`);
+  }
+  const shuffles = Array.from({ length: repeats }, () => Array.from(random.shuffle(sequence(rowCount(x)))));
+  const importances: Importance[] = [];
+  for (let column = 0; column < columns.count; column++) {
+    const isDonated = (feature: number): boolean => columns.ofFeature(feature) === column;
+    const losses: number[] = [];
+    for (const donors of shuffles) {
+      const shuffled = blendRows(x, donors.map((donor, own) => ({ own, donor, isDonated })));
+      losses.push(lead(metric, baseline, await score(shuffled)));
+    }
+    importances.push({ column: columns.nameOf(column), importance: mean(losses), deviation: deviation(losses) });
+    onProgress?.({ fraction: (column + 1) / columns.count });
+  }
+  return { metric, baseline, rows: rowCount(x), importances: importances.sort((a, b) => b.importance - a.importance) };
+}
