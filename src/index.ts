@@ -1,5 +1,15 @@
+export { type CheckKernelOptions, checkKernel } from './analysis/check-kernel.ts';
+export { type CompareOptions, compareSolvers } from './analysis/compare.ts';
+export { type CrossValidateOptions, crossValidate } from './analysis/cross-validate.ts';
+export { type EvaluateOptions, Evaluator, evaluate } from './analysis/evaluate.ts';
+export { type ExplainOptions, explain } from './analysis/explain.ts';
+export type * from './analysis/metrics/types.ts';
+export type * from './analysis/results.ts';
+export { type Grid, logRange } from './analysis/search/grid.ts';
+export { type TuneOptions, tune } from './analysis/tune.ts';
 export type { DataInput, Dataset, LabelOf, UnlabelledInput } from './data/dataset.ts';
-export { generateSamples } from './data/samples.ts';
+export { generateSamples, type SampleOptions, type SampleShape, type Samples } from './data/samples.ts';
+export { type Split, type SplitOptions, split } from './data/split.ts';
 export * from './predict.ts';
 export type {
   ClassifierOptions,

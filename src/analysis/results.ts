@@ -16,6 +16,8 @@ export interface CrossValidation<L = Label, E = Evaluation<L>> {
   /** With `probability`, a classifier's out-of-fold probabilities, in the order of `metrics.classes`. */
   probabilities?: (number[] | undefined)[];
   warnings: string[];
+  /** What was done to the data. */
+  notes: string[];
   seconds: number;
 }
 

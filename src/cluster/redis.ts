@@ -43,14 +43,17 @@ async function loadPeers(): Promise<[typeof import('bullmq'), typeof import('ior
   }
 }
 
-/** Fails at once when Redis is not there. A connection that is lost later is made again, and commands wait for it. */
-export async function connect(url: string): Promise<Connection> {
+/**
+ * Fails at once when Redis is not there. A connection that is lost later is made again, and commands wait for it:
+ * for `commandTimeout` milliseconds, or else for ever.
+ */
+export async function connect(url: string, commandTimeout?: number): Promise<Connection> {
   const address = addressOf(url);
   const [bullmq, { Redis }] = await loadPeers();
-  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS });
+  const redis = new Redis(url, { lazyConnect: true, commandTimeout, maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS });
   const failure = new Promise<never>((_, reject) => redis.on('error', reject));
   try {
-    await within(CONNECT_MS, Promise.race([failure, redis.connect()]), () => new Error('no answer'));
+    await within(CONNECT_MS, Promise.race([failure, redis.connect()]));
     return { redis, bullmq, address };
   } catch (error) {
     redis.disconnect();
@@ -59,10 +62,10 @@ export async function connect(url: string): Promise<Connection> {
 }
 
 /** The work's result, unless it takes too long. */
-export async function within<Result>(milliseconds: number, work: Promise<Result>, late: () => Error): Promise<Result> {
+export async function within<Result>(milliseconds: number, work: Promise<Result>): Promise<Result> {
   let timer: NodeJS.Timeout | undefined;
   const timeout = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(late()), milliseconds);
+    timer = setTimeout(() => reject(new Error('no answer')), milliseconds);
   });
   return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }

@@ -18,8 +18,8 @@ export interface Parcel {
   deadline?: number;
 }
 
-/** What a worker leaves, with how long it took. */
-export type Outcome = { results: FitResult[][]; seconds: number } | { error: PlainError };
+/** What a worker leaves. */
+export type Outcome = { results: FitResult[][] } | { error: PlainError };
 
 const CHUNK_BYTES = 4 << 20;
 /** Rows and parcels last only while a coordinator renews them, so that a killed one leaves nothing behind. */
@@ -71,8 +71,8 @@ export class Store {
     return Object.keys(seen).filter((version) => now - Number(seen[version]) < PRESENCE_MS);
   }
 
-  /** Renews the rows, and sends them if Redis lacks them. `onChunk` hears that the sending goes on. */
-  async holdData(id: string, data: unknown, onChunk: () => void): Promise<void> {
+  /** Renews the rows, and sends them if Redis lacks them. */
+  async holdData(id: string, data: unknown): Promise<void> {
     const key = keyOf('data', id);
     const [renewed, whole] = await Promise.all([this.redis.expire(key, LEASE_SECONDS), this.redis.hexists(key, 'chunks')]);
     if (renewed && whole) return;
@@ -81,7 +81,6 @@ export class Store {
     for (let chunk = 0; chunk < chunks; chunk++) {
       const part = bytes.subarray(chunk * CHUNK_BYTES, (chunk + 1) * CHUNK_BYTES);
       await Promise.all([this.redis.hset(key, chunk, part), this.redis.expire(key, LEASE_SECONDS)]);
-      onChunk();
     }
     await this.redis.hset(key, 'chunks', chunks);
   }

@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'overflow'
   | 'unsupported'
   | 'aborted'
+  | 'time-limit'
   | 'file'
   | 'worker'
   | 'cluster';

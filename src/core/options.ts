@@ -23,6 +23,14 @@ export function choiceOption<const Choice>(choices: readonly Choice[]) {
   return option<Choice>(`one of ${choices.join(', ')}`, (value) => choices.includes(value));
 }
 
+export function flagOption() {
+  return choiceOption([true, false]);
+}
+
+export function seedOption() {
+  return wholeOption(0, 2 ** 32 - 1);
+}
+
 export function functionOption<Value>() {
   return option<Value>('a function', (value) => typeof value === 'function');
 }

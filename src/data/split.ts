@@ -37,6 +37,11 @@ export function shuffledGroups(keys: ArrayLike<unknown>, random: Random): number
   return [...groups.values()];
 }
 
+/** A uniform sample of the rows, or all of them, in rising order. */
+export function sampleRows(count: number, most: number, random: Random): Int32Array {
+  return count <= most ? sequence(count) : random.shuffle(sequence(count)).slice(0, most).sort();
+}
+
 /**
  * Shuffles the rows and puts each in one of two parts, so that every class is shared out in the same proportion.
  *

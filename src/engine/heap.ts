@@ -10,6 +10,8 @@ const GROWTH_PAGES = 1024;
 
 // Page 0 holds the lock and the pool's control words. Page 1 has a byte for each page: 1 while it is in use.
 const LOCK = 64;
+const PAGES_HELD = 65;
+const MOST_PAGES_HELD = 66;
 const RESERVED_PAGES = 2;
 
 /** The one shared memory, handed out in whole pages to any thread, lowest addresses first so that they are reused. */
@@ -43,6 +45,8 @@ export class Heap {
       const first = this.findRun(pages);
       if (first < 0 || !this.reach(first + pages)) return 0;
       this.used.fill(1, first, first + pages);
+      const held = Atomics.add(this.words, PAGES_HELD, pages) + pages;
+      this.words[MOST_PAGES_HELD] = Math.max(this.words[MOST_PAGES_HELD], held);
       return first * PAGE;
     } finally {
       Atomics.store(this.words, LOCK, 0);
@@ -61,6 +65,13 @@ export class Heap {
 
   free(start: Pointer, pages: number): void {
     this.used.fill(0, start / PAGE, start / PAGE + pages);
+    Atomics.sub(this.words, PAGES_HELD, pages);
+  }
+
+  /** Gives a function that tells the most bytes held at once since now, beyond those held now. */
+  watchPeak(): () => number {
+    const before = Atomics.store(this.words, MOST_PAGES_HELD, Atomics.load(this.words, PAGES_HELD));
+    return () => (Atomics.load(this.words, MOST_PAGES_HELD) - before) * PAGE;
   }
 
   private findRun(pages: number): number {

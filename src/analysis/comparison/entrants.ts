@@ -1,5 +1,6 @@
-import { checkAgainst, invalidOption, option, positiveOption } from '../../core/options.ts';
+import { checkAgainst, invalidOption, option } from '../../core/options.ts';
 import { SPLIT_OPTIONS } from '../../data/split.ts';
+import { type Kernel, readsTexts } from '../../kernels/kernel.ts';
 import { checkKernelOption } from '../../train/kernel-option.ts';
 import { type AnyOptions, SOLVER_NAMES, type SolverName } from '../../train/options.ts';
 import { checkOptions } from '../../train/settings.ts';
@@ -43,12 +44,12 @@ export function chooseEntrants(given: CompareOptions): { problem: AnyOptions; en
   checkAgainst(COMPARE_OPTIONS, given, 'compareSolvers');
   const { solvers, learningRate, test, maxIterations, batchSize, start, maxPasses, onProgress, ...shared } = given;
   const kernel = checkKernelOption(shared.kernel ?? 'linear');
-  const scale = shared.scale ?? (kernel.type === 'precomputed' ? 'none' : 'standard');
+  const scale = shared.scale ?? (readsTexts(kernel as Kernel) ? undefined : 'standard');
   const problem = { ...shared, kernel, scale, timeLimit: shared.timeLimit ?? 60 };
   if (kernel.type === 'precomputed') throw invalidOption('A precomputed kernel cannot be split into training and test rows. Choose another.');
 
   const isPrimal = kernel.type === 'linear' && shared.cost !== Infinity;
-  const names = [...new Set(solvers ?? (isPrimal || learningRate ? ALL_SOLVERS : DUAL_SOLVERS))];
+  const names = [...new Set(solvers ?? (isPrimal || learningRate !== undefined ? ALL_SOLVERS : DUAL_SOLVERS))];
   if (learningRate && !names.includes('gradient-descent')) throw invalidOption('learningRate needs the solver gradient-descent.');
   const entrants = names.flatMap((solver): Entrant[] => {
     const options = { ...problem, solver, history: true, ...(solver === 'platt-smo' && { maxPasses }) };

@@ -11,15 +11,15 @@ export function chooseMetric(task: ModelTask, metric: Metric | undefined): Metri
 }
 
 /** How much better the first score is than the second. */
-export function lead(metric: Metric, first: number, second: number): number {
+export function lead(metric: Metric | 'inliers', first: number, second: number): number {
   return lowerIsBetter(metric) ? second - first : first - second;
 }
 
-export function ranksRows(metric: Metric): boolean {
+export function ranksRows(metric: Metric | 'inliers'): boolean {
   return metric === 'rocAuc' || metric === 'averagePrecision';
 }
 
 /** Whether predicted labels are not enough. */
-export function needsScores(metric: Metric): boolean {
+export function needsScores(metric: Metric | 'inliers'): boolean {
   return ranksRows(metric) || metric === 'logLoss';
 }

@@ -49,9 +49,13 @@ export class Tally {
     return this;
   }
 
+  get isEmpty(): boolean {
+    return this.weight === 0;
+  }
+
   result(withCurves = false): Evaluation {
     const { task, rows, classification, regression } = this;
-    if (this.weight === 0)
+    if (this.isEmpty)
       throw new MaxMarginError('invalid-data', 'There are no rows to score, or none has any weight.');
     const tally = task === 'regress' ? regression : classification;
     const inliers = task === 'one-class' && { inliers: this.inside / this.weight };

@@ -102,6 +102,6 @@ export const CLASSIFICATION_METRICS = [
 export const REGRESSION_METRICS = ['r2', 'mse', 'rmse', 'mae'] as const;
 export type Metric = (typeof CLASSIFICATION_METRICS)[number] | (typeof REGRESSION_METRICS)[number];
 
-export function lowerIsBetter(metric: Metric): boolean {
+export function lowerIsBetter(metric: Metric | 'inliers'): boolean {
   return metric === 'logLoss' || metric === 'mse' || metric === 'rmse' || metric === 'mae';
 }
