@@ -20,7 +20,12 @@ export interface CheckKernelOptions extends Pick<CommonOptions, 'scale' | 'colum
 }
 
 const checkedByTraining = option('checked apart', () => true);
-const CHECK_OPTIONS = { sample: wholeOption(2, 1000), seed: seedOption(), scale: checkedByTraining, columns: checkedByTraining };
+const CHECK_OPTIONS = {
+  sample: wholeOption(2, 1000),
+  seed: seedOption(),
+  scale: checkedByTraining,
+  columns: checkedByTraining,
+};
 /** Relative errors that are put down to rounding. A precomputed matrix has often been through a file of six digits. */
 const ROUNDING = { computed: 1e-7, precomputed: 1e-5 };
 
@@ -38,14 +43,19 @@ export async function checkKernel(
 ): Promise<KernelCheck> {
   checkAgainst(CHECK_OPTIONS, options, 'checkKernel');
   const { sample = 200, ...preparation } = options;
-  const asked = typeof kernel === 'function' ? { type: 'custom' as const, compute: kernel } : kernel;
+  const asked = (
+    typeof kernel === 'function' ? { type: 'custom', compute: kernel } : kernel
+  ) as CommonOptions['kernel'];
   const settings = checkOptions('one-class', { ...preparation, kernel: asked });
   const isBare = Array.isArray(data) || Object.hasOwn(data ?? {}, 'columns');
   const prepared = await runSteps(prepare(toUnlabelled((isBare ? { x: data } : data) as UnlabelledInput), settings));
   const rows = sampleRows(rowCount(prepared.x), sample, new Random(settings.seed));
   const gram = gramOf(prepared, settings.kernel, rows);
   if (!gram.flat().every(Number.isFinite)) {
-    throw new MaxMarginError('overflow', 'The kernel gives values that are not finite on these rows. Scale the columns.');
+    throw new MaxMarginError(
+      'overflow',
+      'The kernel gives values that are not finite on these rows. Scale the columns.',
+    );
   }
   const rounding = ROUNDING[settings.kernel.type === 'precomputed' ? 'precomputed' : 'computed'];
   const conditions = {
@@ -64,7 +74,11 @@ function gramOf(prepared: Prepared, kernel: KernelOption, rows: Int32Array): num
 }
 
 /** The pair with the largest excess, if that is more than rounding. */
-function worstPair(gram: number[][], rounding: number, excess: (a: number, b: number) => number): [number, number] | undefined {
+function worstPair(
+  gram: number[][],
+  rounding: number,
+  excess: (a: number, b: number) => number,
+): [number, number] | undefined {
   let most = rounding * gram.flat().reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
   let worst: [number, number] | undefined;
   for (let a = 0; a < gram.length; a++) {
@@ -99,16 +113,29 @@ async function checkEigenvalues(gram: number[][], rounding: number): Promise<Ker
 }
 
 /** Rows are counted from 1 here, as in every message. */
-function describe({ symmetry, cauchySchwarz, positiveSemiDefinite }: Omit<KernelCheck, 'valid' | 'rows' | 'problems'>): string[] {
-  const entry = (a: number, b: number, value: number): string => `K(row ${a + 1}, row ${b + 1}) = ${significant(value, 6)}`;
+function describe({
+  symmetry,
+  cauchySchwarz,
+  positiveSemiDefinite,
+}: Omit<KernelCheck, 'valid' | 'rows' | 'problems'>): string[] {
+  const entry = (a: number, b: number, value: number): string =>
+    `K(row ${a + 1}, row ${b + 1}) = ${significant(value, 6)}`;
   const problems: string[] = [];
   if (symmetry.worst) {
-    const { rows: [a, b], values } = symmetry.worst;
+    const {
+      rows: [a, b],
+      values,
+    } = symmetry.worst;
     problems.push(`It is not symmetric: ${entry(a, b, values[0])}, but ${entry(b, a, values[1])}.`);
   }
   if (cauchySchwarz.worst) {
-    const { rows: [a, b], value, diagonal } = cauchySchwarz.worst;
-    const against = a === b ? 'is negative' : `is too large for ${entry(a, a, diagonal[0])} and ${entry(b, b, diagonal[1])}`;
+    const {
+      rows: [a, b],
+      value,
+      diagonal,
+    } = cauchySchwarz.worst;
+    const against =
+      a === b ? 'is negative' : `is too large for ${entry(a, a, diagonal[0])} and ${entry(b, b, diagonal[1])}`;
     problems.push(`It breaks the Cauchy–Schwarz inequality: ${entry(a, b, value)} ${against}.`);
   }
   if (!positiveSemiDefinite.holds) {

@@ -32,7 +32,8 @@ interface Finished {
 export async function compareSolvers(data: DataInput, options: CompareOptions = {}): Promise<Comparison> {
   const { problem, entrants, notes } = chooseEntrants(options);
   const parts = split(data, { test: options.test, seed: options.seed });
-  const progressOf = (turn: number) => partOf(options.onProgress, turn / (entrants.length + 1), (turn + 1) / (entrants.length + 1));
+  const progressOf = (turn: number) =>
+    partOf(options.onProgress, turn / (entrants.length + 1), (turn + 1) / (entrants.length + 1));
   // The reference goes first, so that no solver is charged with starting the engine and its threads.
   const reference = await fit(parts.train, { ...problem, tolerance: REFERENCE_TOLERANCE, onProgress: progressOf(0) });
   const finished: Finished[] = [];
@@ -55,7 +56,9 @@ export async function compareSolvers(data: DataInput, options: CompareOptions = 
       distance: share(run.objective - optimum, optimum),
       boundary: shown && boundaryOf(model, shown.plane, shown.rows),
     })),
-    agreement: finished.map((a) => finished.map((b) => mean(a.predictions.map((label, row) => Number(label === b.predictions[row]))))),
+    agreement: finished.map((a) =>
+      finished.map((b) => mean(a.predictions.map((label, row) => Number(label === b.predictions[row])))),
+    ),
     plane: shown?.plane,
     notes: [...reference.training.notes, ...notes, ...(reference.training.converged ? [] : [rough])],
   };

@@ -26,9 +26,21 @@ export function crossValidate<const Data extends DataInput>(
   data: Data,
   options?: ClassifierOptions<LabelOf<Data>> & CrossValidateOptions,
 ): Promise<CrossValidation<LabelOf<Data>, ClassifierEvaluation<LabelOf<Data>>>>;
-export function crossValidate(trainer: typeof trainRegressor, data: DataInput, options?: RegressorOptions & CrossValidateOptions): Promise<CrossValidation<number, RegressorEvaluation>>;
-export function crossValidate(trainer: typeof trainOneClass, data: DataInput | UnlabelledInput, options?: OneClassOptions & CrossValidateOptions): Promise<CrossValidation<1 | -1, OneClassEvaluation>>;
-export function crossValidate(task: ModelTask, data: DataInput | UnlabelledInput, options?: AnyOptions & CrossValidateOptions): Promise<CrossValidation>;
+export function crossValidate(
+  trainer: typeof trainRegressor,
+  data: DataInput,
+  options?: RegressorOptions & CrossValidateOptions,
+): Promise<CrossValidation<number, RegressorEvaluation>>;
+export function crossValidate(
+  trainer: typeof trainOneClass,
+  data: DataInput | UnlabelledInput,
+  options?: OneClassOptions & CrossValidateOptions,
+): Promise<CrossValidation<1 | -1, OneClassEvaluation>>;
+export function crossValidate(
+  task: ModelTask,
+  data: DataInput | UnlabelledInput,
+  options?: AnyOptions & CrossValidateOptions,
+): Promise<CrossValidation>;
 export async function crossValidate(
   trainer: Trainer,
   data: DataInput | UnlabelledInput,
@@ -52,7 +64,10 @@ export async function crossValidate(
   };
 }
 
-function outOfFold({ dataset, whole }: Study, folds: FoldOutputs[]): Pick<CrossValidation, 'foldOfRow' | 'predictions' | 'probabilities'> {
+function outOfFold(
+  { dataset, whole }: Study,
+  folds: FoldOutputs[],
+): Pick<CrossValidation, 'foldOfRow' | 'predictions' | 'probabilities'> {
   const foldOfRow = Array.from(dataset.y, () => -1);
   const predictions = foldOfRow.map((): Label | undefined => undefined);
   const probabilities = foldOfRow.map((): number[] | undefined => undefined);

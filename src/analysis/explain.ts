@@ -46,17 +46,31 @@ const FEW_COLUMNS = 25;
  * const { importances } = await explain(model, test);
  * const { base, columns } = await explain(model, test, { row: 0 });
  */
-export function explain(model: AnyModel, data: DataInput | UnlabelledInput, options: ExplainOptions & { row: number }): Promise<Contributions>;
-export function explain(model: AnyModel, data: DataInput | UnlabelledInput, options?: ExplainOptions & { row?: undefined }): Promise<Importances>;
-export async function explain(model: AnyModel, data: DataInput | UnlabelledInput, options: ExplainOptions = {}): Promise<Contributions | Importances> {
+export function explain(
+  model: AnyModel,
+  data: DataInput | UnlabelledInput,
+  options: ExplainOptions & { row: number },
+): Promise<Contributions>;
+export function explain(
+  model: AnyModel,
+  data: DataInput | UnlabelledInput,
+  options?: ExplainOptions & { row?: undefined },
+): Promise<Importances>;
+export async function explain(
+  model: AnyModel,
+  data: DataInput | UnlabelledInput,
+  options: ExplainOptions = {},
+): Promise<Contributions | Importances> {
   checkAgainst(EXPLAIN_OPTIONS, options, 'explain');
   const { row, metric: asked, repeats = 5, seed = 0, sample: given, ...running } = options;
   const columns = summarizeColumns(model.data.encoder).length || model.data.features;
-  const sample = given ?? Math.ceil((row === undefined ? 2000 : 100) * Math.min(1, Math.max(0.1, FEW_COLUMNS / columns)));
+  const sample =
+    given ?? Math.ceil((row === undefined ? 2000 : 100) * Math.min(1, Math.max(0.1, FEW_COLUMNS / columns)));
   const random = new Random(seed);
   if (row !== undefined) {
     const { x } = toUnlabelled(data);
-    if (row >= inputCount(x)) throw invalidOption(`The data has only ${inputCount(x)} rows. Choose one of them to explain.`);
+    if (row >= inputCount(x))
+      throw invalidOption(`The data has only ${inputCount(x)} rows. Choose one of them to explain.`);
     const rows = [row, ...sampleRows(inputCount(x), sample, random)];
     return { row, ...(await findContributions(model, model.encode(selectInputs(x, rows)), random, running)) };
   }

@@ -53,7 +53,11 @@ export function tune<const Calibrated extends boolean = false>(
   data: DataInput,
   options?: OneClassOptions & TuneOptions & { probability?: Calibrated },
 ): Promise<Tuned<OneClassModel<Calibrated>, OneClassEvaluation>>;
-export function tune(task: ModelTask, data: DataInput | UnlabelledInput, options?: AnyOptions & TuneOptions): Promise<Tuned<Model>>;
+export function tune(
+  task: ModelTask,
+  data: DataInput | UnlabelledInput,
+  options?: AnyOptions & TuneOptions,
+): Promise<Tuned<Model>>;
 export async function tune(
   trainer: Trainer,
   data: DataInput | UnlabelledInput,
@@ -64,7 +68,9 @@ export async function tune(
   const metric = chooseMetric(task, asked);
   const study = await openStudy(task, data, metric === 'logLoss' ? { ...given, probability: true } : given);
   if (task === 'one-class' && !labelsInliers(study.truth.y)) {
-    throw invalidData('Tuning a one-class model needs labels to score it by: 1 for a normal row and -1 for an outlier.');
+    throw invalidData(
+      'Tuning a one-class model needs labels to score it by: 1 for a normal row and -1 for an outlier.',
+    );
   }
   const { options, settings, run } = study;
   const board = new Scoreboard(study, metric);
@@ -96,7 +102,8 @@ function search(board: Scoreboard, grid: TuneOptions['grid'], deadline: number |
     if (axes.length === 0) throw nothingToSearch();
     return climb(board, axes, control);
   }
-  if (typeof grid === 'string' && grid !== 'libsvm') throw invalidOption("grid must be 'libsvm', or lists of values by parameter.");
+  if (typeof grid === 'string' && grid !== 'libsvm')
+    throw invalidOption("grid must be 'libsvm', or lists of values by parameter.");
   const points = pointsOfGrid(grid, settings);
   for (const point of points) checkOptions(settings.task, optionsAt(options, settings.kernel, point));
   return searchGrid(board, points, control);
@@ -112,9 +119,15 @@ function chooseBest(board: Scoreboard): Trial {
 
 function searchWarnings({ trials, failure }: Scoreboard, isScored: boolean): string[] {
   const count = (status: Trial['status']): number => trials.filter((trial) => trial.status === status).length;
-  const outcome = isScored ? `so this is the best of the ${count('scored')} that were scored` : 'so the model is not tuned';
+  const outcome = isScored
+    ? `so this is the best of the ${count('scored')} that were scored`
+    : 'so the model is not tuned';
   return [
-    ...(count('unfinished') > 0 ? [`Time ran out with ${count('unfinished')} of ${trials.length} points unfinished, ${outcome}. Raise the time limit.`] : []),
+    ...(count('unfinished') > 0
+      ? [
+          `Time ran out with ${count('unfinished')} of ${trials.length} points unfinished, ${outcome}. Raise the time limit.`,
+        ]
+      : []),
     ...(failure ? [`${count('failed')} of ${trials.length} points gave no model. ${failure.message}`] : []),
   ];
 }

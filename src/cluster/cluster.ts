@@ -25,7 +25,11 @@ const CLEAN_UP_MS = 1000;
  * @example
  * const best = await withCluster('redis://localhost', (runner) => tune(trainClassifier, data, { runner }));
  */
-export async function withCluster<Result>(url: string, work: (runner: Runner) => Promise<Result>, options: ClusterOptions = {}): Promise<Result> {
+export async function withCluster<Result>(
+  url: string,
+  work: (runner: Runner) => Promise<Result>,
+  options: ClusterOptions = {},
+): Promise<Result> {
   checkAgainst(CLUSTER_OPTIONS, options, 'a cluster');
   const patience = Math.min(2 ** 31 - 1, 1000 * (options.patience ?? 15));
   const { redis, bullmq, address } = await connect(url, patience);
@@ -43,11 +47,15 @@ export async function withCluster<Result>(url: string, work: (runner: Runner) =>
   try {
     const result = await work(runner);
     finished = true;
-    if (coordinator.resumed > 0) options.onNote?.(`Resumed: an earlier run had finished ${count(coordinator.resumed, 'task')}.`);
+    if (coordinator.resumed > 0)
+      options.onNote?.(`Resumed: an earlier run had finished ${count(coordinator.resumed, 'task')}.`);
     return result;
   } finally {
     // Whatever cannot be removed now expires by itself.
-    await within(CLEAN_UP_MS, coordinator.cleanUp(finished).then(() => queue.close())).catch(() => {});
+    await within(
+      CLEAN_UP_MS,
+      coordinator.cleanUp(finished).then(() => queue.close()),
+    ).catch(() => {});
     redis.disconnect();
   }
 }

@@ -43,12 +43,17 @@ export class Coordinator {
 
   async run(job: Job, options: RunOptions): Promise<FitResult[][]> {
     if (job.tasks.some(({ kernel }) => kernel.type === 'custom')) {
-      throw new MaxMarginError('unsupported', 'A cluster takes no code, and so no custom kernel. Precompute it, or run locally.');
+      throw new MaxMarginError(
+        'unsupported',
+        'A cluster takes no code, and so no custom kernel. Precompute it, or run locally.',
+      );
     }
     const rows = rowsOf(job);
     const data = fingerprint(rows);
     const deadline = options.deadline && options.deadline - Date.now() + (await this.store.now());
-    const orders = bundle(job.tasks).map((tasks): Order => ({ id: fingerprint([VERSION, data, tasks]), parcel: { data, tasks, deadline } }));
+    const orders = bundle(job.tasks).map(
+      (tasks): Order => ({ id: fingerprint([VERSION, data, tasks]), parcel: { data, tasks, deadline } }),
+    );
     const isRepeated = orders.some(({ id }) => this.sent.parcel.has(id));
     this.sent.data.add(data);
     for (const { id } of orders) this.sent.parcel.add(id);
@@ -58,10 +63,16 @@ export class Coordinator {
       await this.follow(orders, rows, options);
     } finally {
       // Workers drop a parcel that is gone. Should Redis be away, its lease ends it.
-      this.store.remove('parcel', orders.map(({ id }) => id)).catch(() => {});
+      this.store
+        .remove(
+          'parcel',
+          orders.map(({ id }) => id),
+        )
+        .catch(() => {});
     }
     // Past the deadline, these return at once.
-    for (const order of orders) order.results ??= await runLocally({ ...rows, tasks: order.parcel.tasks }, { ...options, onProgress: undefined });
+    for (const order of orders)
+      order.results ??= await runLocally({ ...rows, tasks: order.parcel.tasks }, { ...options, onProgress: undefined });
     return orders.flatMap(({ results = [] }) => results);
   }
 
@@ -91,7 +102,13 @@ export class Coordinator {
   private async offer(orders: Order[], rows: Rows, isFirst: boolean): Promise<void> {
     await this.store.holdData(orders[0].parcel.data, rows);
     await Promise.all(orders.map(({ id, parcel }) => this.store.holdParcel(id, parcel, isFirst)));
-    await this.queue.addBulk(orders.map(({ id }) => ({ name: 'parcel', data: {}, opts: { jobId: id, removeOnComplete: true, removeOnFail: true } })));
+    await this.queue.addBulk(
+      orders.map(({ id }) => ({
+        name: 'parcel',
+        data: {},
+        opts: { jobId: id, removeOnComplete: true, removeOnFail: true },
+      })),
+    );
   }
 
   /** Takes the outcomes that have come, and gives the orders that are left. */
@@ -114,7 +131,8 @@ export class Coordinator {
       this.lastWorker = Date.now();
       return true;
     }
-    if (Date.now() - Math.max(began, this.lastWorker ?? 0) < (this.lastWorker ? this.patience : FIRST_WORKER_MS)) return false;
+    if (Date.now() - Math.max(began, this.lastWorker ?? 0) < (this.lastWorker ? this.patience : FIRST_WORKER_MS))
+      return false;
     throw clusterError(
       versions.length > 0
         ? `The workers run maxmargin ${versions.join(' and ')}, but this is ${VERSION}. Install one version everywhere.`

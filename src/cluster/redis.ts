@@ -3,7 +3,7 @@ import { MaxMarginError } from '../core/errors.ts';
 
 export interface Connection {
   redis: Redis;
-  bullmq: typeof import('bullmq');
+  bullmq: Pick<typeof import('bullmq'), 'Queue' | 'Worker'>;
   /** The host and port alone, for messages: a URL may hold a password. */
   address: string;
 }
@@ -34,7 +34,7 @@ function addressOf(url: string): string {
   );
 }
 
-async function loadPeers(): Promise<[typeof import('bullmq'), typeof import('ioredis')]> {
+async function loadPeers(): Promise<[Connection['bullmq'], { Redis: typeof Redis }]> {
   try {
     return await Promise.all([import('bullmq'), import('ioredis')]);
   } catch (error) {
@@ -50,7 +50,12 @@ async function loadPeers(): Promise<[typeof import('bullmq'), typeof import('ior
 export async function connect(url: string, commandTimeout?: number): Promise<Connection> {
   const address = addressOf(url);
   const [bullmq, { Redis }] = await loadPeers();
-  const redis = new Redis(url, { lazyConnect: true, commandTimeout, maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS });
+  const redis = new Redis(url, {
+    lazyConnect: true,
+    commandTimeout,
+    maxRetriesPerRequest: null,
+    retryStrategy: () => RECONNECT_MS,
+  });
   const failure = new Promise<never>((_, reject) => redis.on('error', reject));
   try {
     await within(CONNECT_MS, Promise.race([failure, redis.connect()]));

@@ -24,8 +24,17 @@ const formulation = v.variant('type', [
 
 const solver = v.variant('type', [
   v.object({ type: v.picklist(['smo', 'platt-smo']), maxPasses: limit }),
-  v.object({ type: v.literal('linear'), loss: v.picklist(['hinge', 'squared-hinge']), method: v.optional(v.picklist(['coordinate-descent', 'newton'])) }),
-  v.object({ type: v.literal('gradient-descent'), learningRate: v.optional(positive), batchSize: limit, start: v.picklist(['zero', 'random']) }),
+  v.object({
+    type: v.literal('linear'),
+    loss: v.picklist(['hinge', 'squared-hinge']),
+    method: v.optional(v.picklist(['coordinate-descent', 'newton'])),
+  }),
+  v.object({
+    type: v.literal('gradient-descent'),
+    learningRate: v.optional(positive),
+    batchSize: limit,
+    start: v.picklist(['zero', 'random']),
+  }),
   v.object({ type: v.literal('landmarks'), count: v.unwrap(limit) }),
 ]);
 
@@ -55,7 +64,11 @@ const task = v.object({
   fits: v.array(fit),
 });
 
-const parcelSchema = v.object({ data: v.string(), tasks: v.pipe(v.array(task), v.nonEmpty()), deadline: v.optional(finite) });
+const parcelSchema = v.object({
+  data: v.string(),
+  tasks: v.pipe(v.array(task), v.nonEmpty()),
+  deadline: v.optional(finite),
+});
 const rowsSchema = v.object({ x: featuresSchema, y: doubles, weights: v.optional(doubles) });
 
 export function refusal(what: string): Error {
@@ -84,7 +97,8 @@ export function checkRows(value: unknown): Rows {
 export function checkJob(job: Job): Job {
   for (const task of job.tasks) {
     if (!suitsRows(task, job)) throw refusal('kernel or solver');
-    if (!areRows(task.rows, job) || !task.fits.every((fit, position) => isSound(fit, position, job))) throw refusal('row numbers or starts');
+    if (!areRows(task.rows, job) || !task.fits.every((fit, position) => isSound(fit, position, job)))
+      throw refusal('row numbers or starts');
   }
   return job;
 }
@@ -92,7 +106,9 @@ export function checkJob(job: Job): Job {
 function suitsRows({ kernel, solver }: Task, { x, tasks: [first] }: Job): boolean {
   if (kernel.type === 'custom' || kernel.type !== first.kernel.type || solver.type !== first.solver.type) return false;
   if ((solver.type === 'linear' || solver.type === 'gradient-descent') && kernel.type !== 'linear') return false;
-  return isTexts(x) ? readsTexts(kernel) : !readsTexts(kernel) && (kernel.type !== 'precomputed' || x.rows === x.columns);
+  return isTexts(x)
+    ? readsTexts(kernel)
+    : !readsTexts(kernel) && (kernel.type !== 'precomputed' || x.rows === x.columns);
 }
 
 function areRows(rows: Int32Array | undefined, { y }: Job): boolean {

@@ -38,7 +38,8 @@ function digest(hash: Hash, value: unknown): Hash {
     return hash.update(`${value.constructor.name}${value.byteLength}`).update(value as Uint8Array);
   }
   if (typeof value !== 'object' || value === null) return hash.update(JSON.stringify([typeof value, String(value)]));
-  for (const [key, part] of Object.entries(value)) if (part !== undefined) digest(hash.update(`(${key}`), part).update(')');
+  for (const [key, part] of Object.entries(value))
+    if (part !== undefined) digest(hash.update(`(${key}`), part).update(')');
   return hash;
 }
 
@@ -74,7 +75,10 @@ export class Store {
   /** Renews the rows, and sends them if Redis lacks them. */
   async holdData(id: string, data: unknown): Promise<void> {
     const key = keyOf('data', id);
-    const [renewed, whole] = await Promise.all([this.redis.expire(key, LEASE_SECONDS), this.redis.hexists(key, 'chunks')]);
+    const [renewed, whole] = await Promise.all([
+      this.redis.expire(key, LEASE_SECONDS),
+      this.redis.hexists(key, 'chunks'),
+    ]);
     if (renewed && whole) return;
     const bytes = serialize(data);
     const chunks = Math.ceil(bytes.length / CHUNK_BYTES);
@@ -100,7 +104,8 @@ export class Store {
   /** Renews the parcel, and sends it if Redis lacks it. */
   async holdParcel(id: string, parcel: Parcel, isNew: boolean): Promise<void> {
     const key = keyOf('parcel', id);
-    if (isNew || !(await this.redis.expire(key, LEASE_SECONDS))) await this.redis.setex(key, LEASE_SECONDS, serialize(parcel));
+    if (isNew || !(await this.redis.expire(key, LEASE_SECONDS)))
+      await this.redis.setex(key, LEASE_SECONDS, serialize(parcel));
   }
 
   async readParcel(id: string): Promise<unknown> {
@@ -110,7 +115,10 @@ export class Store {
 
   /** Whether a coordinator still waits for this parcel's outcome. */
   async isWanted(id: string): Promise<boolean> {
-    const [parcel, outcome] = await Promise.all([this.redis.exists(keyOf('parcel', id)), this.redis.exists(keyOf('outcome', id))]);
+    const [parcel, outcome] = await Promise.all([
+      this.redis.exists(keyOf('parcel', id)),
+      this.redis.exists(keyOf('outcome', id)),
+    ]);
     return parcel > outcome;
   }
 

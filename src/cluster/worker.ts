@@ -50,7 +50,9 @@ class Bench {
     const unwanted = new AbortController();
     const signal = AbortSignal.any([unwanted.signal, this.options.signal ?? unwanted.signal]);
     this.running = { id, unwanted };
-    const outcome = await this.solve(id, losses, { ...runOptionsOf(this.options), signal }).catch((error) => ({ error: toPlainError(error) }));
+    const outcome = await this.solve(id, losses, { ...runOptionsOf(this.options), signal }).catch((error) => ({
+      error: toPlainError(error),
+    }));
     this.running = undefined;
     if (!outcome || signal.aborted) return;
     await this.store.writeOutcome(id, outcome);
@@ -58,7 +60,8 @@ class Bench {
   }
 
   private async solve(id: string, losses: number, options: RunOptions): Promise<Outcome | undefined> {
-    if (losses >= MOST_LOSSES) throw clusterError(`${losses} workers died on one task. Give them more memory, or lower their memory option.`);
+    if (losses >= MOST_LOSSES)
+      throw clusterError(`${losses} workers died on one task. Give them more memory, or lower their memory option.`);
     const sent = await this.store.readParcel(id);
     const parcel = sent === undefined ? undefined : checkParcel(sent);
     const rows = parcel && (await this.rowsOf(parcel.data));
@@ -66,7 +69,9 @@ class Bench {
     const job = checkJob({ ...rows, tasks: parcel.tasks });
     const deadline = parcel.deadline && parcel.deadline - (await this.store.now()) + Date.now();
     const began = performance.now();
-    this.options.onNote?.(`Task ${id.slice(0, 8)} began: ${count(job.tasks.flatMap(({ fits }) => fits).length, 'fit')}.`);
+    this.options.onNote?.(
+      `Task ${id.slice(0, 8)} began: ${count(job.tasks.flatMap(({ fits }) => fits).length, 'fit')}.`,
+    );
     const results = await runLocally(job, { ...options, deadline });
     this.options.onNote?.(`Task ${id.slice(0, 8)} ended after ${duration((performance.now() - began) / 1000)}.`);
     return { results };

@@ -1,5 +1,5 @@
-import { checkAgainst, choiceOption, numberOption, seedOption, wholeOption } from '../core/options.ts';
 import { MaxMarginError } from '../core/errors.ts';
+import { checkAgainst, choiceOption, numberOption, seedOption, wholeOption } from '../core/options.ts';
 import { Random } from '../core/random.ts';
 import type { DenseMatrix } from './features.ts';
 

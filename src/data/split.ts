@@ -1,5 +1,5 @@
-import { checkAgainst, flagOption, numberOption, seedOption } from '../core/options.ts';
 import { MaxMarginError } from '../core/errors.ts';
+import { checkAgainst, flagOption, numberOption, seedOption } from '../core/options.ts';
 import { Random } from '../core/random.ts';
 import { type DataInput, type Dataset, inputCount, type Label, type LabelOf, subset, toDataset } from './dataset.ts';
 import { sequence } from './features.ts';

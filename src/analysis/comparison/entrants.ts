@@ -34,7 +34,11 @@ const ALL_SOLVERS = ['gradient-descent', ...DUAL_SOLVERS, 'coordinate-descent', 
 
 const COMPARE_OPTIONS = {
   ...Object.fromEntries(OF_TRAINING.map((name) => [name, option('checked by training', () => true)])),
-  solvers: option(`a list of ${SOLVER_NAMES.join(', ')}`, (names: SolverName[]) => Array.isArray(names) && names.length > 0 && names.every((name) => SOLVER_NAMES.includes(name))),
+  solvers: option(
+    `a list of ${SOLVER_NAMES.join(', ')}`,
+    (names: SolverName[]) =>
+      Array.isArray(names) && names.length > 0 && names.every((name) => SOLVER_NAMES.includes(name)),
+  ),
   learningRate: option('a number or a list of numbers', (rates: unknown) => [rates].flat().length > 0),
   test: SPLIT_OPTIONS.test,
 };
@@ -46,11 +50,13 @@ export function chooseEntrants(given: CompareOptions): { problem: AnyOptions; en
   const kernel = checkKernelOption(shared.kernel ?? 'linear');
   const scale = shared.scale ?? (readsTexts(kernel as Kernel) ? undefined : 'standard');
   const problem = { ...shared, kernel, scale, timeLimit: shared.timeLimit ?? 60 };
-  if (kernel.type === 'precomputed') throw invalidOption('A precomputed kernel cannot be split into training and test rows. Choose another.');
+  if (kernel.type === 'precomputed')
+    throw invalidOption('A precomputed kernel cannot be split into training and test rows. Choose another.');
 
   const isPrimal = kernel.type === 'linear' && shared.cost !== Infinity;
   const names = [...new Set(solvers ?? (isPrimal || learningRate !== undefined ? ALL_SOLVERS : DUAL_SOLVERS))];
-  if (learningRate && !names.includes('gradient-descent')) throw invalidOption('learningRate needs the solver gradient-descent.');
+  if (learningRate && !names.includes('gradient-descent'))
+    throw invalidOption('learningRate needs the solver gradient-descent.');
   const entrants = names.flatMap((solver): Entrant[] => {
     const options = { ...problem, solver, history: true, ...(solver === 'platt-smo' && { maxPasses }) };
     if (solver !== 'gradient-descent') return [{ name: solver, options }];

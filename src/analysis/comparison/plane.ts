@@ -13,7 +13,11 @@ const POINTS_SHOWN = 2000;
 const PADDING = 0.08;
 
 /** The given rows' two features in the data's own units, if they have just two. */
-function axesOf({ data: { encoder, features } }: Classifier, { x }: Dataset, rows: number[]): [string, number[]][] | undefined {
+function axesOf(
+  { data: { encoder, features } }: Classifier,
+  { x }: Dataset,
+  rows: number[],
+): [string, number[]][] | undefined {
   if (features !== 2) return undefined;
   if (!isTable(x)) {
     return isTexts(x) ? undefined : [0, 1].map((k) => [`feature ${k + 1}`, rows.map((row) => denseRow(x, row)[k])]);
@@ -43,9 +47,16 @@ export function planeOf(model: Classifier, training: Dataset): { plane: Plane; r
 }
 
 /** A two-class model's decision values over a plane. `rows` are the points' training rows, if they are not all of them. */
-export function boundaryOf(model: Classifier, { names, x, y, size }: Plane, rows?: number[]): NonNullable<SolverRun['boundary']> {
+export function boundaryOf(
+  model: Classifier,
+  { names, x, y, size }: Plane,
+  rows?: number[],
+): NonNullable<SolverRun['boundary']> {
   const along = ([from, to]: [number, number], step: number): number => from + (step * (to - from)) / (size - 1);
-  const nodes = Array.from({ length: size * size }, (_, node) => [along(x, node % size), along(y, Math.floor(node / size))]);
+  const nodes = Array.from({ length: size * size }, (_, node) => [
+    along(x, node % size),
+    along(y, Math.floor(node / size)),
+  ]);
   const isNamed = model.data.encoder?.kind === 'table';
   const inputs: FeatureInput = isNamed ? nodes.map(([a, b]) => ({ [names[0]]: a, [names[1]]: b })) : nodes;
   const support = new Set(model.supportRows);

@@ -57,7 +57,13 @@ function blendSparse(x: SparseMatrix, blends: Blend[]): SparseMatrix {
     offsets[row + 1] = kept.length;
   }
   const values = Float64Array.from(kept, (at) => x.values[at]);
-  return { values, indices: Int32Array.from(kept, (at) => x.indices[at]), offsets, rows: blends.length, columns: x.columns };
+  return {
+    values,
+    indices: Int32Array.from(kept, (at) => x.indices[at]),
+    offsets,
+    rows: blends.length,
+    columns: x.columns,
+  };
 }
 
 function entriesOf({ offsets }: SparseMatrix, row: number): number[] {

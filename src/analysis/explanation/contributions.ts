@@ -22,8 +22,12 @@ function measureOf(data: ModelData, chosen: number): [Contributions['quantity'],
   const contests = data.task === 'classify' ? contestsOf(data.classes.length, data.multiclass) : contestsOf(2, 'ovo');
   const signs = contests.map(({ negative, positive }) => Number(positive === chosen) - Number(negative === chosen));
   const count = sum(signs.map(Math.abs));
-  const favour = (values: Float64Array, row: number): number => sum(signs.map((sign, f) => sign * values[row * signs.length + f])) / count;
-  return ['decision', (values) => Array.from({ length: values.length / signs.length }, (_, row) => favour(values, row))];
+  const favour = (values: Float64Array, row: number): number =>
+    sum(signs.map((sign, f) => sign * values[row * signs.length + f])) / count;
+  return [
+    'decision',
+    (values) => Array.from({ length: values.length / signs.length }, (_, row) => favour(values, row)),
+  ];
 }
 
 /**
@@ -31,7 +35,12 @@ function measureOf(data: ModelData, chosen: number): [Contributions['quantity'],
  * the columns turn into the first row's one by one, in a random order and in its reverse; each is credited with the
  * change that it makes. The credits of a walk add up to the whole difference, so the contributions do too.
  */
-export async function findContributions(model: AnyModel, x: Features, random: Random, { onProgress, ...running }: PredictOptions): Promise<Omit<Contributions, 'row'>> {
+export async function findContributions(
+  model: AnyModel,
+  x: Features,
+  random: Random,
+  { onProgress, ...running }: PredictOptions,
+): Promise<Omit<Contributions, 'row'>> {
   const columns = columnsOf(model.data, x);
   const decisions = await model.decideEncoded(selectRows(x, [0]), running);
   const outputs = readOutputs(model.data, decisions);
@@ -40,10 +49,15 @@ export async function findContributions(model: AnyModel, x: Features, random: Ra
   const walk = async (own: number, order: number[]): Promise<number[]> => {
     const turns = new Map(order.map((column, turn) => [column, turn]));
     const blends = Array.from({ length: order.length + 1 }, (_, step) => {
-      return { own, donor: 0, isDonated: (feature: number) => (turns.get(columns.ofFeature(feature)) as number) < step };
+      return {
+        own,
+        donor: 0,
+        isDonated: (feature: number) => (turns.get(columns.ofFeature(feature)) as number) < step,
+      };
     });
     const path: number[] = [];
-    while (blends.length > 0) path.push(...measure(await model.decideEncoded(blendRows(x, blends.splice(0, BLENDS_AT_ONCE)), running)));
+    while (blends.length > 0)
+      path.push(...measure(await model.decideEncoded(blendRows(x, blends.splice(0, BLENDS_AT_ONCE)), running)));
     return path;
   };
 

@@ -20,7 +20,12 @@ export interface Shuffling extends PredictOptions {
 }
 
 /** Breiman's permutation importance. All the features of a column are shuffled together. */
-export async function findImportances(model: AnyModel, x: Features, truth: Truth, { metric, repeats, random, onProgress, ...running }: Shuffling): Promise<Importances> {
+export async function findImportances(
+  model: AnyModel,
+  x: Features,
+  truth: Truth,
+  { metric, repeats, random, onProgress, ...running }: Shuffling,
+): Promise<Importances> {
   const columns = columnsOf(model.data, x);
   if (columns.count > MAX_COLUMNS) {
     const found = `Importance takes a pass over the rows for each column, and there are ${columns.count}`;
@@ -32,7 +37,9 @@ export async function findImportances(model: AnyModel, x: Features, truth: Truth
   };
   const baseline = await score(x);
   if (Number.isNaN(baseline)) {
-    throw invalidData(`${metric} needs ${metric === 'logLoss' ? 'a model with probabilities' : 'rows of two classes'}. Choose another metric.`);
+    throw invalidData(
+      `${metric} needs ${metric === 'logLoss' ? 'a model with probabilities' : 'rows of two classes'}. Choose another metric.`,
+    );
   }
   const shuffles = Array.from({ length: repeats }, () => Array.from(random.shuffle(sequence(rowCount(x)))));
   const importances: Importance[] = [];
@@ -40,7 +47,10 @@ export async function findImportances(model: AnyModel, x: Features, truth: Truth
     const isDonated = (feature: number): boolean => columns.ofFeature(feature) === column;
     const losses: number[] = [];
     for (const donors of shuffles) {
-      const shuffled = blendRows(x, donors.map((donor, own) => ({ own, donor, isDonated })));
+      const shuffled = blendRows(
+        x,
+        donors.map((donor, own) => ({ own, donor, isDonated })),
+      );
       losses.push(lead(metric, baseline, await score(shuffled)));
     }
     importances.push({ column: columns.nameOf(column), importance: mean(losses), deviation: deviation(losses) });

@@ -1,4 +1,4 @@
-import { choiceOption, checkAgainst } from '../../core/options.ts';
+import { checkAgainst, choiceOption } from '../../core/options.ts';
 import type { ModelTask } from '../../model/model-data.ts';
 import { CLASSIFICATION_METRICS, lowerIsBetter, type Metric, REGRESSION_METRICS } from './types.ts';
 

@@ -55,8 +55,7 @@ export class Tally {
 
   result(withCurves = false): Evaluation {
     const { task, rows, classification, regression } = this;
-    if (this.isEmpty)
-      throw new MaxMarginError('invalid-data', 'There are no rows to score, or none has any weight.');
+    if (this.isEmpty) throw new MaxMarginError('invalid-data', 'There are no rows to score, or none has any weight.');
     const tally = task === 'regress' ? regression : classification;
     const inliers = task === 'one-class' && { inliers: this.inside / this.weight };
     return {

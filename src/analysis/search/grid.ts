@@ -22,7 +22,7 @@ export function logRange(first: number, last: number, count?: number): number[] 
   if (first === last) return [first];
   const decades = Math.log10(last) - Math.log10(first);
   const length = count ?? Math.max(2, Math.round(Math.abs(decades)) + 1);
-  return Array.from({ length }, (_, k) => Number(((first * 10 ** ((decades * k) / (length - 1)))).toPrecision(13)));
+  return Array.from({ length }, (_, k) => Number((first * 10 ** ((decades * k) / (length - 1))).toPrecision(13)));
 }
 
 /** 2^first, 2^(first + 2) … 2^last. */
@@ -51,14 +51,20 @@ export function pointsOfGrid(grid: Grid | 'libsvm', settings: Settings): Point[]
     const gamma = isFree('gamma', settings) ? powersOfTwo(-15, 3) : undefined;
     return pointsOfGrid({ gamma, cost: isFree('cost', settings) ? powersOfTwo(-5, 15) : undefined }, settings);
   }
-  const isValues = (values: unknown) => isList(values) && values.length > 0 && Array.from(values).every((value) => typeof value === 'number');
-  checkAgainst(Object.fromEntries(PARAMETERS.map((name) => [name, option('a list of numbers', isValues)])), grid, 'a grid');
+  const isValues = (values: unknown) =>
+    isList(values) && values.length > 0 && Array.from(values).every((value) => typeof value === 'number');
+  checkAgainst(
+    Object.fromEntries(PARAMETERS.map((name) => [name, option('a list of numbers', isValues)])),
+    grid,
+    'a grid',
+  );
   const names = PARAMETERS.filter((name) => grid[name]);
   const given = names.find((name) => isGiven(name, settings));
   if (given) throw invalidOption(`${given} is both an option and in the grid. Give it in one place.`);
   if (names.length === 0) throw nothingToSearch();
   const count = names.reduce((product, name) => product * (grid[name]?.length ?? 1), 1);
-  if (count > MAX_POINTS) throw invalidOption(`The grid has ${count} points, and the limit is ${MAX_POINTS}. Use fewer values.`);
+  if (count > MAX_POINTS)
+    throw invalidOption(`The grid has ${count} points, and the limit is ${MAX_POINTS}. Use fewer values.`);
   return combinations(grid);
 }
 
@@ -80,7 +86,11 @@ export function byParameters(names: readonly Parameter[]): (a: Point, b: Point) 
 }
 
 /** The options of training at one point. */
-export function optionsAt(options: AnyOptions, kernel: KernelOption, { gamma, degree, coef0, ...others }: Point): AnyOptions {
+export function optionsAt(
+  options: AnyOptions,
+  kernel: KernelOption,
+  { gamma, degree, coef0, ...others }: Point,
+): AnyOptions {
   const ofKernel = Object.entries({ gamma, degree, coef0 }).filter(([, value]) => value !== undefined);
   return { ...options, ...others, kernel: { ...kernel, ...Object.fromEntries(ofKernel) } };
 }

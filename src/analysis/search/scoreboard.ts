@@ -73,8 +73,12 @@ export class Scoreboard {
     lead(this.metric, b.score as number, a.score as number) || simplestFirst(a.parameters, b.parameters);
 
   private trialsAJob(): number {
-    const { whole: { classes, y }, settings } = this.study;
-    const functions = classes.length > 2 ? functionCount({ classes, multiclass: chooseMulticlass(classes, settings) }) : 1;
+    const {
+      whole: { classes, y },
+      settings,
+    } = this.study;
+    const functions =
+      classes.length > 2 ? functionCount({ classes, multiclass: chooseMulticlass(classes, settings) }) : 1;
     return Math.ceil(VALUES_A_JOB / (y.length * functions));
   }
 

@@ -15,7 +15,9 @@ const ROUND_SHARE = 0.5;
 
 /** Fits every point on every fold. */
 export async function searchGrid(board: Scoreboard, points: Point[], control: Control): Promise<void> {
-  await inBatches(board, board.enter(points), control, (trials, own) => board.advance(trials, 0, board.study.folds.count, own));
+  await inBatches(board, board.enter(points), control, (trials, own) =>
+    board.advance(trials, 0, board.study.folds.count, own),
+  );
 }
 
 /**
@@ -29,7 +31,9 @@ export async function climb(board: Scoreboard, axes: Axis[], control: Control): 
   let points = combinations(Object.fromEntries(axes.map(({ name, opening }) => [name, opening])));
   for (let done = 0.05, round = 0; !isPast(control.deadline); done += ROUND_SHARE * (1 - done), round++) {
     const tried = new Set(board.trials.map(({ parameters }) => JSON.stringify(parameters)));
-    const fresh = [...new Map(points.map((point) => [JSON.stringify(point), point]))].filter(([key]) => !tried.has(key));
+    const fresh = [...new Map(points.map((point) => [JSON.stringify(point), point]))].filter(
+      ([key]) => !tried.has(key),
+    );
     const [before] = board.ranking();
     const onProgress = partOf(control.onProgress, done, done + ROUND_SHARE * (1 - done));
     const trials = board.enter(fresh.map(([, point]) => point));
@@ -52,7 +56,10 @@ function neighbours(point: Point, axes: Axis[]): Point[] {
 
 /** Fits the trials on the first folds, and only those that are still in the running on the others. */
 async function race(board: Scoreboard, trials: Trial[], control: Control): Promise<void> {
-  const { metric, study: { folds } } = board;
+  const {
+    metric,
+    study: { folds },
+  } = board;
   const heat = Math.ceil(folds.count / 5);
   await board.advance(trials, 0, heat, { ...control, onProgress: partOf(control.onProgress, 0, 0.3) });
   const early = ({ foldScores }: Trial): number => sum(foldScores.slice(0, heat)) / heat;
@@ -73,14 +80,21 @@ function chance(metric: Metric, score: number, rows: number): number {
 
 /** In factors of e, over the parameters that the first point has. */
 function distance(point: Point, other: Point): number {
-  return sum(PARAMETERS.map((name) => Math.abs(Math.log((point[name] ?? Number.NaN) / (other[name] ?? Number.NaN))) || 0));
+  return sum(
+    PARAMETERS.map((name) => Math.abs(Math.log((point[name] ?? Number.NaN) / (other[name] ?? Number.NaN))) || 0),
+  );
 }
 
 /**
  * One batch shares the most work, but a deadline could leave all of it half done.
  * So under one the batches start small and double, with the points nearest to the defaults first.
  */
-async function inBatches(board: Scoreboard, trials: Trial[], control: Control, fit: (batch: Trial[], control: Control) => Promise<void>): Promise<void> {
+async function inBatches(
+  board: Scoreboard,
+  trials: Trial[],
+  control: Control,
+  fit: (batch: Trial[], control: Control) => Promise<void>,
+): Promise<void> {
   if (control.deadline === undefined) return fit(trials, control);
   const centre = board.ranking()[0]?.parameters ?? defaultPoint(board.study);
   const ordered = trials.toSorted((a, b) => distance(a.parameters, centre) - distance(b.parameters, centre));

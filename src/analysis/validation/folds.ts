@@ -1,9 +1,9 @@
 import { flagOption, invalidOption, option, wholeOption } from '../../core/options.ts';
-import { some } from '../../core/wording.ts';
-import { isList } from '../../data/inputs.ts';
 import { Random } from '../../core/random.ts';
+import { some } from '../../core/wording.ts';
 import type { Dataset, Label } from '../../data/dataset.ts';
 import { sequence } from '../../data/features.ts';
+import { isList } from '../../data/inputs.ts';
 import { invalidData, plural, quote } from '../../data/messages.ts';
 import { shuffledGroups } from '../../data/split.ts';
 import { cellAt, isTable } from '../../data/table.ts';
@@ -108,7 +108,9 @@ function takeGroups(dataset: Dataset, groups: ArrayLike<Label> | string): { keys
   const { x, y } = dataset;
   if (typeof groups !== 'string') {
     if (groups.length === y.length) return { keys: groups, rest: dataset };
-    throw invalidOption(`groups has ${plural(groups.length, 'key')}, but ${y.length} rows have a target. Give one for each.`);
+    throw invalidOption(
+      `groups has ${plural(groups.length, 'key')}, but ${y.length} rows have a target. Give one for each.`,
+    );
   }
   if (!isTable(x)) throw invalidOption('groups names a column, but the data is not a table. Give a key for each row.');
   const column = findColumn(x, groups, 'groups');

@@ -3,8 +3,8 @@ import { runSteps } from '../../core/steps.ts';
 import type { DataInput, Dataset, UnlabelledInput } from '../../data/dataset.ts';
 import type { ModelTask } from '../../model/model-data.ts';
 import type { RunOptions } from '../../solvers/job.ts';
-import type { AnyOptions } from '../../train/options.ts';
 import { chooseMulticlass } from '../../train/classes.ts';
+import type { AnyOptions } from '../../train/options.ts';
 import { type Prepared, prepare } from '../../train/prepare.ts';
 import { checkOptions, runOptionsOf, type Settings } from '../../train/settings.ts';
 import { trainClassifier, trainOneClass, trainRegressor } from '../../train/train.ts';
@@ -46,7 +46,11 @@ export function taskOf(trainer: Trainer): ModelTask {
   throw invalidOption('The first argument must be trainClassifier, trainRegressor or trainOneClass.');
 }
 
-export async function openStudy(task: ModelTask, data: DataInput | UnlabelledInput, given: AnyOptions & FoldOptions): Promise<Study> {
+export async function openStudy(
+  task: ModelTask,
+  data: DataInput | UnlabelledInput,
+  given: AnyOptions & FoldOptions,
+): Promise<Study> {
   const { folds: count, groups, timeOrder, ...options } = given;
   checkAgainst(FOLD_OPTIONS, { folds: count, groups, timeOrder }, 'cross-validation');
   const settings = checkOptions(task, options);
@@ -63,7 +67,11 @@ export async function openStudy(task: ModelTask, data: DataInput | UnlabelledInp
 }
 
 /** The metrics of these folds' predictions together. Ranking the rows takes most of the time. */
-export function tallyFolds({ settings: { task }, whole, truth }: Study, folds: FoldOutputs[], withScores = true): Tally {
+export function tallyFolds(
+  { settings: { task }, whole, truth }: Study,
+  folds: FoldOutputs[],
+  withScores = true,
+): Tally {
   const tally = new Tally(task, task === 'classify' ? whole.classes : undefined);
   for (const { rows, outputs } of folds) {
     tally.add(withScores ? outputs : { ...outputs, scores: undefined }, truthOf(truth, rows));

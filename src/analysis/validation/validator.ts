@@ -43,8 +43,12 @@ export class Validator {
       const folds = await runSteps(this.prepareFolds(some), { signal: control.signal });
       const onProgress = partOf(control.onProgress, at / numbers.length, (at + some.length) / numbers.length);
       const shared = folds.filter(({ shares }) => shares);
-      const groups = [shared, ...folds.filter(({ shares }) => !shares).map((fold) => [fold])].filter(({ length }) => length > 0);
-      const found = await together(groups, { ...control, onProgress }, (group, own) => this.fit(candidates, group, own));
+      const groups = [shared, ...folds.filter(({ shares }) => !shares).map((fold) => [fold])].filter(
+        ({ length }) => length > 0,
+      );
+      const found = await together(groups, { ...control, onProgress }, (group, own) =>
+        this.fit(candidates, group, own),
+      );
       const order = groups.flat();
       for (const [candidate, outputs] of all.entries()) {
         const inOrder = found.flatMap((ofGroup) => ofGroup[candidate]);
@@ -78,7 +82,8 @@ export class Validator {
   private trainingData(fold: number): Dataset {
     const { dataset, folds } = this.study;
     const weights = folds.trainingWeights(fold, dataset.weights);
-    if (!weights.some(Boolean)) throw invalidData(`Fold ${fold + 1} has no training row with any weight. Use fewer folds.`);
+    if (!weights.some(Boolean))
+      throw invalidData(`Fold ${fold + 1} has no training row with any weight. Use fewer folds.`);
     return { ...dataset, weights };
   }
 
@@ -107,13 +112,21 @@ export class Validator {
     const all: FoldOutputs[][] = [];
     for (const [at, options] of candidates.entries()) {
       const onProgress = partOf(control.onProgress, at / candidates.length, (at + 1) / candidates.length);
-      const outputs = await together(folds, { ...control, onProgress }, async ({ number, heldOut: rows }, { deadline, ...own }) => {
-        const model = await train('classify', this.trainingData(number), { ...options, ...own, timeLimit: secondsLeft(deadline) });
-        const cutShort = isPast(deadline);
-        const x = model.encode(selectInputs(dataset.x, rows));
-        const values = await model.decideEncoded(x, { signal: own.signal, threads: settings.threads });
-        return { rows, outputs: readOutputs(model.data, values), cutShort, warnings: () => model.training.warnings };
-      });
+      const outputs = await together(
+        folds,
+        { ...control, onProgress },
+        async ({ number, heldOut: rows }, { deadline, ...own }) => {
+          const model = await train('classify', this.trainingData(number), {
+            ...options,
+            ...own,
+            timeLimit: secondsLeft(deadline),
+          });
+          const cutShort = isPast(deadline);
+          const x = model.encode(selectInputs(dataset.x, rows));
+          const values = await model.decideEncoded(x, { signal: own.signal, threads: settings.threads });
+          return { rows, outputs: readOutputs(model.data, values), cutShort, warnings: () => model.training.warnings };
+        },
+      );
       all.push(outputs);
     }
     return all;
