@@ -1,8 +1,8 @@
 // Writes dist: the entries and bins, with shared and lazily loaded code in chunks.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const entries = ['src/index.ts', 'src/node.ts', 'src/predict.ts', 'src/report/index.ts'].filter(existsSync);
+const entries = ['src/index.ts', 'src/node.ts', 'src/predict.ts', 'src/report/index.ts'];
 const bins = readdirSync('src/bin').map((file) => `src/bin/${file}`);
 
 rmSync('dist', { recursive: true, force: true });

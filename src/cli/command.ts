@@ -24,5 +24,18 @@ export function conventional(command: Command, examples: string[]): Command {
  * };
  */
 export function defineCommand(name: string, description: string, examples: string[]): Command {
-  return conventional(new Command(`maxmargin ${name}`), examples).description(description);
+  return conventional(new Command(`maxmargin ${name}`), examples)
+    .description(description)
+    .helpOption(true);
+}
+
+/** Adds each group of flags, parses the arguments, and gives the operands and the flags' values. */
+export function parse<Flags>(
+  command: Command,
+  args: string[],
+  ...groups: ((command: Command) => unknown)[]
+): { operands: string[]; flags: Flags } {
+  for (const add of groups) add(command);
+  command.parse(args, { from: 'user' });
+  return { operands: command.args, flags: command.opts() as Flags };
 }

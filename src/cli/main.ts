@@ -6,7 +6,22 @@ interface Entry {
   load: () => Promise<{ run: Run }>;
 }
 
-export const COMMANDS: Record<string, Entry> = {};
+export const COMMANDS: Record<string, Entry> = {
+  train: { summary: 'train a model, save it, and score it', load: () => import('./commands/train.ts') },
+  predict: { summary: 'predict each row of a file', load: () => import('./commands/predict.ts') },
+  evaluate: { summary: 'score a model on labelled rows', load: () => import('./commands/evaluate.ts') },
+  cv: { summary: 'cross-validate', load: () => import('./commands/cv.ts') },
+  tune: { summary: 'search for the best parameters, and save that model', load: () => import('./commands/tune.ts') },
+  compare: { summary: 'show the solvers side by side', load: () => import('./commands/compare.ts') },
+  inspect: { summary: 'say what a model is', load: () => import('./commands/inspect.ts') },
+  explain: { summary: 'say why a model predicts what it does', load: () => import('./commands/explain.ts') },
+  'check-kernel': {
+    summary: "test Mercer's conditions for a kernel",
+    load: () => import('./commands/check-kernel.ts'),
+  },
+  generate: { summary: 'write sample data', load: () => import('./commands/generate.ts') },
+  worker: { summary: "run a cluster's fits on this machine", load: () => import('./commands/worker.ts') },
+};
 
 export const run: Run = async (args, signal) => {
   const [name, ...rest] = args[0] === 'help' && args[1] ? [args[1], '--help'] : args;

@@ -21,9 +21,17 @@ export async function runProgram(run: Run): Promise<void> {
     if (signal.aborted) return;
     // Anything else is a bug of ours, and its stack belongs in the report.
     if (!(error instanceof MaxMarginError)) throw error;
-    say('error', error.message);
-    process.exitCode = error.code === 'invalid-option' ? EXIT.usage : EXIT.failed;
+    const isUsage = error.code === 'invalid-option';
+    say('error', isUsage ? inFlags(error.message) : error.message);
+    process.exitCode = isUsage ? EXIT.usage : EXIT.failed;
   }
+}
+
+/** The library names an option as a program writes it: `timeLimit` is `--time-limit` here. */
+function inFlags(message: string): string {
+  const options =
+    /\b(timeLimit|timeOrder|learningRate|batchSize|maxPasses|maxIterations|classWeights|warmStart|dateOrder)\b/g;
+  return message.replace(options, (name) => `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`);
 }
 
 function interruption(): AbortSignal {

@@ -20,6 +20,21 @@ export function say(kind: keyof typeof KINDS, message: string): void {
   process.stderr.write(`${clearLine}${styled(KINDS[kind], `${kind}:`, process.stderr)} ${harmless(message)}\n`);
 }
 
+const MOST_NOTES = 30;
+const noted = new Set<string>();
+
+/** Says each note once. The batches of a long file could otherwise fill the screen with them. */
+export function note(message: string): void {
+  if (noted.has(message) || noted.size > MOST_NOTES) return;
+  noted.add(message);
+  say('note', noted.size > MOST_NOTES ? 'Further notes are not shown.' : message);
+}
+
+export function tell({ notes = [], warnings = [] }: { notes?: readonly string[]; warnings?: readonly string[] }): void {
+  for (const message of notes) note(message);
+  for (const message of warnings) say('warning', message);
+}
+
 /** Writes a result to standard output, as paragraphs. Users' text in them must be harmless already. */
 export function print(...paragraphs: (string | undefined | false)[]): void {
   process.stdout.write(`${paragraphs.filter(Boolean).join('\n\n')}\n`);

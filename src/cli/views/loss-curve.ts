@@ -1,4 +1,4 @@
-import { significant, whole } from './format.ts';
+import { significant, whole } from '../format.ts';
 
 const WIDTH = 48;
 const HEIGHT = 5;

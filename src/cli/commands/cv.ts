@@ -1,0 +1,62 @@
+import { crossValidate } from '../../analysis/cross-validate.ts';
+import type { FoldOptions } from '../../analysis/validation/folds.ts';
+import { scoreOf } from '../../analysis/metrics/tally.ts';
+import type { CrossValidation } from '../../analysis/results.ts';
+import { count, duration } from '../../core/wording.ts';
+import type { Dataset } from '../../data/dataset.ts';
+import { csvLine } from '../../formats/csv-line.ts';
+import { METRICS } from '../../report/metrics.ts';
+import { defineCommand, parse } from '../command.ts';
+import { checkPaths, writeOutput } from '../files.ts';
+import { DATA, dataFlags } from '../flags/data.ts';
+import { foldFlags, foldOptionsOf } from '../flags/folds.ts';
+import { trainingFlags } from '../flags/training.ts';
+import { type ProblemFlags, readProblem, rowsOf } from '../problem.ts';
+import type { Run } from '../process.ts';
+import { solve } from '../solving.ts';
+import { print, printJson, tell } from '../terminal.ts';
+import { metricsView } from '../views/metrics.ts';
+
+type Flags = ProblemFlags & FoldOptions & { output?: string; json?: boolean };
+
+const HEADLINE = { classify: 'accuracy', regress: 'r2', 'one-class': 'inliers' } as const;
+
+export const run: Run = async (args, signal) => {
+  const command = defineCommand('cv', 'Cross-validates: predicts each row by a model that did not see it.', [
+    'maxmargin cv titanic.csv --target Survived',
+    'maxmargin cv visits.csv --target outcome --groups patient --folds 10 -o predictions.csv',
+    'maxmargin cv sales.csv --target units --time-order -c 10',
+  ])
+    .argument('<data>', DATA)
+    .option('-o, --output <file>', "write each row's out-of-fold prediction as CSV")
+    .option('--json', 'print the metrics as JSON, those of each fold too');
+  const { operands, flags } = parse<Flags>(command, args, foldFlags, dataFlags, trainingFlags);
+  checkPaths([operands[0], flags.weights], [flags.output]);
+  const problem = await readProblem(operands[0], flags, signal);
+  const { task, dataset } = problem;
+  const result = await solve('Cross-validating', problem, flags, (options) =>
+    crossValidate(task, rowsOf(problem, dataset), { ...options, ...foldOptionsOf(flags) }),
+  );
+  const { metrics, folds, warnings, seconds } = result;
+  tell(result);
+  if (flags.output !== undefined) await writeOutput(flags.output, [predictionsText(result, dataset)], signal);
+  if (flags.output === '-') return;
+  if (flags.json) return printJson({ ...metrics, folds, warnings, seconds });
+  const { name, format } = METRICS[HEADLINE[task]];
+  print(
+    metricsView(
+      `Scores on ${count(metrics.rows, 'row')}, held out in ${folds.length} folds (${duration(seconds)})`,
+      metrics,
+    ),
+    `${name} by fold: ${folds.map((fold) => format(scoreOf(fold, HEADLINE[task]))).join(', ')}`,
+  );
+};
+
+function predictionsText({ predictions, probabilities, foldOfRow, metrics }: CrossValidation, { y }: Dataset): string {
+  const classes = probabilities && metrics.task === 'classify' ? metrics.classes : [];
+  const lines = predictions.map((prediction, row) => {
+    const fold = foldOfRow[row] < 0 ? undefined : foldOfRow[row] + 1;
+    return csvLine([prediction, y[row], fold, ...classes.map((_, k) => probabilities?.[row]?.[k])]);
+  });
+  return csvLine(['prediction', 'actual', 'fold', ...classes.map((label) => `probability_${label}`)]) + lines.join('');
+}

@@ -1,0 +1,36 @@
+import { count } from '../../core/wording.ts';
+import { defineCommand, parse } from '../command.ts';
+import { checkPaths } from '../files.ts';
+import { DATA, modelDataFlags, type ReadingFlags } from '../flags/data.ts';
+import { kernelFileFlag, threadsFlag } from '../flags/training.ts';
+import { MODEL, openModel } from '../model-file.ts';
+import type { Run } from '../process.ts';
+import { writeModelReport } from '../report.ts';
+import { batchesFor, score, withoutCurves } from '../scoring.ts';
+import { print, printJson } from '../terminal.ts';
+import { metricsView } from '../views/metrics.ts';
+
+type Flags = ReadingFlags & { report?: string; json?: boolean; threads?: number; kernelFile?: string };
+
+export const run: Run = async (args, signal) => {
+  const command = defineCommand('evaluate', 'Scores a model on labelled rows. The data may be larger than memory.', [
+    'maxmargin evaluate a9a.model a9a.test',
+    'maxmargin evaluate titanic.model passengers.csv --report report.html',
+  ])
+    .argument('<model>', MODEL)
+    .argument('<data>', DATA)
+    .option('--report <file.html>', 'write a page with the scores, the errors and the columns that matter')
+    .option('--json', 'print the metrics as JSON')
+    .addOption(threadsFlag())
+    .addOption(kernelFileFlag());
+  const { operands, flags } = parse<Flags>(command, args, modelDataFlags);
+  const { report, threads } = flags;
+  checkPaths(operands, [report]);
+  const model = await openModel(operands[0], flags);
+  const batches = batchesFor(model, operands[1], flags, { labelled: true });
+  const { evaluation, sample } = await score(model, batches, { threads, signal, curves: report !== undefined });
+  const scoredOn = `rows of ${operands[1]}`;
+  if (report) await writeModelReport(report, { model, evaluation, sample, scoredOn }, { threads, signal });
+  if (flags.json) printJson(withoutCurves(evaluation));
+  else print(metricsView(`Scores on ${count(evaluation.rows, 'row')}`, evaluation));
+};

@@ -1,0 +1,66 @@
+import { MaxMarginError } from '../core/errors.ts';
+import type { Model } from '../model/load.ts';
+import type { Label, ModelData } from '../model/model-data.ts';
+import { inlierScore } from '../model/one-class.ts';
+import { residualRange } from '../model/regressor.ts';
+import { classProbabilities, contestsOf } from '../model/voting.ts';
+
+export interface ColumnFlags {
+  probabilities?: boolean;
+  decisionValues?: boolean;
+  interval?: number;
+}
+
+/** Columns of `predict`'s output. `cells` turns rows × functions of decision values into rows × names. */
+export interface Columns {
+  names: string[];
+  cells: (decisions: Float64Array) => ArrayLike<Label>;
+}
+
+export function predictionColumns(model: Model, flags: ColumnFlags): Columns[] {
+  const columns: Columns[] = [{ names: ['prediction'], cells: (decisions) => model.fromDecisions(decisions) }];
+  if (flags.probabilities) columns.push(probabilities(model.data));
+  if (flags.interval !== undefined) columns.push(interval(model.data, flags.interval));
+  if (flags.decisionValues) columns.push({ names: decisionNames(model.data), cells: (decisions) => decisions });
+  return columns;
+}
+
+function uncalibrated(what: string): MaxMarginError {
+  return new MaxMarginError('unsupported', `This model has no ${what}. Train it again with --probability.`);
+}
+
+function probabilities(data: ModelData): Columns {
+  if (data.task === 'regress') {
+    throw new MaxMarginError('unsupported', 'A regressor has no probabilities. For a range, use --interval 0.95.');
+  }
+  if (data.task === 'one-class') {
+    const { marks } = data;
+    if (!marks) throw uncalibrated('scores');
+    return { names: ['score'], cells: (decisions) => decisions.map((value) => inlierScore(marks, value)) };
+  }
+  if (!data.sigmoids) throw uncalibrated('probabilities');
+  const names = data.classes.map((label) => `probability_${label}`);
+  return { names, cells: (decisions) => classProbabilities(data, decisions) };
+}
+
+function interval(data: ModelData, coverage: number): Columns {
+  if (data.task !== 'regress') {
+    throw new MaxMarginError('unsupported', 'Only a regressor has prediction intervals. Use --probabilities.');
+  }
+  if (!data.residuals) throw uncalibrated('prediction intervals');
+  const [below, above] = residualRange(data.residuals, coverage);
+  return {
+    names: ['low', 'high'],
+    cells: (decisions) => [...decisions].flatMap((value) => [value + below, value + above]),
+  };
+}
+
+/** A value is positive for the class that is named first. */
+function decisionNames(data: ModelData): string[] {
+  if (data.task !== 'classify' || data.classes.length === 2) return ['decision'];
+  const { classes } = data;
+  return contestsOf(classes.length, data.multiclass).map(
+    ({ positive, negative }) =>
+      `decision_${classes[positive]}_vs_${negative === undefined ? 'rest' : classes[negative]}`,
+  );
+}

@@ -1,0 +1,24 @@
+import type { ClassificationMetrics, Evaluation } from '../../analysis/metrics/types.ts';
+import { writtenMetrics } from '../../report/metrics.ts';
+import { facts, heading, percent, significant, table } from '../format.ts';
+
+/** With more classes, the confusion matrix would not fit a terminal. */
+const MOST_IN_MATRIX = 10;
+
+/** Every metric that applies, then for a classifier a row for each class. */
+export function metricsView(title: string, evaluation: Evaluation): string {
+  const summary = heading(title, facts(Object.fromEntries(writtenMetrics(evaluation))));
+  if (!('perClass' in evaluation)) return summary;
+  return `${summary}\n\n${classesView(evaluation as ClassificationMetrics)}`;
+}
+
+function classesView({ classes, confusion, perClass }: ClassificationMetrics): string {
+  const predicted = classes.length <= MOST_IN_MATRIX ? classes : [];
+  const rows = perClass.map(({ label, support, precision, recall, f1 }, actual) => [
+    label,
+    significant(support),
+    ...[precision, recall, f1].map(percent),
+    ...predicted.map((_, k) => significant(confusion[actual][k])),
+  ]);
+  return table(['Class', 'Rows', 'Precision', 'Recall', 'F1', ...predicted.map((label) => `→ ${label}`)], rows);
+}

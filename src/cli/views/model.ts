@@ -1,0 +1,51 @@
+import { rowCount } from '../../data/features.ts';
+import type { ModelData } from '../../model/model-data.ts';
+import { featureNames, summarizeColumns } from '../../preprocess/encoder.ts';
+import { modelFacts } from '../../report/describe.ts';
+import { count, facts, heading, significant, table } from '../format.ts';
+
+const MOST_WEIGHTS = 20;
+const MOST_COLUMNS = 40;
+const CALIBRATION = { classify: 'probabilities', regress: 'prediction intervals', 'one-class': 'scores' };
+
+const isCalibrated = (data: ModelData) =>
+  Boolean(data.task === 'classify' ? data.sigmoids : data.task === 'regress' ? data.residuals : data.marks);
+
+/** What `--json` says of a model. */
+export function modelSummary(data: ModelData) {
+  const { task, formulation, features, target, functions, training } = data;
+  const { rows, solver, objective, gap, iterations, converged, warnings, notes } = training;
+  return {
+    ...{ task, target, classes: task === 'classify' ? data.classes : undefined },
+    ...{ formulation, kernel: functions.kernel, solver, calibrated: isCalibrated(data) },
+    ...{ rows, features, supportVectors: functions.support ? rowCount(functions.support.vectors) : 0 },
+    ...{ objective, gap, iterations, converged, warnings, notes },
+    columns: summarizeColumns(data.encoder).map(({ name, type, detail }) => ({ name, type, detail })),
+  };
+}
+
+export function modelView(data: ModelData): string {
+  const calibration = isCalibrated(data) ? CALIBRATION[data.task] : undefined;
+  return heading('Model', facts({ ...modelFacts(data), 'Calibrated for': calibration }));
+}
+
+/** How each column of a table is read. */
+export function columnsView({ encoder }: ModelData): string | undefined {
+  const rows = summarizeColumns(encoder).map(({ name, type, detail }) => [name, type, detail]);
+  if (rows.length === 0) return undefined;
+  const rest = rows.length > MOST_COLUMNS ? `\nand ${count(rows.length - MOST_COLUMNS, 'more column')}` : '';
+  return table(['Column', 'Type', ''], rows.slice(0, MOST_COLUMNS), 3) + rest;
+}
+
+/** The largest weights of a linear model with one decision function. */
+export function weightsView({ functions: { weights, bias }, encoder }: ModelData): string | undefined {
+  if (!weights || bias.length > 1) return undefined;
+  const names = featureNames(encoder);
+  const first = encoder?.kind === 'matrix' ? encoder.firstIndex : 1;
+  const rows = [...weights.keys()]
+    .sort((a, b) => Math.abs(weights[b]) - Math.abs(weights[a]))
+    .slice(0, MOST_WEIGHTS)
+    .map((feature) => [names[feature] ?? feature + first, significant(weights[feature])]);
+  const title = weights.length > MOST_WEIGHTS ? `Feature (the ${MOST_WEIGHTS} heaviest)` : 'Feature';
+  return table([title, 'Weight'], [...rows, ['(bias)', significant(bias[0])]]);
+}

@@ -1,0 +1,30 @@
+import { lowerIsBetter } from '../../analysis/metrics/types.ts';
+import type { Parameter, Search } from '../../analysis/results.ts';
+import { METRICS } from '../../report/metrics.ts';
+import { count, duration, heading, significant, table } from '../format.ts';
+
+const BEST_SHOWN = 5;
+
+/** How the search went, its best points, and the flags that train the best one again. */
+export function searchView({ metric, parameters, trials, folds, seconds }: Search): string {
+  const { name, format } = METRICS[metric];
+  const varied = Object.keys(parameters) as Parameter[];
+  const outcomes = (['dropped', 'unfinished', 'failed'] as const)
+    .map((status) => [trials.filter((trial) => trial.status === status).length, status])
+    .filter(([number]) => number !== 0)
+    .map((outcome) => outcome.join(' '));
+  const title = `Searched ${count(trials.length, 'point')} on ${folds} folds in ${duration(seconds)}`;
+
+  const isChosen = (point: Search['parameters']) => Number(varied.every((key) => point[key] === parameters[key]));
+  const sign = lowerIsBetter(metric) ? 1 : -1;
+  const best = trials
+    .flatMap(({ status, score, parameters: point }) =>
+      status === 'scored' && score !== undefined ? { point, score } : [],
+    )
+    .sort((a, b) => isChosen(b.point) - isChosen(a.point) || sign * (a.score - b.score))
+    .slice(0, BEST_SHOWN)
+    .map(({ point, score }) => [...varied.map((key) => significant(point[key])), format(score)]);
+  const flags = varied.map((key) => `--${key} ${significant(parameters[key], 6).replaceAll(',', '')}`).join(' ');
+  const body = `${table([...varied, name], best, 0)}\n\nBest: ${flags}`;
+  return heading(outcomes.length > 0 ? `${title} (${outcomes.join(', ')})` : title, body);
+}
