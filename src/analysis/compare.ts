@@ -35,7 +35,7 @@ export async function compareSolvers(data: DataInput, options: CompareOptions = 
   const progressOf = (turn: number) =>
     partOf(options.onProgress, turn / (entrants.length + 1), (turn + 1) / (entrants.length + 1));
   // The reference goes first, so that no solver is charged with starting the engine and its threads.
-  const reference = await fit(parts.train, { ...problem, tolerance: REFERENCE_TOLERANCE, onProgress: progressOf(0) });
+  const reference = await trainHere(parts.train, { ...problem, tolerance: REFERENCE_TOLERANCE, onProgress: progressOf(0) });
   const finished: Finished[] = [];
   for (const [turn, { name, options }] of entrants.entries()) {
     finished.push(await measure({ name, options: { ...options, onProgress: progressOf(turn + 1) } }, parts));
@@ -65,7 +65,7 @@ export async function compareSolvers(data: DataInput, options: CompareOptions = 
 }
 
 /** On this thread's engine, whose memory can be watched. */
-function fit(rows: Dataset, options: AnyOptions): Promise<Classifier> {
+function trainHere(rows: Dataset, options: AnyOptions): Promise<Classifier> {
   return train('classify', rows, { ...options, runner: runLocally }) as Promise<Classifier>;
 }
 
@@ -76,7 +76,7 @@ function primalOf({ training: { fits = [] } }: Classifier): number {
 
 async function measure({ name, options }: Entrant, parts: { train: Dataset; test: Dataset }): Promise<Finished> {
   const peakSince = currentEngine().heap.watchPeak();
-  const model = await fit(parts.train, options);
+  const model = await trainHere(parts.train, options);
   const peakMemory = peakSince();
   const running = { signal: options.signal, threads: options.threads };
   const accuracyOn = async (rows: Dataset) => (await new Evaluator(model).addAsync(rows, running)).result().accuracy;

@@ -93,14 +93,14 @@ async function inBatches(
   board: Scoreboard,
   trials: Trial[],
   control: Control,
-  fit: (batch: Trial[], control: Control) => Promise<void>,
+  work: (batch: Trial[], control: Control) => Promise<void>,
 ): Promise<void> {
-  if (control.deadline === undefined) return fit(trials, control);
+  if (control.deadline === undefined) return work(trials, control);
   const centre = board.ranking()[0]?.parameters ?? defaultPoint(board.study);
   const ordered = trials.toSorted((a, b) => distance(a.parameters, centre) - distance(b.parameters, centre));
   for (let start = 0; start < ordered.length; start = 2 * start + 1) {
     const end = Math.min(ordered.length, 2 * start + 1);
     const onProgress = partOf(control.onProgress, start / ordered.length, end / ordered.length);
-    await fit(ordered.slice(start, end), { ...control, onProgress });
+    await work(ordered.slice(start, end), { ...control, onProgress });
   }
 }
