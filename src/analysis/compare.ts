@@ -35,7 +35,11 @@ export async function compareSolvers(data: DataInput, options: CompareOptions = 
   const progressOf = (turn: number) =>
     partOf(options.onProgress, turn / (entrants.length + 1), (turn + 1) / (entrants.length + 1));
   // The reference goes first, so that no solver is charged with starting the engine and its threads.
-  const reference = await trainHere(parts.train, { ...problem, tolerance: REFERENCE_TOLERANCE, onProgress: progressOf(0) });
+  const reference = await trainHere(parts.train, {
+    ...problem,
+    tolerance: REFERENCE_TOLERANCE,
+    onProgress: progressOf(0),
+  });
   const finished: Finished[] = [];
   for (const [turn, { name, options }] of entrants.entries()) {
     finished.push(await measure({ name, options: { ...options, onProgress: progressOf(turn + 1) } }, parts));

@@ -99,6 +99,7 @@ export class ClassificationTally {
   }
 
   private rank(): (Ranking & { label: Label })[] {
+    if (this.sample.isEmpty) return [];
     const [actual, weights] = [this.sample.field(0), this.sample.field(1)];
     this.rankings ??= this.classes.slice(0, this.known).flatMap((label, k) => {
       const ranking = (this.known > 2 || k === 1) && rank(this.sample.field(2 + k), actual, weights, k);

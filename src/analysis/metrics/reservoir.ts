@@ -5,7 +5,7 @@ export class Reservoir {
   private readonly width: number;
   private readonly limit: number;
   private readonly values: number[] = [];
-  private readonly random = new Random(0);
+  private random?: Random;
   private seen = 0;
 
   constructor(width: number, limit: number) {
@@ -13,8 +13,13 @@ export class Reservoir {
     this.limit = limit;
   }
 
+  get isEmpty(): boolean {
+    return this.seen === 0;
+  }
+
   add(record: ArrayLike<number>): void {
-    const place = this.seen < this.limit ? this.seen : this.random.below(this.seen + 1);
+    if (this.seen === this.limit) this.random = new Random(0);
+    const place = this.random?.below(this.seen + 1) ?? this.seen;
     this.seen++;
     if (place >= this.limit) return;
     for (let field = 0; field < this.width; field++) this.values[place * this.width + field] = record[field];
