@@ -4,6 +4,7 @@ import type { Solver } from './job.ts';
 
 const BACKENDS: Partial<Record<Solver['type'], Backend<unknown>>> = {
   smo: dualBackend,
+  'platt-smo': dualBackend,
 };
 
 export function backendOf(solver: Solver): Backend<unknown> {

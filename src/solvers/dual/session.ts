@@ -1,11 +1,12 @@
 import { MaxMarginError } from '../../core/errors.ts';
-import type { Steps } from '../../core/steps.ts';
+import { asPart, type Steps } from '../../core/steps.ts';
 import type { Arena } from '../../engine/arena.ts';
 import type { Coefficients, Fit, FitResult, HistoryPoint, Task } from '../job.ts';
 import type { TrainingRows } from '../rows.ts';
 import { type Recipe, recipeOf } from './formulations.ts';
 import type { Matrices } from './matrices.ts';
 import { freeLevels, primalObjective } from './optimality.ts';
+import { balanceStart, Platt } from './platt.ts';
 import type { Points } from './points.ts';
 import { type Outcome, solveExactly } from './precision.ts';
 import { Run } from './run-state.ts';
@@ -33,11 +34,12 @@ export class Session {
     this.workingSet = new WorkingSet(arena);
   }
 
-  *solve(index: number, training: TrainingRows): Steps<FitResult> {
+  *solve(index: number, training: TrainingRows, isPlatt = this.task.solver.type === 'platt-smo'): Steps<FitResult> {
     const { task, points, matrices } = this;
     const fit = task.fits[index];
     const began = performance.now();
-    if (fit.formulation.type === 'svdd') this.diagonal ??= yield* matrices.diagonal(this.arena);
+    if (isPlatt) yield* this.prepareForPlatt(index, training);
+    if (isPlatt || fit.formulation.type === 'svdd') this.diagonal ??= yield* matrices.diagonal(this.arena);
     const recipe = recipeOf(fit.formulation, training, {
       largest: matrices.largest,
       diagonal: (row) => this.ownValue(fit, row),
@@ -47,6 +49,7 @@ export class Session {
     const given = typeof fit.start === 'number' ? earlier?.coefficients : fit.start?.coefficients;
     const scale = given ? startScale(given, earlier, recipe, training) : 0;
     if (given) variables.startFrom(given, scale);
+    if (isPlatt) balanceStart(variables.problem.start);
 
     const arena = matrices.exact.team.engine.arena();
     try {
@@ -57,9 +60,10 @@ export class Session {
       const started = !given || (yield* startSums(state, earlier, scale));
       run.objective = state.objective();
       const watched = Array.from(fit.heldOut ?? [], points.of);
-      const outcome: Outcome = started
-        ? yield* solveExactly(state, run, matrices, watched)
-        : { stop: 'time-limit', error: 0, pure: false };
+      const steps = isPlatt
+        ? new Platt(arena, state, run, this.diagonal as Float64Array, task).solve()
+        : solveExactly(state, run, matrices, watched);
+      const outcome: Outcome = started ? yield* steps : { stop: 'time-limit', error: 0, pure: false };
       if (recipe.cost === Infinity && outcome.stop === 'precision' && run.floor > 1e-4) throw notSeparable();
       const { coefficients, bounded } = variables.toRows(state.beta);
       this.remember(index, { coefficients, cost: recipe.cost, bounded }, outcome.pure ? state : undefined);
@@ -70,6 +74,13 @@ export class Session {
     } finally {
       arena.release();
     }
+  }
+
+  /** Platt's SMO reads float64 values. It would never end without a hard margin, so the fast solver looks for one first. */
+  private *prepareForPlatt(index: number, training: TrainingRows): Steps<void> {
+    const { formulation } = this.task.fits[index];
+    if (!this.matrices.isExact) this.matrices.raise();
+    if ('cost' in formulation && formulation.cost === Infinity) yield* asPart(this.solve(index, training, false), 0, 0);
   }
 
   private read(
