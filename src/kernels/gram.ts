@@ -112,9 +112,9 @@ export class Gram {
     );
   }
 
-  /** The address of a point's whole row, which stays valid until seven more have been asked for. */
-  *row(point: number): Steps<Pointer> {
-    this.cache.beginBatch();
+  /** The address of a point's whole row, valid until the next call. Up to seven calls `alongside` leave it valid. */
+  *row(point: number, alongside = false): Steps<Pointer> {
+    if (!alongside) this.cache.beginBatch();
     if (!this.cache.claim(point)) yield* untimed(this.fill([point]));
     return this.cache.addresses[point];
   }

@@ -54,9 +54,9 @@ export class ErrorCache {
     return this.places[v] < 0 ? this.state.descent(v) : this.descents[this.places[v]];
   }
 
-  /** Where the variable's row of the kernel matrix starts in `memory`. */
-  row(v: number): number {
-    return this.rowOfPoint(this.state.point[v]) / 8;
+  /** Where the variable's row of the kernel matrix starts in `memory`. `alongside` keeps the last one valid. */
+  row(v: number, alongside = false): number {
+    return this.rowOfPoint(this.state.point[v], alongside) / 8;
   }
 
   /** Fills the cache afresh from sums that have caught up. */
@@ -110,7 +110,7 @@ export class ErrorCache {
       const count = Math.min(4, owing.length);
       for (let k = 0; k < count; k++) {
         const point = owing.pop() as number;
-        foldedRows[k] = this.rowOfPoint(point);
+        foldedRows[k] = this.rowOfPoint(point, k > 0);
         foldedAmounts[k] = owed[point];
         owed[point] = this.isOwing[point] = 0;
       }
@@ -118,8 +118,8 @@ export class ErrorCache {
     }
   }
 
-  private rowOfPoint(point: number): number {
-    const address = finishSteps(this.state.gram.row(point));
+  private rowOfPoint(point: number, alongside: boolean): number {
+    const address = finishSteps(this.state.gram.row(point, alongside));
     const end = address / 8 + this.owed.length;
     if (end > this.memory.length) this.memory = this.arena.view(Float64Array, 0, end);
     return address;

@@ -74,7 +74,7 @@ export class Stepper {
     const isClipped = step !== 0 && (step === low || step === high);
     if (!isClipped && Math.abs(step) <= this.leastStep * Math.abs(beta2 + beta[second])) return false;
 
-    const firstRow = errors.row(first);
+    const firstRow = errors.row(first, true);
     errors.assign(first, beta1, descent1);
     errors.assign(second, beta2, descent2);
     errors.update(secondRow, firstRow, step);
