@@ -43,11 +43,11 @@ function identify(path: string, action: 'read' | 'write'): string | undefined {
 /** Writes to the file, whole or not at all, or else to standard output no faster than it is read. */
 export async function writeOutput(
   path: string | undefined,
-  pieces: Iterable<string> | AsyncIterable<string>,
+  pieces: Iterable<string | Uint8Array> | AsyncIterable<string>,
   signal: AbortSignal,
 ): Promise<void> {
   // Ctrl-C also ends the program that feeds us, and an input that was cut short must not pass for a whole one.
-  async function* untilAborted(): AsyncGenerator<string> {
+  async function* untilAborted(): AsyncGenerator<string | Uint8Array> {
     for await (const piece of pieces) {
       await nextTurn();
       throwIfAborted(signal);

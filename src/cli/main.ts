@@ -19,8 +19,12 @@ export const COMMANDS: Record<string, Entry> = {
     summary: "test Mercer's conditions for a kernel",
     load: () => import('./commands/check-kernel.ts'),
   },
+  export: { summary: 'write a model for LIBSVM or ONNX', load: () => import('./commands/export.ts') },
   generate: { summary: 'write sample data', load: () => import('./commands/generate.ts') },
   worker: { summary: "run a cluster's fits on this machine", load: () => import('./commands/worker.ts') },
+  'svm-train': { summary: "LIBSVM's svm-train", load: () => import('./libsvm/svm-train.ts') },
+  'svm-predict': { summary: "LIBSVM's svm-predict", load: () => import('./libsvm/svm-predict.ts') },
+  'svm-scale': { summary: "LIBSVM's svm-scale", load: () => import('./libsvm/svm-scale.ts') },
 };
 
 export const run: Run = async (args, signal) => {

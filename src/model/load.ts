@@ -1,6 +1,8 @@
 import type { KernelFunction } from '../kernels/kernel.ts';
 import { Classifier } from './classifier.ts';
 import { readModel } from './file.ts';
+import { readLibsvmModel } from './libsvm/read.ts';
+import { isLibsvmModel } from './libsvm/text.ts';
 import type { Label, ModelData } from './model-data.ts';
 import { OneClassModel } from './one-class.ts';
 import { Regressor } from './regressor.ts';
@@ -29,9 +31,10 @@ export function modelFromData(data: ModelData): Model {
 }
 
 /**
- * Opens a saved model, after checking all of it.
+ * Opens a saved model, ours or LIBSVM's, after checking all of it.
  * @example const model = await loadModel(await (await fetch('iris.model')).arrayBuffer());
  */
 export async function loadModel(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): Promise<Model> {
-  return modelFromData(readModel(bytes instanceof ArrayBuffer ? new Uint8Array(bytes) : bytes, options.kernel));
+  const file = bytes instanceof ArrayBuffer ? new Uint8Array(bytes) : bytes;
+  return modelFromData(isLibsvmModel(file) ? readLibsvmModel(file) : readModel(file, options.kernel));
 }

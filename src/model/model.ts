@@ -1,6 +1,16 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { asPart, type Control, finishSteps, runSteps, type Steps } from '../core/steps.ts';
-import { denseRow, type Features, isSparse, isTexts, rowCount, selectRows, sequence } from '../data/features.ts';
+import {
+  type DenseMatrix,
+  denseRow,
+  type Features,
+  isSparse,
+  isTexts,
+  rowCount,
+  type SparseMatrix,
+  selectRows,
+  sequence,
+} from '../data/features.ts';
 import { type FeatureInput, isList, type MatrixInput, toInputs } from '../data/inputs.ts';
 import { invalidData } from '../data/messages.ts';
 import { type Kernel, readsTexts } from '../kernels/kernel.ts';
@@ -190,9 +200,16 @@ function oneOrAll<Item>(items: Item[]): Item | Item[] {
   return items.length === 1 ? items[0] : items;
 }
 
+function asSparse(x: DenseMatrix): SparseMatrix {
+  const indices = sequence(x.values.length).map((at) => at % x.columns);
+  return { ...x, indices, offsets: sequence(x.rows + 1).map((row) => row * x.columns) };
+}
+
 /** Sparse rows may have any width, since an absent feature is 0 on either side. */
-function checkShape(x: Features, { features, functions }: ModelData): Features {
+function checkShape(x: Features, { features, functions, training }: ModelData): Features {
   const { kernel, support } = functions;
+  // LIBSVM's files do not tell the rows' width, and their support vectors may all be 0 in the last columns.
+  if (!training.solver && !isTexts(x) && !isSparse(x) && x.columns > features) return asSparse(x);
   const wantsTexts = readsTexts(kernel) || (support !== undefined && isTexts(support.vectors));
   const wanted = wantsTexts ? 'texts' : `rows of ${features} numbers`;
   let given: string | undefined;

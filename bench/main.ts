@@ -1,0 +1,76 @@
+// Runs workloads in the built package and in the peers, in turn, and prints the results as Markdown.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Command } from 'commander';
+import { libsvmRowTime, type PeerOptions, runPeers } from './peers.ts';
+import { recheck } from './recheck.ts';
+import { faultsOf, progressLine, type Result, tables } from './results.ts';
+import { saved } from './saved.ts';
+import { writeSynthetic } from './synthetic.ts';
+import { dataPath, selectWorkloads, type Workload } from './workloads.ts';
+
+interface Options extends PeerOptions {
+  alone?: boolean;
+  threads?: string;
+  check: boolean;
+}
+
+async function runWorkload(workload: Workload, options: Options, scratch: string): Promise<Result> {
+  if (!existsSync(dataPath(workload.data, 'test'))) writeSynthetic(workload.data);
+  const script = fileURLToPath(new URL('./measure.js', import.meta.url));
+  const args = [script, JSON.stringify(workload), scratch, options.threads ?? ''];
+  const ours = JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
+  const result: Result = { workload, ours, peers: [] };
+  if (!options.alone) {
+    result.peers = await runPeers(workload, options);
+    const model = join(scratch, 'libsvm');
+    const key = ['row', workload.suite, workload.data, workload.flags];
+    const timeRow = () => libsvmRowTime(workload, model, scratch);
+    if (existsSync(model)) result.libsvmRow = await saved(key, options.reuse ?? false, timeRow);
+  }
+  if (options.check) result.recheck = await recheck(workload, join(scratch, 'model'));
+  return result;
+}
+
+async function runAll(workloads: Workload[], options: Options): Promise<void> {
+  const results: Result[] = [];
+  for (const workload of workloads) {
+    const scratch = mkdtempSync(join(tmpdir(), 'maxmargin-bench-'));
+    try {
+      const result = await runWorkload(workload, options, scratch);
+      results.push(result);
+      console.error(progressLine(result));
+      if (faultsOf(result).length > 0) process.exitCode = 1;
+    } catch (error) {
+      // One failure should not cost the hours of the others.
+      console.error(`${workload.name} failed: ${(error as Error).message}`);
+      process.exitCode = 1;
+    } finally {
+      rmSync(scratch, { recursive: true });
+    }
+  }
+  const threads = options.threads ?? availableParallelism();
+  console.log(`${cpus()[0].model}, ${threads} threads, Node ${process.versions.node}\n\n${tables(results)}`);
+}
+
+const command = new Command('npm run bench --')
+  .description('Times maxmargin against its peers, and checks its answers. The status is 1 if any is wrong.')
+  .argument('[names...]', 'workloads or suites (default: all but the suite "large")')
+  .requiredOption('--peers <folder>', 'holds the script `run PEER WORKLOAD` and workloads.json')
+  .option('--workloads <file>', 'another list of workloads, such as bench/synthetic.json')
+  .option('--fastest', "runs each workload's fastestPeer, and not both peers")
+  .option('--reuse', "takes the peers' times from an earlier run, where there is one")
+  .option('--alone', 'runs no peer')
+  .option('--threads <count>', 'for maxmargin (default: all cores, as for the peers)')
+  .option('--no-check', 'skips the recomputation of the objective and the KKT gap')
+  .parse();
+const options = command.opts<Options>();
+options.workloads ??= join(options.peers, 'workloads.json');
+try {
+  await runAll(selectWorkloads(options.workloads, command.args), options);
+} catch (error) {
+  command.error((error as Error).message);
+}

@@ -1,0 +1,21 @@
+import { invalidOption } from '../../core/options.ts';
+import type { ModelData } from '../../model/model-data.ts';
+
+export const EXPORT_FORMATS = ['libsvm', 'onnx'] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+export interface Exported {
+  bytes: Uint8Array<ArrayBuffer>;
+  /** What whoever runs the file must know, such as the order of its columns. */
+  notes: string[];
+}
+
+/**
+ * The model as a file for other programs. It fails, with the code 'unsupported', rather than predict differently.
+ * @example const { bytes, notes } = await exportModel(model, 'onnx');
+ */
+export async function exportModel({ data }: { readonly data: ModelData }, format: ExportFormat): Promise<Exported> {
+  if (format === 'libsvm') return (await import('./libsvm.ts')).exportLibsvm(data);
+  if (format === 'onnx') return (await import('./onnx.ts')).exportOnnx(data);
+  throw invalidOption(`The format must be ${EXPORT_FORMATS.join(' or ')}, not ${JSON.stringify(format)}.`);
+}

@@ -1,0 +1,110 @@
+import { isSparse, type Matrix } from '../../data/features.ts';
+import { quote } from '../../data/messages.ts';
+import { KERNELS, svmType } from '../../model/libsvm/read.ts';
+import type { ClassifierData, DecisionFunctions, ModelData } from '../../model/model-data.ts';
+import type { Exported } from './index.ts';
+import { type PairLayout, pairLayout, sumsOf } from './pair-layout.ts';
+import { type Affine, cannotExport, columnNotes, portable, preprocessingOf } from './portable.ts';
+
+const FORMAT = "LIBSVM's format";
+const PIECE_LENGTH = 2 ** 16;
+
+export async function exportLibsvm(given: ModelData): Promise<Exported> {
+  const data = portable(given, FORMAT, KERNELS);
+  const steps = preprocessingOf(data, FORMAT);
+  const functions = steps.scaling ? withScaling(data.functions, steps.scaling) : data.functions;
+  const bytes = new Uint8Array(await new Blob([...libsvmText({ ...data, functions })]).arrayBuffer());
+  const notes = [
+    ...columnNotes(steps),
+    steps.fill && 'LIBSVM takes an absent value as 0, and not as missing. Fill in missing values before predicting.',
+    data.task === 'classify' && data.sigmoids && 'Run svm-predict with -b 1, to get the most probable class as here.',
+    data.task === 'regress' && data.residuals && "The file keeps the residuals' mean size, and not their quantiles.",
+    data.task === 'one-class' && data.marks && 'LIBSVM gives scores in steps of 0.1.',
+  ];
+  return { bytes, notes: notes.filter((note) => typeof note === 'string') };
+}
+
+/** Only a linear model can take in the scaling: w·((x − c) × f) + b = (w × f)·x + b − (w × f)·c. */
+function withScaling({ kernel, weights, bias }: DecisionFunctions, { center, factor }: Affine): DecisionFunctions {
+  if (!weights) {
+    const cure = 'Export to onnx, or scale the data with svm-scale and train with --scale none';
+    throw cannotExport(FORMAT, 'the scaling of the columns', cure);
+  }
+  const width = factor.length;
+  const scaled = weights.map((weight, at) => weight * factor[at % width]);
+  const shift = (f: number): number => center.reduce((sum, value, k) => sum + value * scaled[f * width + k], 0);
+  return { kernel, weights: scaled, bias: bias.map((value, f) => value - shift(f)) };
+}
+
+/** LIBSVM reads a label as a C int. */
+export function isLibsvmLabel(label: unknown): boolean {
+  return typeof label !== 'boolean' && (Number(label) | 0) === Number(label);
+}
+
+function labelsOf({ classes }: ClassifierData): number[] {
+  const labels = classes.map(Number);
+  const wrong = classes.find((label, at) => !isLibsvmLabel(label) || labels.indexOf(labels[at]) < at);
+  if (wrong === undefined) return labels;
+  throw cannotExport(FORMAT, `the label ${quote(wrong)}`, 'Number the classes with whole numbers, or export to onnx');
+}
+
+/** The fields that follow rho, in the file's order. */
+function taskFields(data: ModelData, { groups }: PairLayout): Record<string, Iterable<number> | undefined> {
+  if (data.task === 'regress') return { probA: data.residuals && [data.residuals.meanError] };
+  if (data.task === 'one-class') return { prob_density_marks: data.marks };
+  if (data.sigmoids && data.multiclass === 'ovr') {
+    throw cannotExport(FORMAT, 'probabilities of one class against the rest', 'Train with --multiclass ovo');
+  }
+  return {
+    label: labelsOf(data),
+    probA: data.sigmoids?.slopes.map((slope) => -slope),
+    probB: data.sigmoids?.offsets,
+    nr_sv: groups.map((group) => group.length),
+  };
+}
+
+function headerOf(data: ModelData, layout: PairLayout): string {
+  const { kernel } = data.functions;
+  const fields: Record<string, Iterable<number | string> | undefined | false> = {
+    svm_type: [svmType(data.formulation.type)],
+    kernel_type: [kernel.type],
+    degree: 'degree' in kernel && [kernel.degree],
+    gamma: 'gamma' in kernel && [kernel.gamma],
+    coef0: 'coef0' in kernel && [kernel.coef0],
+    nr_class: [Math.max(2, layout.groups.length)],
+    total_sv: [layout.groups.reduce((total, group) => total + group.length, 0)],
+    rho: layout.rho,
+    ...taskFields(data, layout),
+    SV: [],
+  };
+  const lines = Object.entries(fields).map(([name, values]) => (values ? `${[name, ...values].join(' ')}\n` : ''));
+  return lines.join('');
+}
+
+function entriesOf(x: Matrix, row: number, firstIndex: number): string {
+  const sparse = isSparse(x) ? x : undefined;
+  const start = sparse ? sparse.offsets[row] : row * x.columns;
+  const end = sparse ? sparse.offsets[row + 1] : start + x.columns;
+  let text = '';
+  for (let at = start; at < end; at++) {
+    if (x.values[at] !== 0) text += `${(sparse ? sparse.indices[at] : at - start) + firstIndex}:${x.values[at]} `;
+  }
+  return text;
+}
+
+/** The text of a model file, in pieces, with every number in full. The model must have one of LIBSVM's kernels. */
+export function* libsvmText(data: ModelData): Generator<string> {
+  const { vectors, coefficients } = sumsOf(data.functions);
+  const layout = pairLayout(data, coefficients);
+  const { kernel, support } = data.functions;
+  const rows = kernel.type === 'precomputed' ? support?.rows : undefined;
+  const firstIndex = data.encoder?.kind === 'matrix' ? data.encoder.firstIndex : 1;
+  let piece = headerOf(data, layout);
+  for (const [vector, values] of layout.groups.flat()) {
+    piece += `${values.join(' ')} ${rows ? `0:${rows[vector] + 1} ` : entriesOf(vectors, vector, firstIndex)}\n`;
+    if (piece.length < PIECE_LENGTH) continue;
+    yield piece;
+    piece = '';
+  }
+  yield piece;
+}

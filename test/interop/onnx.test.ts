@@ -1,0 +1,84 @@
+import * as ort from 'onnxruntime-web';
+import { expect, test } from 'vitest';
+import { exportModel, type Model, train } from '../../src/index.ts';
+import { expectClose, makeRows } from '../support/problems.ts';
+
+ort.env.wasm.numThreads = 1;
+
+async function runOnnx(model: Model, rows: number[][]) {
+  const session = await ort.InferenceSession.create((await exportModel(model, 'onnx')).bytes);
+  const input = new ort.Tensor('float32', Float32Array.from(rows.flat()), [rows.length, rows[0].length]);
+  const outputs = await session.run({ input });
+  await session.release();
+  const plain = (value: unknown) => (typeof value === 'bigint' ? Number(value) : value);
+  return Object.fromEntries(Object.entries(outputs).map(([name, { data }]) => [name, Array.from(data, plain)]));
+}
+
+const kernels = ['linear', 'polynomial', 'rbf', 'sigmoid'] as const;
+const fresh = makeRows(9, 60, 3, 4).x;
+
+const classifiers = kernels.flatMap((kernel) =>
+  [false, true].flatMap((probability) => [
+    [2, { kernel, probability }],
+    [4, { kernel, probability, multiclass: 'ovo', scale: 'standard' }],
+    [3, { kernel, probability, multiclass: 'ovr', scale: 'range' }],
+  ]),
+);
+
+test.each(classifiers)('%i classes, %j', async (classes, options) => {
+  const { x, labels } = makeRows(4, 80, 3, classes);
+  const model = await train('classify', { x, y: labels.map((label) => 5 - 3 * label) }, options);
+  const { prediction, decisions, probabilities } = await runOnnx(model, fresh);
+  expect(prediction).toEqual(model.predict(fresh));
+  if (options.probability) expectClose(probabilities, model.probabilities(fresh), 1e-4);
+  else expectClose(decisions, model.decide(fresh), 1e-4);
+});
+
+const { x, labels, targets } = makeRows(5, 80);
+
+test.each([...kernels.map((kernel) => ({ kernel })), { nu: 0.4 }, { epsilon: 100 }])(
+  'regression, %j',
+  async (options) => {
+    const model = await train('regress', { x, y: targets }, options);
+    expectClose((await runOnnx(model, fresh)).prediction, model.predict(fresh), 1e-4);
+  },
+);
+
+test.each([{ kernel: 'polynomial' }, { nu: 0.2 }, { svdd: true }] as const)('one class, %j', async (options) => {
+  const model = await train('one-class', { x, y: labels }, options);
+  const { prediction, decisions } = await runOnnx(model, fresh);
+  expect(prediction).toEqual(model.predict(fresh));
+  expectClose(decisions, model.decide(fresh), 1e-4);
+});
+
+test.each([[['non', 'sí']], [[0.1, 2.5]], [[false, true]]])('the labels %j come back', async (names) => {
+  const model = await train('classify', { x, y: labels.map((label) => names[label]) });
+  const wanted = model.predict(fresh).map((label) => (typeof label === 'boolean' ? Number(label) : label));
+  expect((await runOnnx(model, fresh)).prediction).toEqual(wanted);
+});
+
+test("a table's imputing and scaling, and its target's units, are inside", async () => {
+  const record = ([a, b, c]: number[], row: number) => ({ mass: 4000 + 500 * a, fixed: 1, age: row % 5 ? b : NaN, c });
+  const rows = x.map((values, row) => ({ ...record(values, row), price: 2e5 + 1e4 * targets[row] }));
+  const model = await train('regress', { rows, target: 'price' });
+  const records = fresh.map(record);
+  expect((await exportModel(model, 'onnx')).notes).toEqual([expect.stringContaining('"mass", "age", "c"')]);
+  const { prediction } = await runOnnx(
+    model,
+    records.map(({ mass, age, c }) => [mass, age, c]),
+  );
+  expectClose(prediction, model.predict(records), 1e-6);
+});
+
+const timestamps = x.map(([a, b]) => [1.7e9 + 100 * a, b]);
+
+test.each([
+  [x, { kernel: 'matern' }, /the matern kernel/],
+  [timestamps, { kernel: { type: 'rbf', gamma: 1e-4 } }, /float32/],
+  [timestamps, { scale: 'standard' }, /float32/],
+  [timestamps, { kernel: 'linear', scale: 'standard' }, /float32/],
+  [timestamps, { kernel: 'linear' }, /float32/],
+] as const)('what would be lost is named: %#', async (rows, options, message) => {
+  const exporting = exportModel(await train('classify', { x: rows, y: labels }, options), 'onnx');
+  await expect(exporting).rejects.toMatchObject({ code: 'unsupported', message: expect.stringMatching(message) });
+});
