@@ -127,7 +127,7 @@ test.each([
   ['{"a":1}\n{"a":}', {}, /Line 2 is not valid JSON/],
   ['@relation r\n@attribute a numeric\n@attribute y {p}\n@data\n1,,p,q', {}, /Line 5 has 3 values for 2/],
   ['@relation r\n@attribute a relational', {}, /Line 2.*"relational"/],
-  ['\x7fELF' + '\0'.repeat(50), {}, /not text/],
+  ['\x7fELF'.padEnd(50, '\0'), {}, /not text/],
 ])('refuses %j with %j', (text, options, message) => expect(parseDataset(text, options)).rejects.toThrow(message));
 
 test('a table that is too wide is refused', () =>
