@@ -10,7 +10,10 @@ export { type TuneOptions, tune } from './analysis/tune.ts';
 export type { DataInput, Dataset, LabelOf, UnlabelledInput } from './data/dataset.ts';
 export { generateSamples, type SampleOptions, type SampleShape, type Samples } from './data/samples.ts';
 export { type Split, type SplitOptions, split } from './data/split.ts';
+export type { ColumnType, Table } from './data/table.ts';
 export { type Exported, type ExportFormat, exportModel } from './formats/export/index.ts';
+export type { ReadOptions } from './formats/options.ts';
+export { parseDataset } from './formats/read.ts';
 export * from './predict.ts';
 export type {
   ClassifierOptions,

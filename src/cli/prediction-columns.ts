@@ -9,6 +9,7 @@ export interface ColumnFlags {
   probabilities?: boolean;
   decisionValues?: boolean;
   interval?: number;
+  json?: boolean;
 }
 
 /** Columns of `predict`'s output. `cells` turns rows × functions of decision values into rows × names. */
@@ -18,11 +19,23 @@ export interface Columns {
 }
 
 export function predictionColumns(model: Model, flags: ColumnFlags): Columns[] {
-  const columns: Columns[] = [{ names: ['prediction'], cells: (decisions) => model.fromDecisions(decisions) }];
+  const columns: Columns[] = [predictions(model, flags)];
   if (flags.probabilities) columns.push(probabilities(model.data));
   if (flags.interval !== undefined) columns.push(interval(model.data, flags.interval));
   if (flags.decisionValues) columns.push({ names: decisionNames(model.data), cells: (decisions) => decisions });
   return columns;
+}
+
+/** In CSV a numeric class is spelt as the training file spelt it. */
+function predictions(model: Model, { json }: ColumnFlags): Columns {
+  const { data } = model;
+  const spelt = new Map(
+    data.task === 'classify' && !json ? data.spellings?.map((text, at) => [data.classes[at], text]) : [],
+  );
+  return {
+    names: ['prediction'],
+    cells: (decisions) => model.fromDecisions(decisions).map((label) => spelt.get(label) ?? label),
+  };
 }
 
 function uncalibrated(what: string): MaxMarginError {

@@ -1,9 +1,10 @@
+import { count } from '../core/wording.ts';
 import { type NumberArray, sequence } from './features.ts';
 import { type FeatureInput, type Inputs, inputCount, isList, selectInputs, toInputs } from './inputs.ts';
-import { invalidData, plural, quote } from './messages.ts';
+import { invalidData, quote } from './messages.ts';
 import { isTable, pick, placeOf, type Table } from './table.ts';
 import { tableOfRecords } from './table-builder.ts';
-import { findColumn, labelsOf, strictNumbers, withoutColumns } from './target.ts';
+import { findColumn, labelsOf, spellingsOf, strictNumbers, withoutColumns } from './target.ts';
 
 export { type FeatureInput, type Inputs, inputCount, selectInputs, toInputs } from './inputs.ts';
 
@@ -19,6 +20,8 @@ export interface Dataset<L extends Label = Label> {
   weights?: Float64Array;
   /** The name of the column that `y` came from. */
   target?: string;
+  /** How the file wrote its numeric labels, where that is not how they print. */
+  spellings?: ReadonlyMap<number, string>;
   /** What a user should know of how the data was read. */
   notes?: string[];
 }
@@ -55,7 +58,7 @@ export type LabelOf<Data> = Data extends { y: ArrayLike<infer L> }
       : Label
     : Label;
 
-type Parts = Partial<Omit<ArrayData, 'weights'> & RecordData>;
+type Parts = Partial<Omit<ArrayData, 'weights'> & RecordData & Pick<Dataset, 'spellings'>>;
 
 const checked = new WeakSet<object>();
 
@@ -97,16 +100,18 @@ export function subset<L extends Label>(dataset: Dataset<L>, rows: ArrayLike<num
 }
 
 /** Brings either form of data into one. Labels may still be missing. */
-function gather(parts: Parts): Dataset {
-  const { x, y, weights, target } = parts.rows ? splitTable(parts) : { ...parts, x: toInputs(parts.x as FeatureInput) };
+function gather(given: Parts): Dataset {
+  const parts = given.rows ? splitTable(given) : { ...given, x: toInputs(given.x as FeatureInput) };
+  const { x, y, weights, target, spellings } = parts;
   const rows = inputCount(x);
-  if (y && y.length !== rows) throw invalidData(`There are ${plural(rows, 'row')} but ${plural(y.length, 'label')}.`);
+  if (y && y.length !== rows) throw invalidData(`There are ${count(rows, 'row')} but ${count(y.length, 'label')}.`);
   return {
     x,
     y: y as Labels<Label>,
     weights: weights ? checkWeights(weights, x) : undefined,
     target,
-    notes: parts.notes,
+    spellings,
+    notes: given.notes,
   };
 }
 
@@ -124,6 +129,7 @@ function splitTable({ rows, target, weights }: Parts): Parts & { x: Inputs } {
     y: labels && (isField ? records?.map((record) => record[labels.name]) : labelsOf(table, labels)),
     weights: weighing ? strictNumbers(table, weighing, 'Correct it.') : weights,
     target: labels?.name,
+    spellings: labels && !records ? spellingsOf(labels) : undefined,
   };
 }
 
@@ -134,9 +140,7 @@ function placeIn(x: Inputs, row: number): string {
 function checkWeights(weights: unknown, x: Inputs): Float64Array {
   const rows = inputCount(x);
   if (!isList(weights) || weights.length !== rows) {
-    throw invalidData(
-      `There are ${plural(rows, 'row')}, so the weights must be an array of ${plural(rows, 'number')}.`,
-    );
+    throw invalidData(`There are ${count(rows, 'row')}, so the weights must be an array of ${count(rows, 'number')}.`);
   }
   const numbers = Float64Array.from(weights as ArrayLike<number>, (weight, row) => {
     if (Number.isFinite(weight) && weight >= 0) return weight;
@@ -152,12 +156,12 @@ function checkWeights(weights: unknown, x: Inputs): Float64Array {
 function labelledRows(dataset: Dataset): Dataset {
   const { x, y } = dataset;
   const kept = sequence(y.length);
-  let count = 0;
+  let length = 0;
   for (let row = 0; row < y.length; row++) {
     const label: unknown = y[row];
     // In a matrix NaN is a failed computation; in a table it is an empty cell.
     if (label === undefined || label === null || label === '' || (Number.isNaN(label) && isTable(x))) continue;
-    kept[count++] = row;
+    kept[length++] = row;
     if (typeof label !== 'string' && typeof label !== 'boolean' && !Number.isFinite(label)) {
       throw invalidData(
         `${placeIn(x, row)} has the label ${quote(label)}. A label is a text, a finite number or a boolean.`,
@@ -170,7 +174,7 @@ function labelledRows(dataset: Dataset): Dataset {
       );
     }
   }
-  if (count === y.length) return dataset;
-  const note = `Left out ${plural(y.length - count, 'row')} without a target.`;
-  return { ...subset(dataset, kept.subarray(0, count)), notes: [...(dataset.notes ?? []), note] };
+  if (length === y.length) return dataset;
+  const note = `Left out ${count(y.length - length, 'row')} without a target.`;
+  return { ...subset(dataset, kept.subarray(0, length)), notes: [...(dataset.notes ?? []), note] };
 }

@@ -1,3 +1,4 @@
+import { count } from '../core/wording.ts';
 import {
   type DenseMatrix,
   type Features,
@@ -8,7 +9,7 @@ import {
   selectRows,
 } from './features.ts';
 import { checkLimit } from './limits.ts';
-import { invalidData, plural, quote } from './messages.ts';
+import { invalidData, quote } from './messages.ts';
 import { isTable, selectTableRows, type Table } from './table.ts';
 import { tableOfRecords } from './table-builder.ts';
 
@@ -88,9 +89,9 @@ function ofRows(rows: readonly unknown[]): DenseMatrix {
   for (let row = 0; row < rows.length; row++) {
     const cells = rows[row];
     if (!isList(cells) || cells.length !== columns) {
-      const found = isList(cells) ? `has ${plural(cells.length, 'value')}` : `is ${quote(cells)}`;
+      const found = isList(cells) ? `has ${count(cells.length, 'value')}` : `is ${quote(cells)}`;
       throw invalidData(
-        `Row ${row + 1} ${found}, but row 1 has ${plural(columns, 'value')}. Rows must be of one length.`,
+        `Row ${row + 1} ${found}, but row 1 has ${count(columns, 'value')}. Rows must be of one length.`,
       );
     }
     for (let column = 0; column < columns; column++) {

@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { whole } from '../core/wording.ts';
 
 export const LIMITS = {
   /** Rows of a table held in memory at once. */
@@ -17,6 +18,6 @@ export const LIMITS = {
 
 export function checkLimit(kind: keyof typeof LIMITS, count: number, subject: string, cure: string): void {
   if (count <= LIMITS[kind]) return;
-  const limit = LIMITS[kind].toLocaleString('en');
+  const limit = whole(LIMITS[kind]);
   throw new MaxMarginError('too-large', `${subject} has more than ${limit} ${kind}, which is the limit. ${cure}`);
 }

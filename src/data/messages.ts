@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { some } from '../core/wording.ts';
 
 export function invalidData(message: string, cause?: unknown): MaxMarginError {
   return new MaxMarginError('invalid-data', message, { cause });
@@ -12,9 +13,5 @@ export function quote(value: unknown): string {
 
 /** The first few names, quoted. */
 export function quoteAll(names: readonly string[]): string {
-  return names.slice(0, 12).map(quote).join(', ') + (names.length > 12 ? ` and ${names.length - 12} more` : '');
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+  return some(names.map(quote), 12);
 }

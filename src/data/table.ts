@@ -1,5 +1,6 @@
 import { type Decimal, parseNumber } from './cells.ts';
 import type { NumberArray } from './features.ts';
+import { quote } from './messages.ts';
 
 export const COLUMN_TYPES = ['number', 'category', 'date', 'text', 'ignore'] as const;
 export type ColumnType = (typeof COLUMN_TYPES)[number];
@@ -59,6 +60,11 @@ export function numbersOf(
 /** Where a row is, for a message: "Line 7" in a file, and "Row 6" among records. */
 export function placeOf(table: Table, row: number): string {
   return table.lines ? `Line ${table.lines[row]}` : `Row ${row + 1}`;
+}
+
+/** A cell and its place, with which a message begins. */
+export function cellPlace(table: Table, column: Column, row: number): string {
+  return `${placeOf(table, row)}, column ${quote(column.name)}: ${quote(cellAt(column, row))}`;
 }
 
 function looseName(name: string): string {

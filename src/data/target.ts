@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { parseNumber } from './cells.ts';
 import { holdsNumbers, takeCensus } from './census.ts';
 import { invalidData, quote, quoteAll } from './messages.ts';
 import {
@@ -6,10 +7,10 @@ import {
   type Column,
   type ColumnType,
   cellAt,
+  cellPlace,
   nameFinder,
   namesOf,
   numbersOf,
-  placeOf,
   type Table,
 } from './table.ts';
 
@@ -35,8 +36,7 @@ export function withoutColumns(table: Table, taken: readonly (Column | undefined
 export function strictNumbers(table: Table, column: Column, cure: string): Float64Array {
   const { firstWord } = takeCensus(column);
   if (firstWord < 0) return numbersOf(column);
-  const cell = quote(cellAt(column, firstWord));
-  throw invalidData(`${placeOf(table, firstWord)}, column ${quote(column.name)}: ${cell} is not a number. ${cure}`);
+  throw invalidData(`${cellPlace(table, column, firstWord)} is not a number. ${cure}`);
 }
 
 /** A target column's labels: numbers with NaN for none, or texts as they were written with '' for none. */
@@ -53,6 +53,16 @@ export function labelsOf(table: Table, column: Column): Float64Array | string[] 
   return Array.from({ length: table.rows }, (_, row) =>
     column.codes?.[row] ? texts[column.codes[row]] : String(cellAt(column, row)),
   );
+}
+
+/** Numeric labels that are written in one way only, and not as the number prints: +1, 2.0, 10%. */
+export function spellingsOf(column: Column): Map<number, string> | undefined {
+  const spellings = new Map<number, string>();
+  for (const text of column.numbers ? [] : column.texts) {
+    const number = parseNumber(text, column.decimal);
+    if (!Number.isNaN(number)) spellings.set(number, spellings.has(number) ? String(number) : text);
+  }
+  return [...spellings].some(([number, text]) => text !== String(number)) ? spellings : undefined;
 }
 
 /** The table with the given types on its columns. A type for the target, which is no longer there, is passed over. */

@@ -1,4 +1,5 @@
-import { invalidData, plural, quote } from '../data/messages.ts';
+import { count } from '../core/wording.ts';
+import { invalidData, quote } from '../data/messages.ts';
 import type { ColumnType, Table } from '../data/table.ts';
 import type { Chunks } from './blocks.ts';
 import { builderFor, isBatchFull } from './grid.ts';
@@ -44,7 +45,7 @@ function denseCells(tokens: string[], { length }: Attribute[], line: number): st
   const cells = tokens.filter((token) => token !== ',').map((token) => unquote(token, line));
   if (cells.length === length) return cells;
   throw invalidData(
-    `Line ${line} has ${plural(cells.length, 'value')} for ${plural(length, 'attribute')}. Write ? for a missing one, and quote one with spaces.`,
+    `Line ${line} has ${count(cells.length, 'value')} for ${count(length, 'attribute')}. Write ? for a missing one, and quote one with spaces.`,
   );
 }
 

@@ -3,7 +3,7 @@ import { sequence } from '../data/features.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Column, cellAt, nameFinder, namesOf, type Table } from '../data/table.ts';
 import { findColumn, strictNumbers, withoutColumns } from '../data/target.ts';
-import { namesByPosition } from '../preprocess/match.ts';
+import { namesForModel } from '../preprocess/match.ts';
 import { categoryOf } from '../preprocess/tokens.ts';
 import { readLibsvm } from './libsvm-data.ts';
 import { type BatchOptions, type Reading, startReading } from './options.ts';
@@ -45,17 +45,16 @@ export async function* parseBatches(source: Source, options: BatchOptions = {}):
 
 function batchOf(read: Table, reading: Reading): Batch {
   const { encoder, keep = [], labelled } = reading;
-  const positional =
-    read.unnamed && encoder && encoder.kind !== 'matrix' ? namesByPosition(encoder, read.columns.length) : undefined;
-  const table = positional
-    ? { ...read, unnamed: false, columns: read.columns.map((column, at) => ({ ...column, name: positional[at] })) }
+  const names = encoder && encoder.kind !== 'matrix' ? namesForModel(encoder, read) : undefined;
+  const table = names
+    ? { ...read, unnamed: false, columns: read.columns.map((column, at) => ({ ...column, name: names[at] })) }
     : read;
-  const kept = keep.map((name) => findColumn(table, name, 'columns to keep'));
+  const kept = keep.map((name) => findColumn(read.unnamed ? table : read, name, 'columns to keep'));
   const target = targetOf(table, reading);
   const labels = labelled && target ? labelsLike(table, target, reading.classes) : undefined;
   const rows = sequence(table.rows).filter((row) => !labels || labels[row] !== undefined);
   // A model without named columns reads all that are left, in their order.
-  const x = withoutColumns(table, [target, ...(encoder && encoder.kind !== 'matrix' ? [] : kept)]);
+  const x = withoutColumns(table, [target, ...(names ? [] : kept)]);
   return {
     x: rows.length < table.rows ? selectInputs(x, rows) : x,
     y: labels?.filter((label) => label !== undefined),

@@ -1,7 +1,8 @@
+import { count } from '../core/wording.ts';
 import { type Decimal, findDecimal } from '../data/cells.ts';
 import { type Cell, cellText } from '../data/column-builder.ts';
 import { checkLimit } from '../data/limits.ts';
-import { invalidData, plural, quote } from '../data/messages.ts';
+import { invalidData, quote } from '../data/messages.ts';
 import { nameFinder, type Table } from '../data/table.ts';
 import { TableBuilder } from '../data/table-builder.ts';
 import { peek } from './blocks.ts';
@@ -69,7 +70,7 @@ function addToSample(sample: string[][], rows: readonly Cell[][]): number {
 function layoutNotes({ titles, header, firstData }: Layout, sample: readonly string[][], reading: Reading): string[] {
   const isDoubtful = reading.header === undefined && header?.some(isValue);
   return [
-    titles > 0 && `Passed over ${plural(titles, 'row')} above the table, from ${quote(sample[0].find(Boolean))}.`,
+    titles > 0 && `Passed over ${count(titles, 'row')} above the table, from ${quote(sample[0].find(Boolean))}.`,
     isDoubtful && 'Took the first row as the header, though it holds numbers. If it is data, give --no-header.',
     firstData > titles + 1 && 'Passed over the row of units below the header.',
   ].filter((note) => typeof note === 'string');

@@ -1,5 +1,6 @@
+import { count } from '../core/wording.ts';
 import { type Cell, cellText } from '../data/column-builder.ts';
-import { invalidData, plural, quote } from '../data/messages.ts';
+import { invalidData, quote } from '../data/messages.ts';
 import { isValue, type Layout } from './header.ts';
 
 type Row = readonly Cell[];
@@ -40,7 +41,7 @@ export class RowFilter {
   notes(): string[] {
     const { repeats, remark, total } = this;
     return [
-      repeats > 0 && `Passed over ${plural(repeats, 'repeat')} of the header.`,
+      repeats > 0 && `Passed over ${count(repeats, 'repeat')} of the header.`,
       total && `Passed over the totals in line ${total.line}.`,
       remark && `Passed over the text below the table, from line ${remark.line}: ${quote(remark.text)}.`,
     ].filter((note) => typeof note === 'string');
@@ -70,7 +71,7 @@ export class RowFilter {
     const cure =
       cells > width ? 'Put quotes around a cell that holds the separator.' : 'Give every row a cell for each column.';
     return invalidData(
-      `Line ${line} has ${plural(cells, 'cell')}, but ${header ? 'the header has' : 'the other rows have'} ${width}. ${cure}`,
+      `Line ${line} has ${count(cells, 'cell')}, but ${header ? 'the header has' : 'the other rows have'} ${width}. ${cure}`,
     );
   }
 }

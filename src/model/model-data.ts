@@ -50,6 +50,8 @@ export interface ClassifierData<L extends Label = Label> extends CommonData {
   task: 'classify';
   /** Sorted. */
   classes: readonly L[];
+  /** How the training file wrote each numeric class, where that is not how it prints: +1, 2.0. */
+  spellings?: readonly string[];
   /** Always 'ovo' with two classes. */
   multiclass: Multiclass;
   sigmoids?: Sigmoids;

@@ -105,7 +105,8 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example await model.predictAsync(rows, { signal });
    */
   async predictAsync(x: FeatureInput, options: PredictOptions = {}): Promise<Prediction[]> {
-    return runSteps(this.#predict(this.encode(x), options.threads), options);
+    const features = await runSteps(this.#encode(x), { signal: options.signal });
+    return runSteps(this.#predict(features, options.threads), options);
   }
 
   /**
@@ -123,7 +124,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example const features = model.encode(birds, console.warn);
    */
   encode(x: FeatureInput, onNote?: (note: string) => void): Features {
-    return checkShape(encode(this.data.encoder, toInputs(x), onNote), this.data);
+    return finishSteps(this.#encode(x, onNote));
   }
 
   /**
@@ -164,6 +165,10 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   protected calibration<Part>(part: Part | undefined, what: string): Part {
     if (part) return part;
     throw new MaxMarginError('unsupported', `This model has no ${what}. Train it with probability: true.`);
+  }
+
+  *#encode(x: FeatureInput, onNote?: (note: string) => void): Steps<Features> {
+    return checkShape(yield* encode(this.data.encoder, toInputs(x), onNote), this.data);
   }
 
   *#predict(x: Features, threads?: number): Steps<Prediction[]> {

@@ -49,6 +49,7 @@ function modelSchema() {
       task: v.literal('classify'),
       ...common,
       classes: v.pipe(v.array(v.union([v.string(), finite, v.boolean()])), v.minLength(2), v.maxLength(0xffff)),
+      spellings: v.optional(texts),
       multiclass: v.picklist(['ovo', 'ovr']),
       sigmoids: v.optional(v.object({ slopes: doubles, offsets: doubles })),
     }),

@@ -1,16 +1,18 @@
 import { isMissingNumber } from '../data/cells.ts';
-import { invalidData, quote } from '../data/messages.ts';
-import { type Column, cellAt, placeOf, type Table } from '../data/table.ts';
+import { invalidData } from '../data/messages.ts';
+import { type Column, cellAt, cellPlace, type Table } from '../data/table.ts';
 import { readDates } from './dates.ts';
 import type { ColumnEncoder } from './encoder.ts';
 import { categoryOf, wordsOf } from './tokens.ts';
 import { readNumbers } from './units.ts';
 
-/** Takes a row's features for one column, by rising feature. */
-export type Emit = (feature: number, value: number) => void;
+/** Takes a row's features, by rising feature. */
+export interface Sink {
+  put(feature: number, value: number): void;
+}
 
 export interface ColumnWriter {
-  write(row: number, emit: Emit): void;
+  write(row: number, sink: Sink): void;
   /** What to tell the user once every row is written. */
   notes(): (string | undefined)[];
 }
@@ -43,35 +45,32 @@ class Strays {
   }
 }
 
-function cellPlace(table: Table, column: Column, row: number): string {
-  return `${placeOf(table, row)}, column ${quote(column.name)}: ${quote(cellAt(column, row))}`;
+/** Writes a column's features, of which `start` is the first. */
+export function columnWriter(encoder: ColumnEncoder, start: number, table: Table, column: Column): ColumnWriter {
+  if (encoder.type === 'category') return categoryWriter(encoder, start, table, column);
+  if (encoder.type === 'text') return wordWriter(encoder, start, column);
+  return numberWriter(encoder as Of<'number' | 'date'>, start, table, column);
 }
 
-export function columnWriter(encoder: ColumnEncoder, table: Table, column: Column): ColumnWriter {
-  if (encoder.type === 'category') return categoryWriter(encoder, table, column);
-  if (encoder.type === 'text') return wordWriter(encoder, column);
-  return numberWriter(encoder as Of<'number' | 'date'>, table, column);
-}
-
-function numberWriter(encoder: Of<'number' | 'date'>, table: Table, column: Column): ColumnWriter {
+function numberWriter(encoder: Of<'number' | 'date'>, start: number, table: Table, column: Column): ColumnWriter {
   const { fill, center, spread } = encoder;
   const dates = encoder.type === 'date' ? readDates(column, encoder.order) : undefined;
   const numbers = dates?.days ?? readNumbers(column, (encoder as Of<'number'>).unit);
   const periods = encoder.type === 'date' ? encoder.periods : [];
   const strays = new Strays();
   return {
-    write(row, emit) {
+    write(row, sink) {
       const missing = Number.isNaN(numbers[row]);
       if (missing && !isMissingNumber(String(cellAt(column, row)))) strays.add(row);
       const scaled = ((missing ? fill : numbers[row]) - center) / spread;
       if (!(Math.abs(scaled) < FLOAT32_MAX) && (spread !== 1 || center !== 0)) {
         throw invalidData(`${cellPlace(table, column, row)} is too far from the training values. Correct it.`);
       }
-      emit(0, scaled);
+      sink.put(start, scaled);
       for (let at = 0; at < periods.length && !missing; at++) {
         const angle = 2 * Math.PI * ((numbers[row] / periods[at]) % 1);
-        emit(1 + 2 * at, Math.sin(angle));
-        emit(2 + 2 * at, Math.cos(angle));
+        sink.put(start + 1 + 2 * at, Math.sin(angle));
+        sink.put(start + 2 + 2 * at, Math.cos(angle));
       }
     },
     notes: () => [
@@ -81,25 +80,27 @@ function numberWriter(encoder: Of<'number' | 'date'>, table: Table, column: Colu
   };
 }
 
-function categoryWriter({ categories }: Of<'category'>, table: Table, column: Column): ColumnWriter {
+function categoryWriter({ categories }: Of<'category'>, start: number, table: Table, column: Column): ColumnWriter {
   const known = positionsIn(categories, (category) => categoryOf(category, '.'));
   const find = (cell: string | number): number => known.get(categoryOf(cell, column.decimal)) ?? -1;
+  const { codes, numbers } = column;
   const ofTexts = Int32Array.from(column.texts, find);
   const strays = new Strays();
   return {
-    write(row, emit) {
-      const feature = column.codes?.[row] ? ofTexts[column.codes[row]] : find(cellAt(column, row));
-      if (feature >= 0) emit(feature, 1);
+    write(row, sink) {
+      const isNumber = numbers && !Number.isNaN(numbers[row]);
+      const feature = isNumber ? find(numbers[row]) : ofTexts[codes ? codes[row] : 0];
+      if (feature >= 0) sink.put(start + feature, 1);
       else if (categoryOf(cellAt(column, row), column.decimal) !== '') strays.add(row);
     },
     notes: () => [strays.note(table, column, 'was not seen in training, and counts as none of the known categories.')],
   };
 }
 
-function wordWriter({ words, rarities }: Of<'text'>, column: Column): ColumnWriter {
+function wordWriter({ words, rarities }: Of<'text'>, start: number, column: Column): ColumnWriter {
   const known = positionsIn(words);
   return {
-    write(row, emit) {
+    write(row, sink) {
       const counts = new Map<number, number>();
       for (const word of wordsOf(cellAt(column, row))) {
         const feature = known.get(word);
@@ -108,7 +109,7 @@ function wordWriter({ words, rarities }: Of<'text'>, column: Column): ColumnWrit
       const features = [...counts.keys()].sort((a, b) => a - b);
       const values = features.map((feature) => (1 + Math.log(counts.get(feature) as number)) * rarities[feature]);
       const length = Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
-      for (const [at, feature] of features.entries()) emit(feature, values[at] / length);
+      for (const [at, feature] of features.entries()) sink.put(start + feature, values[at] / length);
     },
     notes: () => [],
   };

@@ -1,7 +1,8 @@
+import { count } from '../core/wording.ts';
 import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../data/features.ts';
 import type { IndexedMatrix } from '../data/inputs.ts';
 import { checkLimit } from '../data/limits.ts';
-import { invalidData, plural } from '../data/messages.ts';
+import { invalidData } from '../data/messages.ts';
 import type { MatrixEncoder } from './encoder.ts';
 import type { Scaling } from './scaling.ts';
 
@@ -14,7 +15,7 @@ export function encodeMatrix(
   if (!encoder?.scaling) return x;
   const { columns, scaling } = encoder;
   if (!isSparse(x) && x.columns !== columns && x.rows > 0) {
-    throw invalidData(`The rows have ${plural(x.columns, 'column')}, but the model was trained on ${columns}.`);
+    throw invalidData(`The rows have ${count(x.columns, 'column')}, but the model was trained on ${columns}.`);
   }
   if (x.columns > columns)
     onNote?.(`The features past the ${columns} seen in training have no scale, and were left out.`);

@@ -1,3 +1,4 @@
+import type { Steps } from '../core/steps.ts';
 import { checkLimit } from '../data/limits.ts';
 import { quote } from '../data/messages.ts';
 import { type Column, type ColumnType, cellAt } from '../data/table.ts';
@@ -11,7 +12,6 @@ export interface Fitting {
   rows: number;
   scale: Scale;
   weights?: Float64Array;
-  onNote: (note: string) => void;
 }
 
 /** The most frequent words of a text column are kept. */
@@ -19,10 +19,14 @@ const MAX_WORDS = 100_000;
 /** A year, a week and a day. */
 const PERIODS = [365.2425, 7, 1];
 
-/** Learns how to encode a column of a known type. A column that never varies is ignored. */
-export function fitColumn(column: Column, type: Exclude<ColumnType, 'ignore'>, fitting: Fitting): ColumnEncoder {
-  const learn = { number: fitNumbers, date: fitDates, category: fitCategories, text: fitWords }[type];
-  return learn(column, fitting) ?? { name: column.name, type: 'ignore', reason: 'constant' };
+/** Learns how to encode a column of a known type. Gives undefined for one that never varies. */
+export function* fitColumn(
+  column: Column,
+  type: Exclude<ColumnType, 'ignore'>,
+  fitting: Fitting,
+): Steps<ColumnEncoder | undefined> {
+  if (type === 'text') return yield* fitWords(column, fitting);
+  return { number: fitNumbers, date: fitDates, category: fitCategories }[type](column, fitting);
 }
 
 function fitNumbers(column: Column, fitting: Fitting): ColumnEncoder | undefined {
@@ -79,14 +83,15 @@ function fitCategories(column: Column, fitting: Fitting): ColumnEncoder | undefi
   return categories.length > 1 ? { name: column.name, type: 'category', categories } : undefined;
 }
 
-function fitWords(column: Column, fitting: Fitting): ColumnEncoder | undefined {
+function* fitWords(column: Column, fitting: Fitting): Steps<ColumnEncoder | undefined> {
   const cells = tally(column, fitting);
   const frequencies = new Map<string, number>();
-  let total = 0;
+  let [total, read] = [0, 0];
   for (const [cell, weight] of cells) {
     total += weight;
     for (const word of new Set(wordsOf(cell))) frequencies.set(word, (frequencies.get(word) ?? 0) + weight);
     if (frequencies.size > 40 * MAX_WORDS) keepMostFrequent(frequencies, 10 * MAX_WORDS);
+    if (++read % 256 === 0) yield;
   }
   keepMostFrequent(frequencies, MAX_WORDS);
   const words = [...frequencies.keys()].sort();

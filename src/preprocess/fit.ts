@@ -1,23 +1,15 @@
 import { MaxMarginError } from '../core/errors.ts';
+import type { Steps } from '../core/steps.ts';
+import { some } from '../core/wording.ts';
 import { takeCensus } from '../data/census.ts';
 import { isSparse, isTexts, type Matrix, sequence } from '../data/features.ts';
 import type { IndexedMatrix, Inputs } from '../data/inputs.ts';
 import { LIMITS } from '../data/limits.ts';
 import { invalidData, quote, quoteAll } from '../data/messages.ts';
-import {
-  type Column,
-  type ColumnType,
-  cellAt,
-  isTable,
-  namesOf,
-  pick,
-  placeOf,
-  selectTableRows,
-  type Table,
-} from '../data/table.ts';
+import { type ColumnType, isTable, namesOf, pick, selectTableRows, type Table } from '../data/table.ts';
 import { declareTypes } from '../data/target.ts';
 import type { ColumnEncoder, Encoder, MatrixEncoder, TableEncoder, TextsEncoder } from './encoder.ts';
-import { type Fitting, fitColumn } from './fit-column.ts';
+import { fitColumn } from './fit-column.ts';
 import { inferType } from './infer.ts';
 import { tableOfTexts } from './match.ts';
 import { fitScaling, type Scale } from './scaling.ts';
@@ -39,14 +31,14 @@ export interface EncoderOptions {
 const FILLED_COLUMNS = 1000;
 
 /** Learns from the training rows how to turn inputs into features. Gives undefined when they are used as they are. */
-export function fitEncoder(x: Inputs, options: EncoderOptions = {}): Encoder | undefined {
+export function* fitEncoder(x: Inputs, options: EncoderOptions = {}): Steps<Encoder | undefined> {
   if (isTable(x)) {
     const table = declareTypes(x, options.columns);
-    return options.texts ? chooseTexts(table) : fitTable(table, options);
+    return options.texts ? chooseTexts(table) : yield* fitTable(table, options);
   }
-  if (isTexts(x)) return options.texts ? undefined : fitTable(declareTypes(tableOfTexts(x), { text: 'text' }), options);
-  if (options.texts)
-    throw invalidData('A string kernel reads texts, but the features are numbers. Choose another kernel.');
+  if (isTexts(x))
+    return options.texts ? undefined : yield* fitTable(declareTypes(tableOfTexts(x), { text: 'text' }), options);
+  if (options.texts) throw invalidData('A string kernel reads texts, but these are numbers. Choose another kernel.');
   if (Object.keys(options.columns ?? {}).length > 0) {
     throw new MaxMarginError('invalid-option', 'Column types apply to tables and records, but the data is a matrix.');
   }
@@ -62,38 +54,29 @@ function fitMatrix(x: Matrix, { scale = 'none', weights, onNote }: EncoderOption
   return { kind: 'matrix', columns, firstIndex, scaling: fitScaling(x, scale, weights), sparse };
 }
 
-function fitTable(whole: Table, { scale = 'standard', weights, onNote = () => {} }: EncoderOptions): TableEncoder {
+function* fitTable(whole: Table, { scale = 'standard', weights, onNote }: EncoderOptions): Steps<TableEncoder> {
+  if (whole.columns.length === 0)
+    throw invalidData('The table has no column but the target. If it should have more, name its separator.');
   const used = weights?.includes(0) ? sequence(whole.rows).filter((row) => weights[row] > 0) : undefined;
   const table = used ? selectTableRows(whole, used) : whole;
-  const fitting = { rows: table.rows, scale, weights: used && weights ? pick(weights, used) : weights, onNote };
-  const columns = table.columns.map((column) => inferAndFit(table, column, fitting));
-  if (columns.every(({ type }) => type === 'ignore')) {
-    const ignored = columns
-      .slice(0, 12)
-      .map((column) => `${quote(column.name)} (${'reason' in column && column.reason})`);
+  const fitting = { rows: table.rows, scale, weights: used && weights ? pick(weights, used) : weights };
+  const columns: ColumnEncoder[] = [];
+  const ignored: string[] = [];
+  for (const column of table.columns) {
+    const { name } = column;
+    const type = column.type ?? inferType(table, column, onNote);
+    const fitted = type === 'ignore' || type === 'identifier' ? undefined : yield* fitColumn(column, type, fitting);
+    const reason = type === 'ignore' ? 'as asked' : type === 'identifier' ? type : 'constant';
+    if (!fitted) ignored.push(`${quote(name)} (${reason})`);
+    columns.push(fitted ?? { name, type: 'ignore', reason });
+    yield;
+  }
+  if (ignored.length === columns.length) {
     throw invalidData(
-      columns.length === 0
-        ? 'The table has no column but the target. If it should have more, name its separator.'
-        : `No column is left to learn from: ignored ${ignored.join(', ')}. Give one a type, or use a string kernel for sequences.`,
+      `Every column is ignored: ${some(ignored)}. Give one a type, or use a string kernel for sequences.`,
     );
   }
   return { kind: 'table', columns, header: table.header ?? namesOf(table), bits: scale === 'none' ? 64 : 32 };
-}
-
-function inferAndFit(table: Table, column: Column, fitting: Fitting): ColumnEncoder {
-  const { name } = column;
-  if (column.type === 'ignore') return { name, type: 'ignore', reason: 'as asked' };
-  if (column.type) return fitColumn(column, column.type, fitting);
-  const census = takeCensus(column);
-  const type = inferType(table, column, census);
-  if (type !== 'number' && census.words > 0 && census.numbers >= census.words) {
-    const { firstWord, words } = census;
-    fitting.onNote(
-      `${placeOf(table, firstWord)}, column ${quote(name)}: ${quote(cellAt(column, firstWord))} is one of ${words} cells that are not numbers, ` +
-        `so the column is ${type === 'identifier' ? 'ignored' : `of type ${type}`}. To read them as missing, give it the type number.`,
-    );
-  }
-  return type === 'identifier' ? { name, type: 'ignore', reason: type } : fitColumn(column, type, fitting);
 }
 
 /** The column that a string kernel reads: the one declared a text, or else the only one that holds words. */

@@ -1,5 +1,6 @@
-import { type Census, holdsNumbers } from '../data/census.ts';
-import { type Column, type ColumnType, numbersOf, type Table } from '../data/table.ts';
+import { count } from '../core/wording.ts';
+import { type Census, holdsNumbers, takeCensus } from '../data/census.ts';
+import { type Column, type ColumnType, cellPlace, numbersOf, type Table } from '../data/table.ts';
 import { isDate } from './dates.ts';
 import { wordsOf } from './tokens.ts';
 import { unitOf } from './units.ts';
@@ -10,8 +11,22 @@ const SAMPLE = 200;
 const IDENTIFIER_NAME =
   /(^|[^a-zA-Z])(id|Id|ID)$|[a-z](Id|ID)$|^(id|Id|ID)[^a-zA-Z]|^(|[Ii]ndex|Unnamed: 0|row_?names)$/;
 
-/** What a column holds, judged without the target. */
-export function inferType(table: Table, column: Column, census: Census): Exclude<ColumnType, 'ignore'> | 'identifier' {
+type Inferred = Exclude<ColumnType, 'ignore'> | 'identifier';
+
+/** What a column holds, judged without the target. If it is mostly numbers and yet gets another type, a note says why. */
+export function inferType(table: Table, column: Column, onNote?: (note: string) => void): Inferred {
+  const census = takeCensus(column);
+  const type = typeOf(table, column, census);
+  const { firstWord, words, numbers } = census;
+  if (type !== 'number' && words > 0 && numbers >= words) {
+    const cell = `${cellPlace(table, column, firstWord)} is among ${count(words, 'cell')} without a number`;
+    const outcome = type === 'identifier' ? 'ignored' : `of type ${type}`;
+    onNote?.(`${cell}, so the column is ${outcome}. To read such cells as missing, give it the type number.`);
+  }
+  return type;
+}
+
+function typeOf(table: Table, column: Column, census: Census): Inferred {
   if (holdsNumbers(column, census)) return numbersIdentify(table, column) ? 'identifier' : 'number';
   const { texts } = census;
   if (unitOf(column.texts)) return 'number';
@@ -40,6 +55,6 @@ function numbersIdentify(table: Table, column: Column): boolean {
   const fitsCount = numbers.every((number) => number >= 0 && number <= 2 * table.rows);
   if (!named && !fitsCount) return false;
   const sorted = numbers.toSorted();
-  const distinct = sorted.reduce((count, number, at) => count + Number(number !== sorted[at - 1]), 0);
+  const distinct = sorted.reduce((sum, number, at) => sum + Number(number !== sorted[at - 1]), 0);
   return named ? distinct > table.rows / 2 : distinct === table.rows;
 }

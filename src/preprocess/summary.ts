@@ -1,4 +1,4 @@
-import { plural } from '../data/messages.ts';
+import { count, significant } from '../core/wording.ts';
 import type { ColumnEncoder, ColumnSummary, Encoder } from './encoder.ts';
 
 export function widthOf(column: ColumnEncoder): number {
@@ -9,10 +9,10 @@ export function widthOf(column: ColumnEncoder): number {
 }
 
 function detailOf(column: ColumnEncoder): string {
-  if (column.type === 'category') return plural(column.categories.length, 'value');
-  if (column.type === 'text') return plural(column.words.length, 'word');
-  if (column.type === 'number') return `mean ${Number(column.fill.toPrecision(4))}`;
-  return column.type === 'date' ? plural(widthOf(column), 'feature') : column.reason;
+  if (column.type === 'category') return count(column.categories.length, 'category', 'categories');
+  if (column.type === 'text') return count(column.words.length, 'word');
+  if (column.type === 'number') return `mean ${significant(column.fill)}${column.unit ? ` ${column.unit}` : ''}`;
+  return column.type === 'date' ? count(widthOf(column), 'feature') : column.reason;
 }
 
 /** Each column of the training table, with its type and its features. A matrix has no such columns. */

@@ -19,7 +19,11 @@ export function buildModel(prepared: Prepared, settings: Settings, plan: Plan, f
     target: prepared.target,
     training: summarise(prepared, settings, plan, fits),
   };
-  if (task === 'classify') return { task, classes: Object.freeze(classes), multiclass: plan.multiclass, ...common };
+  if (task === 'classify') {
+    const written = prepared.spellings;
+    const spellings = written && classes.map((label) => written.get(label as number) ?? String(label));
+    return { task, classes: Object.freeze(classes), spellings, multiclass: plan.multiclass, ...common };
+  }
   return task === 'regress' ? { task, targetSpread: targetScale?.spread, ...common } : { task, ...common };
 }
 

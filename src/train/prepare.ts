@@ -21,6 +21,7 @@ export interface Prepared {
   weights?: Float64Array;
   encoder?: Encoder;
   target?: string;
+  spellings?: Dataset['spellings'];
   notes: string[];
   /** The sorted labels and each one's summed row weights. Empty unless the task is to classify. */
   classes: Label[];
@@ -38,11 +39,19 @@ export function* prepare(dataset: Dataset<Label>, settings: Settings): Steps<Pre
   const targets = prepareTargets(dataset, weights, settings);
   const texts = kernel.type === 'custom' ? (kernel.texts ?? Array.isArray(dataset.x)) : readsTexts(kernel as Kernel);
   const notes = [...(dataset.notes ?? [])];
-  const encoder = fitEncoder(dataset.x, { scale, columns, weights, texts, onNote: (note) => notes.push(note) });
-  if (encoder) yield;
-  const x = encoder ? encode(encoder, dataset.x) : (dataset.x as Features);
+  const onNote = (note: string): void => void notes.push(note);
+  const encoder = yield* fitEncoder(dataset.x, { scale, columns, weights, texts, onNote });
+  const x = yield* encode(encoder, dataset.x, onNote);
   if (kernel.type === 'precomputed') checkPrecomputed(x as Matrix, encoder);
-  const prepared: Prepared = { x, weights, encoder, target: dataset.target, notes, ...targets };
+  const prepared: Prepared = {
+    x,
+    weights,
+    encoder,
+    target: dataset.target,
+    spellings: dataset.spellings,
+    notes,
+    ...targets,
+  };
   if (task === 'regress' && scale !== 'none' && isTable(dataset.x)) standardiseTarget(prepared);
   // Finding the variance here, in steps, spares `kernelFor` a long pass.
   if (needsVariance(kernel)) prepared.variance = yield* varianceOfValues(x as Matrix, weights);

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseBatches } from '../../src/formats/batches.ts';
 import { parseDataset } from '../../src/formats/read.ts';
-import { encode, fitEncoder } from '../../src/preprocess/encoder.ts';
-import { collect, rowsOf } from '../support/tables.ts';
+import { collect, encode, fitEncoder, rowsOf } from '../support/tables.ts';
 
 const { x } = await parseDataset('size,kind,colour\n1,a,red\n3,b,blue\n', { target: 'kind' });
 const model = { encoder: fitEncoder(x), target: 'kind', classes: ['a', 'b'] };

@@ -3,8 +3,7 @@ import { expect, test } from 'vitest';
 import { MaxMarginError } from '../../src/core/errors.ts';
 import { parseBatches } from '../../src/formats/batches.ts';
 import { parseDataset } from '../../src/formats/read.ts';
-import { encode, fitEncoder } from '../../src/preprocess/encoder.ts';
-import { collect } from '../support/tables.ts';
+import { collect, encode, fitEncoder } from '../support/tables.ts';
 
 const SAMPLES = {
   libsvm: '# c\n+1 qid:3 1:0.5 3:-1e-3\n-1 2:7 0:12345678901234567890.5\n2\n',

@@ -5,8 +5,7 @@ import { parseBatches } from '../../src/formats/batches.ts';
 import { lineBlocks } from '../../src/formats/blocks.ts';
 import { parseLibsvmRows } from '../../src/formats/libsvm-rows.ts';
 import { parseDataset } from '../../src/formats/read.ts';
-import { encode, fitEncoder } from '../../src/preprocess/encoder.ts';
-import { collect, inChunks, rowsOf } from '../support/tables.ts';
+import { collect, encode, fitEncoder, inChunks, rowsOf } from '../support/tables.ts';
 
 const bytes = (text) => new TextEncoder().encode(text);
 const parseNumbers = (texts) => [...parseLibsvmRows(bytes(texts.join('\n'))).leading];

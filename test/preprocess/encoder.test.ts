@@ -4,8 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { selectInputs, toInputs } from '../../src/data/dataset.ts';
 import { parseDataset } from '../../src/formats/read.ts';
 import { parseDate } from '../../src/preprocess/dates.ts';
-import { encode, encoderSchema, featureNames, fitEncoder, summarizeColumns } from '../../src/preprocess/encoder.ts';
-import { rowsOf } from '../support/tables.ts';
+import { encoderSchema, featureNames, summarizeColumns } from '../../src/preprocess/encoder.ts';
+import { encode, fitEncoder, rowsOf } from '../support/tables.ts';
 
 const near = (rows) => rows.map((row) => row.map((value) => expect.closeTo(value, 5)));
 const column = (cells) => toInputs(cells.map((a) => ({ a })));

@@ -1,8 +1,10 @@
+import { finishSteps } from '../../src/core/steps.ts';
 import { denseRow, type Features, type Matrix } from '../../src/data/features.ts';
 import { cellAt, numbersOf, type Table } from '../../src/data/table.ts';
 import type { ReadOptions } from '../../src/formats/options.ts';
 import { parseDataset } from '../../src/formats/read.ts';
 import type { Source } from '../../src/formats/source.ts';
+import * as inSteps from '../../src/preprocess/encoder.ts';
 
 export const rowsOf = (x: Features): number[][] =>
   Array.from({ length: (x as Matrix).rows }, (_, row) => [...denseRow(x as Matrix, row)]);
@@ -33,3 +35,7 @@ export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]>
   for await (const item of items) all.push(item);
   return all;
 }
+
+export const fitEncoder = (...given: Parameters<typeof inSteps.fitEncoder>) =>
+  finishSteps(inSteps.fitEncoder(...given));
+export const encode = (...given: Parameters<typeof inSteps.encode>) => finishSteps(inSteps.encode(...given));

@@ -1,10 +1,10 @@
 import { flagOption, invalidOption, option, wholeOption } from '../../core/options.ts';
 import { Random } from '../../core/random.ts';
-import { some } from '../../core/wording.ts';
+import { count, some } from '../../core/wording.ts';
 import type { Dataset, Label } from '../../data/dataset.ts';
 import { sequence } from '../../data/features.ts';
 import { isList } from '../../data/inputs.ts';
-import { invalidData, plural, quote } from '../../data/messages.ts';
+import { invalidData, quote } from '../../data/messages.ts';
 import { shuffledGroups } from '../../data/split.ts';
 import { cellAt, isTable } from '../../data/table.ts';
 import { findColumn, withoutColumns } from '../../data/target.ts';
@@ -59,7 +59,7 @@ export function makeFolds(
   if (timeOrder && groups !== undefined) throw invalidOption('groups and timeOrder exclude each other. Give one.');
   const rows = strata.length;
   if (rows < count + Number(timeOrder)) {
-    throw invalidData(`The data has ${plural(rows, 'row')}, too few for ${count} folds. Ask for fewer folds.`);
+    throw invalidData(`The data has too few rows (${rows}) for ${count} folds. Ask for fewer folds.`);
   }
   if (timeOrder) return { dataset, folds: new Folds(count, inTimeOrder(rows, count), true) };
   const random = new Random(seed);
@@ -84,9 +84,7 @@ function dealt(order: number[], count: number): Int32Array {
 /** Largest group first, each goes to the fold that has the fewest rows of its classes so far. */
 function byGroup(groups: number[][], strata: ArrayLike<Label>, count: number): Int32Array {
   if (groups.length < count) {
-    throw invalidData(
-      `The data has ${plural(groups.length, 'group')}, too few for ${count} folds. Ask for fewer folds.`,
-    );
+    throw invalidData(`The data has too few groups (${groups.length}) for ${count} folds. Ask for fewer folds.`);
   }
   const foldOfRow = new Int32Array(strata.length);
   const folds = Array.from({ length: count }, (_, fold) => ({ fold, size: 0, rowsOf: new Map<Label, number>() }));
@@ -109,7 +107,7 @@ function takeGroups(dataset: Dataset, groups: ArrayLike<Label> | string): { keys
   if (typeof groups !== 'string') {
     if (groups.length === y.length) return { keys: groups, rest: dataset };
     throw invalidOption(
-      `groups has ${plural(groups.length, 'key')}, but ${y.length} rows have a target. Give one for each.`,
+      `groups has ${count(groups.length, 'key')}, but ${y.length} rows have a target. Give one for each.`,
     );
   }
   if (!isTable(x)) throw invalidOption('groups names a column, but the data is not a table. Give a key for each row.');
