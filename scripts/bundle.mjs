@@ -17,3 +17,16 @@ await build({
   target: 'es2023',
   packages: 'external',
 });
+
+// The playground is a static site, with its dependencies inside.
+await build({
+  entryPoints: ['playground/index.html', 'playground/style.css', 'playground/main.ts'],
+  outdir: 'dist/playground',
+  loader: { '.html': 'copy' },
+  external: ['linkedom'],
+  bundle: true,
+  splitting: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2023',
+});

@@ -21,6 +21,7 @@ export const COMMANDS: Record<string, Entry> = {
   },
   export: { summary: 'write a model for LIBSVM or ONNX', load: () => import('./commands/export.ts') },
   generate: { summary: 'write sample data', load: () => import('./commands/generate.ts') },
+  playground: { summary: 'try the solvers and kernels in a browser', load: () => import('./commands/playground.ts') },
   worker: { summary: "run a cluster's fits on this machine", load: () => import('./commands/worker.ts') },
   'svm-train': { summary: "LIBSVM's svm-train", load: () => import('./libsvm/svm-train.ts') },
   'svm-predict': { summary: "LIBSVM's svm-predict", load: () => import('./libsvm/svm-predict.ts') },

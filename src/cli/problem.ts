@@ -5,11 +5,11 @@ import { readDataset } from '../files/read.ts';
 import type { ModelTask } from '../model/model-data.ts';
 import type { AnyOptions } from '../train/options.ts';
 import { checkOptions } from '../train/settings.ts';
+import { chooseTask } from '../train/task.ts';
 import { readBytes } from './files.ts';
 import { type DataFlags, readOptionsOf } from './flags/data.ts';
 import { optionsOf, type TrainingFlags } from './flags/training.ts';
 import type { Rows } from './scoring.ts';
-import { chooseTask } from './task.ts';
 import { note, tell } from './terminal.ts';
 
 export type ProblemFlags = DataFlags & TrainingFlags;

@@ -1,7 +1,10 @@
-// The script of a worker that helps with passes and also runs whole tasks.
-import { helperOn } from '../engine/helper.ts';
+// The script of a worker that helps with passes, runs whole tasks, or runs whole jobs for a page.
+import { helperOn, type Letter } from '../engine/helper.ts';
 import { parentPort } from '../engine/thread.ts';
+import { coordinatorOn, type Order } from './page/coordinator.ts';
 import { helpWith } from './queue.ts';
 
 const port = parentPort();
-port.listen(helperOn(port, helpWith));
+const help = helperOn(port, helpWith);
+const coordinate = coordinatorOn(port);
+port.listen((message: Letter | Order) => ('order' in message ? coordinate(message) : help(message)));

@@ -5,7 +5,7 @@ import { type Model, modelFromData } from '../model/load.ts';
 import type { ModelTask } from '../model/model-data.ts';
 import type { OneClassModel } from '../model/one-class.ts';
 import type { Regressor } from '../model/regressor.ts';
-import { runLocally } from '../solvers/run.ts';
+import { defaultRunner } from '../solvers/runner.ts';
 import { buildModel } from './build.ts';
 import { calibrate } from './calibration.ts';
 import { addFolds, collectHeldOut } from './calibration-folds.ts';
@@ -31,7 +31,7 @@ export async function train(task: ModelTask, input: DataInput | UnlabelledInput,
   if (settings.warmStart) startFrom(settings.warmStart.data, task, prepared, plan);
   const tasks = settings.probability ? addFolds(prepared, plan.tasks) : plan.tasks;
   const { x, y, weights } = prepared;
-  const results = await (settings.runner ?? runLocally)({ x, y, weights, tasks }, run);
+  const results = await (settings.runner ?? defaultRunner)({ x, y, weights, tasks }, run);
 
   const fits = plan.tasks.flatMap(({ fits }, t) => results[t].slice(0, fits.length));
   let data = buildModel(prepared, settings, plan, fits);

@@ -2,7 +2,7 @@ import { type Control, isPast, runSteps, type Steps } from '../../core/steps.ts'
 import { type Dataset, selectInputs } from '../../data/dataset.ts';
 import { invalidData } from '../../data/messages.ts';
 import type { FitResult } from '../../solvers/job.ts';
-import { runLocally } from '../../solvers/run.ts';
+import { defaultRunner } from '../../solvers/runner.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { type Plan, planTasks } from '../../train/plan.ts';
 import { type Prepared, prepare } from '../../train/prepare.ts';
@@ -102,7 +102,7 @@ export class Validator {
         return (results: FitResult[][]) => readFits(fold, own, plan, find(results));
       });
     });
-    const results = await (settings.runner ?? runLocally)(batch.job, { ...run, ...control });
+    const results = await (settings.runner ?? defaultRunner)(batch.job, { ...run, ...control });
     return readers.map((ofCandidate) => ofCandidate.map((read) => read(results)));
   }
 

@@ -1,0 +1,77 @@
+// The upper half of the page: one problem, and two panels that solve it.
+import { count, duration } from '../src/core/wording.ts';
+import type { ClassifierOptions, KernelName } from '../src/index.ts';
+import { lossCard } from '../src/report/charts/loss.ts';
+import { html } from '../src/report/html.ts';
+import { renderCard } from '../src/report/page.ts';
+import { listenToBoard } from './board.ts';
+import { control, find, readSlider } from './dom.ts';
+import { updatePanel } from './panel.ts';
+import { samplePoints, touched } from './sketch.ts';
+
+const form = find<HTMLFormElement>('#problem');
+const curves = find('#curves');
+const panels = ['smo', 'platt-smo'].map(addPanel);
+let points = chosenSample();
+let stale = false;
+
+function addPanel(solver: string): HTMLFormElement {
+  const panel = find('form', find<HTMLTemplateElement>('#panel').content).cloneNode(true) as HTMLFormElement;
+  control(panel, 'solver').value = solver;
+  panel.addEventListener('input', refresh);
+  listenToBoard(find('.board', panel), (x, y) => {
+    points = touched(points, control(form, 'tool').value, x, y);
+    void refresh();
+  });
+  curves.before(panel);
+  return panel;
+}
+
+function chosenSample() {
+  return samplePoints(control(form, 'sample').value, Number(control(form, 'points').value));
+}
+
+function readProblem(): ClassifierOptions {
+  const type = control(form, 'kernel').value as KernelName;
+  const gamma = readSlider(form, 'gamma', type !== 'linear' && type !== 'cosine');
+  // With no constant term, a cubic's boundary could only be symmetric about the origin.
+  const kernel = type === 'polynomial' ? { type, gamma, coef0: 1 } : gamma ? { type: type as 'rbf', gamma } : type;
+  return { kernel, cost: readSlider(form, 'cost') };
+}
+
+/** Changes that come during a redraw wait for it, and are then drawn together. */
+async function refresh(): Promise<void> {
+  stale = true;
+  if (form.ariaBusy === 'true') return;
+  form.ariaBusy = 'true';
+  try {
+    while (stale) {
+      stale = false;
+      await redraw();
+    }
+  } finally {
+    form.ariaBusy = 'false';
+  }
+}
+
+async function redraw(): Promise<void> {
+  const began = performance.now();
+  const problem = readProblem();
+  const outcomes = await Promise.all(panels.map((panel) => updatePanel(panel, points, problem)));
+  const runs = outcomes.filter((run) => run !== undefined);
+  const width = find('.drawing').clientWidth;
+  const cards = runs.length > 0 ? [lossCard(runs, 'iteration'), lossCard(runs, 'time')] : [];
+  curves.innerHTML =
+    html`${cards.map((card) => renderCard({ ...card, chart: { ...card.chart, width, height: 220 } }, document))}`.source;
+  find('#status').textContent =
+    `${count(points.length, 'point')}, trained and drawn in ${duration((performance.now() - began) / 1000)}.`;
+}
+
+export function startExperiment(): Promise<void> {
+  form.addEventListener('input', ({ target }) => {
+    const { name } = target as HTMLInputElement;
+    if (name === 'sample' || name === 'points') points = chosenSample();
+    if (name !== 'tool') void refresh();
+  });
+  return refresh();
+}

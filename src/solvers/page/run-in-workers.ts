@@ -1,0 +1,40 @@
+import type { Progress } from '../../core/steps.ts';
+import { canShareMemory, coreCount } from '../../engine/thread.ts';
+import type { Runner } from '../job.ts';
+import { Delegate } from './delegate.ts';
+
+/** Each has a memory and a copy of the data, and a page can hold only so many. */
+const MOST_WORKERS = 8;
+const DEFAULT_MEMORY = 2 ** 30;
+
+const delegates: Delegate[] = [];
+
+/**
+ * Runs a job off a page's main thread. In a cross-origin isolated page one worker takes it, with helpers that share
+ * its memory. Elsewhere the tasks are dealt out, like cards, to workers that share nothing.
+ */
+export const runInWorkers: Runner = async (job, options) => {
+  const workers = canShareMemory() ? 1 : Math.min(options.threads ?? Infinity, coreCount(), MOST_WORKERS);
+  while (delegates.length < workers) delegates.push(new Delegate());
+  const chosen = delegates
+    .slice(0, workers)
+    .sort((a, b) => a.load - b.load)
+    .slice(0, job.tasks.length);
+  const hands = chosen.length;
+  const memory = (options.memory ?? DEFAULT_MEMORY) / hands;
+
+  const ended = new AbortController();
+  const signal = AbortSignal.any([ended.signal, options.signal ?? ended.signal]);
+  const fractions = chosen.map(() => 0);
+  const parts = chosen.map((delegate, hand) => {
+    const onProgress = (progress: Progress) => {
+      fractions[hand] = progress.fraction;
+      options.onProgress?.({ ...progress, fraction: fractions.reduce((a, b) => a + b) / hands });
+    };
+    const tasks = job.tasks.filter((_, task) => task % hands === hand);
+    return delegate.run({ ...job, tasks }, { ...options, memory, signal, onProgress });
+  });
+  // When one part fails, the others need not finish.
+  const results = await Promise.all(parts).finally(() => ended.abort());
+  return job.tasks.map((_, task) => results[task % hands][Math.floor(task / hands)]);
+};
