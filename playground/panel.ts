@@ -50,16 +50,17 @@ async function solve(points: Point[], options: ClassifierOptions): Promise<Outco
   if (new Set(data.y).size < CLASSES.length) return { headline: 'Draw some points of each class.' };
   try {
     const model = await trainClassifier(data, { ...options, history: true, timeLimit: TIME_LIMIT });
-    const { history = [], iterations, seconds, warnings } = model.training;
+    const { iterations, warnings } = model.training;
+    const [history = []] = model.training.history ?? [];
     const right = model.predict(data.x).filter((label, row) => label === data.y[row]).length;
     const facts = [
       `${percent(right / points.length)} right`,
       model.supportVectors && count(model.supportRows.length, 'support vector'),
       count(iterations, 'iteration'),
-      duration(seconds),
+      duration(history.at(-1)?.seconds ?? 0),
     ];
     return {
-      run: { name: [options.solver, options.learningRate].join(' ').trim(), history: history[0] ?? [] },
+      run: { name: [options.solver, options.learningRate].join(' ').trim(), history },
       boundary: boundaryOf(model, { ...FRAME, points }),
       headline: facts.filter(Boolean).join(' · '),
       remarks: warnings,

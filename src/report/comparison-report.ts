@@ -1,8 +1,7 @@
 import type { Comparison, SolverRun } from '../analysis/results.ts';
 import { bytes, count, duration, percent, significant, whole } from '../core/wording.ts';
 import { boundaryCard } from './charts/boundary.ts';
-import { key } from './charts/look.ts';
-import { colourOfRun, distanceCard, lossCard } from './charts/loss.ts';
+import { distanceCard, keyOfRun, lossCard } from './charts/loss.ts';
 import { matrixChart } from './charts/matrix.ts';
 import { describeKernel } from './describe.ts';
 import { type Card, renderPage, table } from './page.ts';
@@ -57,7 +56,7 @@ export function comparisonReport(comparison: Comparison, options: { title?: stri
 
 function resultsCard(runs: SolverRun[]): Card {
   const rows = runs.map((run, k) => [
-    key(run.name, colourOfRun(k), '●'),
+    keyOfRun(run, k),
     ...Object.values(COLUMNS).map((of) => of(run)),
   ]);
   return { title: 'Results', wide: true, body: table(['Solver', ...Object.keys(COLUMNS)], rows) };

@@ -2,13 +2,9 @@ import { contour, dot, frame, type Markish } from '@observablehq/plot';
 import type { Plane, SolverRun } from '../../analysis/results.ts';
 import type { Label } from '../../model/model-data.ts';
 import type { Card } from '../page.ts';
-import { colourOf, key, legend, MARGINS, shortened } from './look.ts';
+import { colourOf, key, legend, MARGINS, shapeOf, shortened } from './look.ts';
 
-/** The classes differ in shape too, for those who cannot tell the colours apart. */
-export const SYMBOLS = [
-  { symbol: 'circle', glyph: '●' },
-  { symbol: 'triangle', glyph: '▲' },
-] as const;
+const SIDES = [0, 1];
 
 /** The rows of two classes, with a fit's boundary, margins and support vectors when there is one. */
 export function boundaryCard(title: string, plane: Plane, classes: readonly Label[], fit: SolverRun['boundary']): Card {
@@ -24,9 +20,9 @@ export function boundaryCard(title: string, plane: Plane, classes: readonly Labe
       y: { domain: plane.y, label: shortened(plane.names[1], 50), ticks: 6 },
       clip: true,
       marks: [
-        fit && [regions(plane, fit.values, 0), regions(plane, fit.values, 1)],
-        SYMBOLS.map(({ symbol }, side) =>
-          dot(rowsOf(side), { x: 'x', y: 'y', r: radius, symbol, fill: colourOf(side), fillOpacity: 0.85 }),
+        fit && SIDES.map((side) => regions(plane, fit.values, side)),
+        SIDES.map((side) =>
+          dot(rowsOf(side), { x: 'x', y: 'y', r: radius, symbol: shapeOf(side).symbol, fill: colourOf(side), fillOpacity: 0.85 }),
         ),
         dot(support, {
           x: 'x',
@@ -40,7 +36,7 @@ export function boundaryCard(title: string, plane: Plane, classes: readonly Labe
       ],
     },
     body: legend([
-      ...SYMBOLS.map(({ glyph }, side) => key(String(classes[side]), colourOf(side), glyph)),
+      ...SIDES.map((side) => key(String(classes[side]), colourOf(side), shapeOf(side).glyph)),
       key('boundary'),
       key('margin', 'inherit', '- -'),
       support.length > 0 && key('support vector', 'inherit', '○'),

@@ -16,6 +16,20 @@ export function colourOf(series: number): string {
   return `var(--series-${series % SERIES})`;
 }
 
+/** Series differ in shape too, for those who cannot tell the colours apart. */
+const SHAPES = [
+  { symbol: 'circle', glyph: '●' },
+  { symbol: 'triangle', glyph: '▲' },
+  { symbol: 'square', glyph: '■' },
+  { symbol: 'diamond', glyph: '◆' },
+  { symbol: 'star', glyph: '★' },
+  { symbol: 'cross', glyph: '✚' },
+] as const;
+
+export function shapeOf(series: number): (typeof SHAPES)[number] {
+  return SHAPES[series % SHAPES.length];
+}
+
 /** One entry of a legend. */
 export function key(name: string, colour = 'inherit', glyph = '━━'): Markup {
   return html`<b style="color: ${colour}" aria-hidden="true">${glyph}</b>${name}`;

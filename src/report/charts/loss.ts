@@ -1,70 +1,81 @@
-import { dot, line, type Markish, type PlotOptions, ruleY } from '@observablehq/plot';
+import { dot, line, type PlotOptions, ruleY, type ScaleOptions } from '@observablehq/plot';
 import type { SolverRun } from '../../analysis/results.ts';
 import type { HistoryPoint } from '../../solvers/job.ts';
+import type { Markup } from '../html.ts';
 import type { Card } from '../page.ts';
-import { colourOf, FAINT, GUIDE, key, legend, MARGINS } from './look.ts';
+import { colourOf, compact, FAINT, GUIDE, key, legend, MARGINS, shapeOf } from './look.ts';
 
 export type Run = Pick<SolverRun, 'name' | 'history'>;
 
-const AXES = {
-  iteration: { label: 'Iteration', of: ({ iteration }: HistoryPoint) => iteration },
-  time: { label: 'Milliseconds', of: ({ seconds }: HistoryPoint) => 1000 * seconds },
-};
+interface Measure {
+  label: string;
+  of: (point: HistoryPoint) => number;
+}
+
+const LOSS: Measure = { label: 'Loss', of: ({ primal }) => primal };
+const ACROSS = {
+  // The start, iteration 0, stands just before 1 on a logarithmic axis.
+  iteration: { label: 'Iteration', of: ({ iteration }) => Math.max(iteration, 0.6) },
+  time: { label: 'Milliseconds', of: ({ seconds }) => Math.max(1000 * seconds, 0.1) },
+} satisfies Record<string, Measure>;
 
 /** Closer to the optimum than this, a distance is only the optimum's own error. */
 const LEAST_DISTANCE = 1e-6;
+/** The first colours and shapes are the two classes'. */
+const FIRST_SERIES = 2;
 
-/** The first two colours are the classes', so solvers take the others first. */
-export function colourOfRun(run: number): string {
-  return colourOf(run + 2);
+export function keyOfRun({ name }: Run, position: number): Markup {
+  return key(name, colourOf(FIRST_SERIES + position), shapeOf(FIRST_SERIES + position).glyph);
 }
 
 /** The primal loss of each run, by iteration or by time. */
-export function lossCard(runs: readonly Run[], by: keyof typeof AXES, optimum?: number): Card {
-  const floor = optimum === undefined ? null : ruleY([optimum], GUIDE);
+export function lossCard(runs: readonly Run[], by: keyof typeof ACROSS, optimum?: number): Card {
   return {
     title: `Loss by ${by}`,
-    hint: 'The primal objective, ½‖w‖² + C Σ loss, on logarithmic axes.',
-    chart: curves(runs, by, { label: 'Loss' }, ({ primal }) => primal, floor),
-    body: legend([...keysOf(runs), floor !== null && key('optimum', FAINT, '- -')]),
+    hint: 'The primal objective, ½‖w‖² + C Σ loss. A shape marks where a solver stopped.',
+    chart: curves(runs, ACROSS[by], LOSS, optimum),
+    body: legend([...runs.map(keyOfRun), optimum !== undefined && key('optimum', FAINT, '- -')]),
   };
 }
 
 /** Shows the end of each run, where the curves of the loss itself lie on top of each other. */
 export function distanceCard(runs: readonly Run[], optimum: number): Card {
-  const distance = ({ primal }: HistoryPoint) => Math.max(LEAST_DISTANCE, (primal - optimum) / optimum);
+  const of = ({ primal }: HistoryPoint) => Math.max(LEAST_DISTANCE, (primal - optimum) / optimum);
   return {
     title: 'Distance from the optimum',
     hint: '(loss − optimum) / optimum, down to a millionth.',
-    chart: curves(runs, 'time', { label: 'Distance', tickFormat: '.0e' }, distance),
-    body: legend(keysOf(runs)),
+    chart: curves(runs, ACROSS.time, { label: 'Distance', of }),
+    body: legend(runs.map(keyOfRun)),
   };
 }
 
-function keysOf(runs: readonly Run[]) {
-  return runs.map(({ name }, run) => key(name, colourOfRun(run)));
-}
-
-function curves(
-  runs: readonly Run[],
-  by: keyof typeof AXES,
-  axis: PlotOptions['y'],
-  y: (point: HistoryPoint) => number,
-  guide?: Markish,
-): PlotOptions {
-  const { label, of: x } = AXES[by];
-  const marks = runs.map(({ history }, run) => {
-    const points = history.filter((point) => x(point) > 0 && y(point) > 0 && Number.isFinite(y(point)));
-    return [
-      line(points, { x, y, stroke: colourOfRun(run), strokeWidth: 2 }),
-      dot(points.slice(-1), { x, y, r: 4.5, fill: colourOfRun(run), stroke: 'var(--card)' }),
-    ];
+function curves(runs: readonly Run[], x: Measure, y: Measure, floor?: number): PlotOptions {
+  const histories = runs.map(({ history }) => history.filter((point) => y.of(point) > 0 && y.of(point) < Infinity));
+  const place = { x: x.of, y: y.of };
+  const lines = histories.map((points, k) => line(points, { ...place, stroke: colourOf(FIRST_SERIES + k), strokeWidth: 1.8 }));
+  const ends = histories.map((points, k) => {
+    const look = { fill: colourOf(FIRST_SERIES + k), symbol: shapeOf(FIRST_SERIES + k).symbol };
+    return dot(points.slice(-1), { ...place, ...look, r: 5.5, stroke: 'var(--card)', strokeWidth: 1 });
   });
   return {
     ...MARGINS,
     height: 290,
-    x: { type: 'log', label, ticks: 5, tickFormat: ',', inset: 6 },
-    y: { type: 'log', grid: true, ticks: 5, inset: 8, ...axis },
-    marks: [guide, marks],
+    x: axisOf(x, histories.flat()),
+    y: { ...axisOf(y, histories.flat()), grid: true },
+    marks: [floor ? ruleY([floor], GUIDE) : null, lines, ends],
   };
+}
+
+/** Logarithmic, with a few round ticks, where the values span more than a power of ten. */
+function axisOf({ label, of }: Measure, points: HistoryPoint[]): ScaleOptions {
+  const values = points.map(of).sort((a, b) => a - b);
+  const [low, high] = [values[0], values[values.length - 1]];
+  const decades = Math.log10(high / low);
+  if (!(decades > 1)) return { label, inset: 8, ticks: 5 };
+  const stride = Math.ceil(decades / 6);
+  const first = stride * Math.floor(Math.log10(low) / stride);
+  const powers = Array.from({ length: 8 }, (_, k) => Number(`1e${first + k * stride}`));
+  const round = powers.flatMap((power) => (decades > 2.5 ? power : [power, 2 * power, 5 * power]));
+  const ticks = round.filter((tick) => tick >= low && tick <= high);
+  return { label, inset: 8, type: 'log', ticks, tickFormat: compact };
 }
