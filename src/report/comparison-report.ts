@@ -55,10 +55,7 @@ export function comparisonReport(comparison: Comparison, options: { title?: stri
 }
 
 function resultsCard(runs: SolverRun[]): Card {
-  const rows = runs.map((run, k) => [
-    keyOfRun(run, k),
-    ...Object.values(COLUMNS).map((of) => of(run)),
-  ]);
+  const rows = runs.map((run, k) => [keyOfRun(run, k), ...Object.values(COLUMNS).map((of) => of(run))]);
   return { title: 'Results', wide: true, body: table(['Solver', ...Object.keys(COLUMNS)], rows) };
 }
 

@@ -27,7 +27,7 @@ export interface Page {
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
 export async function renderPage({ title, subtitle, figures, warnings, cards }: Page): Promise<string> {
-  const document = globalThis.document ?? (await import('linkedom/worker')).parseHTML('').document;
+  const document = globalThis.document ?? (await import('linkedom/worker')).parseHTML('<html></html>').document;
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

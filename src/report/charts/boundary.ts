@@ -22,7 +22,14 @@ export function boundaryCard(title: string, plane: Plane, classes: readonly Labe
       marks: [
         fit && SIDES.map((side) => regions(plane, fit.values, side)),
         SIDES.map((side) =>
-          dot(rowsOf(side), { x: 'x', y: 'y', r: radius, symbol: shapeOf(side).symbol, fill: colourOf(side), fillOpacity: 0.85 }),
+          dot(rowsOf(side), {
+            x: 'x',
+            y: 'y',
+            r: radius,
+            symbol: shapeOf(side).symbol,
+            fill: colourOf(side),
+            fillOpacity: 0.85,
+          }),
         ),
         dot(support, {
           x: 'x',

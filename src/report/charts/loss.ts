@@ -52,7 +52,9 @@ export function distanceCard(runs: readonly Run[], optimum: number): Card {
 function curves(runs: readonly Run[], x: Measure, y: Measure, floor?: number): PlotOptions {
   const histories = runs.map(({ history }) => history.filter((point) => y.of(point) > 0 && y.of(point) < Infinity));
   const place = { x: x.of, y: y.of };
-  const lines = histories.map((points, k) => line(points, { ...place, stroke: colourOf(FIRST_SERIES + k), strokeWidth: 1.8 }));
+  const lines = histories.map((points, k) =>
+    line(points, { ...place, stroke: colourOf(FIRST_SERIES + k), strokeWidth: 1.8 }),
+  );
   const ends = histories.map((points, k) => {
     const look = { fill: colourOf(FIRST_SERIES + k), symbol: shapeOf(FIRST_SERIES + k).symbol };
     return dot(points.slice(-1), { ...place, ...look, r: 5.5, stroke: 'var(--card)', strokeWidth: 1 });
