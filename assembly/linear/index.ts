@@ -1,0 +1,19 @@
+export { addScaled, dot, mergeLanes } from './arrays';
+export { audit } from './audit';
+export { eliminate, substitute } from './cholesky';
+export { sweep } from './descent';
+export { addOuterProducts, addPanel, fillPanel } from './gram';
+export { labelClasses, labelTube, listCoefficients, numberRows } from './labels';
+export { areOnes, largest, packDense, packSparse } from './pack';
+export { accumulate, accumulateSquares, multiply } from './rows';
+export {
+  advance,
+  copyListed,
+  copySample,
+  listCurved,
+  listNear,
+  probeLine,
+  setResiduals,
+  shiftResiduals,
+} from './terms';
+export { takeBatches, takeStep } from './subgradient';

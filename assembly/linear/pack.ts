@@ -1,0 +1,85 @@
+import { Doubles, dot, doubleAt, Integers, integerAt, setDouble, setInteger, skip } from './arrays';
+import { denseRow, Rows, valuesFrom } from './rows';
+
+/** A run of the user's rows on its way in, and where the results go. */
+@unmanaged
+export class Intake {
+  columns: i32;
+  values: Doubles;
+  indices: Integers;
+  /** The user's offsets for this run, one more than its rows. 0 for dense input. */
+  offsets: Integers;
+  /** Subtracted from each row. 0 when nothing is. */
+  centre: Doubles;
+  /** ‖x‖² of every row, without the 1. */
+  norms: Doubles;
+}
+
+/** Writes the run's rows, dense or sparse, as dense rows from `firstRow` on. */
+export function packDense(_thread: i32, from: i32, to: i32, x: Rows, intake: Intake, firstRow: i32): void {
+  const columns = intake.columns;
+  const centre = intake.centre;
+  for (let k = from; k < to; k++) {
+    const row = denseRow(x, firstRow + k);
+    const source = intake.offsets ? spread(intake, k, row) : skip(intake.values, k * columns);
+    for (let at: usize = 0, end = (<usize>columns) << 3; at < end; at += 16) {
+      v128.store(row + at, f64x2.sub(v128.load(source + at), v128.load(centre + at)));
+    }
+    for (let column = columns; column < x.width; column++) setDouble(row, column, 0);
+    setDouble(intake.norms, firstRow + k, dot(row, row, x.width));
+    setDouble(row, columns, 1);
+  }
+}
+
+/** Fills in all columns of `row` from the run's sparse row k, and returns it. */
+function spread(intake: Intake, k: i32, row: Doubles): Doubles {
+  const base = integerAt(intake.offsets, 0);
+  const first = integerAt(intake.offsets, k) - base;
+  const end = integerAt(intake.offsets, k + 1) - base;
+  if (end - first == intake.columns) return skip(intake.values, first);
+  for (let column = 0; column < intake.columns; column += 2) v128.store(skip(row, column), f64x2.splat(0));
+  for (let at = first; at < end; at++) setDouble(row, integerAt(intake.indices, at), doubleAt(intake.values, at));
+  return row;
+}
+
+/** Writes the run's sparse rows from `firstRow` on. Each grows by one entry, for the bias. */
+export function packSparse(_thread: i32, from: i32, to: i32, x: Rows, intake: Intake, firstRow: i32): void {
+  const base = integerAt(intake.offsets, 0);
+  const indices = intake.indices;
+  const centre = intake.centre;
+  for (let k = from; k < to; k++) {
+    const first = integerAt(intake.offsets, k) - base;
+    const length = integerAt(intake.offsets, k + 1) - base - first;
+    const start = base + first + firstRow + k;
+    const places = x.places + ((<usize>start) << 2);
+    for (let at = 0; at < length; at++) setInteger(places, at, integerAt(indices, first + at) << 3);
+    setInteger(places, length, intake.columns << 3);
+    setInteger(x.offsets, firstRow + k + 1, start + length + 1);
+    let norm = <f64>length;
+    if (x.valueStep) norm = copyValues(valuesFrom(x, start), skip(intake.values, first), places, centre, length);
+    setDouble(intake.norms, firstRow + k, norm);
+  }
+}
+
+function copyValues(target: Doubles, source: Doubles, places: Integers, centre: Doubles, length: i32): f64 {
+  let norm: f64 = 0;
+  for (let at = 0; at < length; at++) {
+    const value = doubleAt(source, at) - (centre ? load<f64>(centre + integerAt(places, at)) : 0);
+    setDouble(target, at, value);
+    norm += value * value;
+  }
+  setDouble(target, length, 1);
+  return norm;
+}
+
+/** The largest of some numbers, none of which is negative. */
+export function largest(values: Doubles, count: i32): f64 {
+  let most: f64 = 0;
+  for (let k = 0; k < count; k++) if (!(doubleAt(values, k) <= most)) most = doubleAt(values, k);
+  return most;
+}
+
+export function areOnes(values: Doubles, count: i32): bool {
+  for (let k = 0; k < count; k++) if (doubleAt(values, k) != 1) return false;
+  return true;
+}

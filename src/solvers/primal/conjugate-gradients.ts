@@ -1,0 +1,59 @@
+import type { Steps } from '../../core/steps.ts';
+import { addScaled, type Design, dot, type Workshop } from './design.ts';
+
+/** The matrix softness × H = softness × R + Σ weights[k] x xᵀ, over the listed rows. */
+export interface System {
+  rows: Int32Array;
+  weights: Float64Array;
+  softness: number;
+  /** Divides a vector, in place, by something like the matrix. */
+  precondition(vector: Float64Array): void;
+  /** The share of the first residual at which to stop. */
+  forcing: number;
+}
+
+const MOST_ITERATIONS = 500;
+
+/** Preconditioned conjugate gradients for Newton's step. However early they stop, the step leads downhill. */
+export class ConjugateGradients {
+  private readonly design: Design;
+  private readonly shop: Workshop;
+  private readonly vectors: Float64Array[];
+
+  constructor(design: Design, shop: Workshop) {
+    this.design = design;
+    this.shop = shop;
+    this.vectors = Array.from({ length: 3 }, () => shop.arena.array(Float64Array, design.width));
+  }
+
+  /** step ← −H⁻¹ gradient. */
+  *solve(system: System, gradient: Float64Array, step: Float64Array): Steps<void> {
+    const { design, shop } = this;
+    const [residual, direction, image] = this.vectors;
+    addScaled(shop, residual.fill(0), -system.softness, gradient);
+    if (system.rows.length === 0) {
+      step.set(residual);
+      return system.precondition(step);
+    }
+    step.fill(0);
+    direction.fill(0);
+    for (let iteration = 0, previous = Infinity, goal = 0; iteration < MOST_ITERATIONS; iteration++) {
+      image.set(residual);
+      system.precondition(image);
+      const size = dot(shop, residual, image);
+      goal ||= size * system.forcing ** 2;
+      if (size <= goal) return;
+      addScaled(shop, image, size / previous, direction);
+      direction.set(image);
+      previous = size;
+
+      design.regularise(image.fill(0), system.softness, direction);
+      yield* design.accumulate(system.rows, system.weights, image, direction);
+      const length = size / dot(shop, direction, image);
+      if (!(length > 0 && length < Infinity)) return;
+      addScaled(shop, step, length, direction);
+      addScaled(shop, residual, -length, image);
+      if (yield) return;
+    }
+  }
+}

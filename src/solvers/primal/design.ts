@@ -1,0 +1,148 @@
+import type { Steps } from '../../core/steps.ts';
+import type { Arena } from '../../engine/arena.ts';
+import type { Pointer } from '../../engine/heap.ts';
+import type { Team } from '../../engine/team.ts';
+import { type Exports, program } from '../../generated/linear.ts';
+import type { PackedRows } from './pack.ts';
+
+/** What a task's solvers work with. Every array that they pass around lies in the engine's memory. */
+export interface Workshop {
+  team: Team;
+  wasm: Exports;
+  arena: Arena;
+}
+
+export function openWorkshop(team: Team): Workshop {
+  return { team, wasm: team.engine.load(program), arena: team.engine.arena() };
+}
+
+export function dot({ wasm }: Workshop, a: Float64Array, b: Float64Array): number {
+  return wasm.dot(a.byteOffset, b.byteOffset, a.length);
+}
+
+export function addScaled({ wasm }: Workshop, sum: Float64Array, factor: number, vector: Float64Array): void {
+  wasm.addScaled(sum.byteOffset, factor, vector.byteOffset, sum.length);
+}
+
+/** The matrix X of a model that is linear in its weights, with a last column of ones, and the regulariser ½ wᵀRw. */
+export interface Design {
+  readonly width: number;
+  readonly biasAt: number;
+  /** out[k] = x · vector, for x = row rows[k]. */
+  multiply(rows: Int32Array, vector: Float64Array, out: Float64Array): Steps<void>;
+  /** sum += Σ factors[k] x, or with a probe, Σ factors[k] (x · probe) x. */
+  accumulate(rows: Int32Array, factors: Float64Array, sum: Float64Array, probe?: Float64Array): Steps<void>;
+  /** sum += factor × R vector. */
+  regularise(sum: Float64Array, factor: number, vector: Float64Array): void;
+  /** vectorᵀ R vector. */
+  squaredNorm(vector: Float64Array): number;
+}
+
+/** Work between two pauses. */
+const SLAB_NS = 16e6;
+const CHUNK_NS = 25e3;
+const MOST_LANES = 16;
+/** Above this width, threads share one Gram matrix of dense rows, each taking some of its lines. */
+const SHARED_GRAM_WIDTH = 96;
+const PANEL_DEPTH = 64;
+const SHARED_PANEL_DEPTH = 128;
+
+/**
+ * The rows themselves as the design. A sum over rows is cut into lanes by its size alone, and the lanes are added in
+ * order, so that the number of threads changes nothing.
+ */
+export class RowDesign implements Design {
+  readonly width: number;
+  readonly biasAt: number;
+  readonly x: PackedRows;
+  private readonly shop: Workshop;
+  /** All zero between passes. */
+  private lanes: Float64Array = new Float64Array(0);
+  private panels: Pointer = 0;
+
+  constructor(x: PackedRows, shop: Workshop) {
+    this.x = x;
+    this.shop = shop;
+    this.width = x.width;
+    this.biasAt = x.columns;
+  }
+
+  *multiply(rows: Int32Array, vector: Float64Array, out: Float64Array): Steps<void> {
+    const { team, wasm } = this.shop;
+    const { pointer, dotNanoseconds: each } = this.x;
+    for (let first = 0, slab = Math.ceil(SLAB_NS / each); first < rows.length; first += slab) {
+      const count = Math.min(slab, rows.length - first);
+      const chunk = Math.ceil(Math.max(CHUNK_NS / each, count / 64));
+      const list = rows.byteOffset + 4 * first;
+      team.run(wasm.multiply, count, chunk, count * each, pointer, list, vector.byteOffset, out.byteOffset + 8 * first);
+      yield;
+    }
+  }
+
+  accumulate(rows: Int32Array, factors: Float64Array, sum: Float64Array, probe?: Float64Array): Steps<void> {
+    const each = this.x.dotNanoseconds * (probe ? 2 : 1);
+    return this.sumInLanes(this.shop.wasm.accumulate, rows, factors, sum, each, probe?.byteOffset ?? 0);
+  }
+
+  /** sum += Σ factors[k] x², entry by entry. */
+  accumulateSquares(rows: Int32Array, factors: Float64Array, sum: Float64Array): Steps<void> {
+    return this.sumInLanes(this.shop.wasm.accumulateSquares, rows, factors, sum, 2 * this.x.dotNanoseconds);
+  }
+
+  /** gram += sign × Σ weights[k] x xᵀ, in the lower triangle. */
+  *addOuterProducts(rows: Int32Array, weights: Float64Array, sign: number, gram: Float64Array): Steps<void> {
+    const { team, wasm, arena } = this.shop;
+    const { pointer, dense, width, outerNanoseconds: each } = this.x;
+    const shared = dense && width > SHARED_GRAM_WIDTH;
+    if (dense) this.panels ||= arena.bytes(8 * width * (shared ? SHARED_PANEL_DEPTH : PANEL_DEPTH * team.threads));
+    if (!shared) return yield* this.sumInLanes(wasm.addOuterProducts, rows, weights, gram, each, sign, this.panels);
+    for (let first = 0; first < rows.length; first += SHARED_PANEL_DEPTH) {
+      const depth = Math.min(SHARED_PANEL_DEPTH, rows.length - first);
+      const source = [pointer, rows.byteOffset + 4 * first, weights.byteOffset + 8 * first] as const;
+      team.run(wasm.fillPanel, depth, 16, depth * width, ...source, this.panels, depth);
+      team.run(wasm.addPanel, width / 4, 2, depth * each, gram.byteOffset, width, this.panels, depth, sign);
+      yield;
+    }
+  }
+
+  regularise(sum: Float64Array, factor: number, vector: Float64Array): void {
+    const bias = sum[this.biasAt];
+    addScaled(this.shop, sum, factor, vector);
+    sum[this.biasAt] = bias;
+  }
+
+  squaredNorm(vector: Float64Array): number {
+    const bias = vector[this.biasAt];
+    vector[this.biasAt] = 0;
+    const square = dot(this.shop, vector, vector);
+    vector[this.biasAt] = bias;
+    return square;
+  }
+
+  private *sumInLanes<Rest extends number[]>(
+    pass: (...args: [number, number, number, Pointer, Pointer, Pointer, Pointer, number, ...Rest]) => void,
+    rows: Int32Array,
+    factors: Float64Array,
+    sum: Float64Array,
+    each: number,
+    ...rest: Rest
+  ): Steps<void> {
+    const { team, wasm, arena } = this.shop;
+    // Each lane costs a sweep over its own copy of the sum, and its memory.
+    const affordable = (rows.length * each) / Math.max(CHUNK_NS, 20 * sum.length);
+    const laneCount = 2 ** Math.floor(Math.log2(Math.max(1, Math.min(MOST_LANES, affordable))));
+    if (laneCount > 1 && this.lanes.length < laneCount * sum.length) {
+      this.lanes = arena.zeros(Float64Array, laneCount * sum.length);
+    }
+    const lanes = (laneCount > 1 ? this.lanes : sum).byteOffset;
+    for (let first = 0, slab = Math.ceil(SLAB_NS / each); first < rows.length; first += slab) {
+      const count = Math.min(slab, rows.length - first);
+      const chunk = Math.ceil(count / laneCount);
+      const source = [this.x.pointer, rows.byteOffset + 4 * first, factors.byteOffset + 8 * first] as const;
+      team.run(pass, count, chunk, count * each, ...source, lanes, chunk, ...rest);
+      yield;
+    }
+    if (laneCount === 1) return;
+    team.run(wasm.mergeLanes, sum.length, 4096, laneCount * sum.length, sum.byteOffset, lanes, laneCount, sum.length);
+  }
+}

@@ -1,0 +1,151 @@
+import { Random } from '../../core/random.ts';
+import { asPart, type Steps } from '../../core/steps.ts';
+import { type Matrix, sequence } from '../../data/features.ts';
+import type { Pointer } from '../../engine/heap.ts';
+import { program } from '../../generated/linear.ts';
+import type { Backend } from '../backend.ts';
+import type { FitResult, Solver, Task } from '../job.ts';
+import type { Audit } from './audit.ts';
+import { openWorkshop, RowDesign } from './design.ts';
+import { linearModel, openProblem, startFrom, startOf, summarise, termsOf, withoutDiscarded } from './fits.ts';
+import { Monitor } from './monitor.ts';
+import { type PackedRows, packRows } from './pack.ts';
+import { examine, type Problem, primalObjective } from './problem.ts';
+import { AdaptiveRate, FixedRate, type Schedule } from './schedules.ts';
+import { HINGE } from './terms.ts';
+
+type Settings = Extract<Solver, { type: 'gradient-descent' }>;
+
+const MOST_ITERATIONS = 1000;
+const MOMENTUM = 0.9;
+/** Work between two pauses. */
+const SLICE_NS = 5e6;
+
+/** Subgradient descent on ½‖w‖² + C Σ hinge. An iteration is one pass over the rows, in one batch or in many. */
+class Walk {
+  private readonly problem: Problem;
+  private readonly settings: Settings;
+  private readonly random: Random;
+  private readonly slope: Float64Array;
+  private readonly centre: Float64Array;
+  private readonly curvatures: Float64Array;
+  /** The `Walk` of assembly/linear/subgradient.ts. */
+  private readonly pointer: Pointer;
+
+  constructor(problem: Problem, settings: Settings, seed: number) {
+    const { design, weights, shop } = problem;
+    this.problem = problem;
+    this.settings = settings;
+    this.random = new Random(seed);
+    const vectors = Array.from({ length: 4 }, () => shop.arena.zeros(Float64Array, design.width));
+    [this.slope, , this.centre, this.curvatures] = vectors;
+    const pointers = [weights, ...vectors].map((vector) => vector.byteOffset);
+    this.pointer = shop.arena.copy(Uint32Array, [design.biasAt, settings.learningRate ? 0 : 1, ...pointers]).byteOffset;
+  }
+
+  /** With a rate given, steps are the textbook's, on the rows as they were before packing centred them. */
+  useRawColumns(): void {
+    const { design, shop } = this.problem;
+    this.centre.set(shop.arena.view(Float64Array, design.x.centre, design.biasAt).map((value) => -value));
+    this.curvatures.fill(1);
+  }
+
+  /** With none, each column is centred and gets the rate that suits its variance. */
+  *standardiseColumns({ totalCost, slack }: Audit): Steps<void> {
+    const { centre, curvatures } = this;
+    const { design, terms } = this.problem;
+    for (let term = 0; term < terms.count; term++) terms.moves[term] = Math.abs(terms.costs[term]) / totalCost;
+    yield* design.accumulate(terms.rows, terms.moves, centre);
+    yield* design.accumulateSquares(terms.rows, terms.moves, curvatures);
+    centre[design.biasAt] = 0;
+    for (let k = 0; k <= design.biasAt; k++) {
+      curvatures[k] = (totalCost / slack) * Math.max(0, curvatures[k] - centre[k] ** 2);
+    }
+  }
+
+  /** Small random weights: a decision value moves by about 0.1 at most. */
+  scatter(): void {
+    const { design, weights } = this.problem;
+    for (let k = 0; k < design.biasAt; k++) weights[k] = (0.1 * this.random.normal()) / (1 + design.x.radius);
+  }
+
+  /** Leaves the weights at the best point met, and gives the gap. */
+  *descend(schedule: Schedule): Steps<number> {
+    const { problem } = this;
+    const { weights, monitor } = problem;
+    const best = { objective: Infinity, weights: weights.slice() };
+    for (;;) {
+      const objective = primalObjective(problem, yield* examine(problem));
+      if (objective < best.objective) Object.assign(best, { objective }).weights.set(weights);
+      if (schedule.observe(objective)) monitor.stop = 'converged';
+      if (objective < 1e300) monitor.record(objective);
+      else monitor.stop = 'oscillating';
+      yield* monitor.pause(schedule.gap);
+      if (monitor.stop) break;
+      yield* this.iterate(schedule.rate);
+      monitor.count();
+    }
+    if (monitor.stop === 'iteration-limit') monitor.stop = schedule.diagnose();
+    weights.set(best.weights);
+    return schedule.gap;
+  }
+
+  private *iterate(rate: number): Steps<void> {
+    const { design, terms, shop } = this.problem;
+    const { batchSize = Infinity, learningRate } = this.settings;
+    const size = batchSize * (terms.count > 1 && terms.rows[0] === terms.rows[1] ? 2 : 1);
+    if (size >= terms.count) {
+      // The subgradient changes only by the terms that gained or lost their slack.
+      yield* design.accumulate(terms.advance(HINGE, 0), terms.moves, this.slope);
+      return shop.wasm.takeStep(this.pointer, 1, rate, learningRate === undefined ? MOMENTUM : 0);
+    }
+    terms.list.set(this.random.shuffle(sequence(terms.count)));
+    const slice = size * Math.ceil(SLICE_NS / (3 * design.width + 2 * size * design.x.dotNanoseconds));
+    for (let from = 0; from < terms.count; from += slice) {
+      const to = Math.min(terms.count, from + slice);
+      shop.wasm.takeBatches(this.pointer, design.x.pointer, terms.pointer, from, to, size, rate);
+      if (yield) return;
+    }
+  }
+}
+
+function* solveFit(problem: Problem, task: Task, results: FitResult[]): Steps<FitResult> {
+  const settings = task.solver as Settings;
+  const fit = task.fits[results.length];
+  let gap = 0;
+  if (!problem.monitor.stop) {
+    const walk = new Walk(problem, settings, task.seed);
+    const { learningRate } = settings;
+    if (learningRate === undefined) yield* walk.standardiseColumns(yield* examine(problem));
+    else walk.useRawColumns();
+    if (fit.formulation.type === 'c-svc' || learningRate !== undefined) problem.weights.fill(0);
+    if (settings.start === 'random') walk.scatter();
+    const start = startOf(fit, results);
+    if (start) yield* startFrom(problem, start);
+    const { tolerance } = task;
+    gap = yield* walk.descend(learningRate ? new FixedRate(learningRate, tolerance) : new AdaptiveRate(tolerance));
+  }
+  return { ...(yield* summarise(problem, fit, yield* examine(problem))), ...linearModel(problem), gap };
+}
+
+/** Subgradient descent on the primal of the linear SVM. */
+export const gradientDescentBackend: Backend<PackedRows> = {
+  programs: [program],
+  pack: (job, team, arena) => packRows(job.x as Matrix, team, arena),
+  nanoseconds: (x, task) => 300 * task.fits.length * (task.rows?.length ?? x.rows) * x.dotNanoseconds,
+  *solve(x, labels, task, { team }) {
+    const results: FitResult[] = [];
+    for (const [index, fit] of task.fits.entries()) {
+      const shop = openWorkshop(team);
+      try {
+        const monitor = new Monitor(task.tolerance, task.maxIterations ?? MOST_ITERATIONS, task.history);
+        const problem = openProblem(new RowDesign(x, shop), termsOf(labels, task, fit, shop), HINGE, monitor, shop);
+        const steps = solveFit(problem, task, results);
+        results.push(yield* asPart(steps, index / task.fits.length, (index + 1) / task.fits.length));
+      } finally {
+        shop.arena.release();
+      }
+    }
+    return withoutDiscarded(results, task);
+  },
+};

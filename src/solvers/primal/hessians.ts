@@ -1,0 +1,103 @@
+import type { Steps } from '../../core/steps.ts';
+import { factorise, substitute } from './cholesky.ts';
+import { ConjugateGradients } from './conjugate-gradients.ts';
+import { addScaled, type RowDesign, type Workshop } from './design.ts';
+import type { Hessian } from './newton.ts';
+import type { Shape, Terms } from './terms.ts';
+
+/** A Gram matrix is formed afresh once taking rows out has cost an entry all but this share of its digits. */
+const CANCELLED = 1e-8;
+
+/** Stands in for the bias's curvature when no term is curved. It is so small that the bias moves first, up to a term. */
+export function flatCurvature(terms: Terms): number {
+  return 1e-8 * Math.abs(terms.costs[0]);
+}
+
+/** Forms the Hessian and factorises it. Exact however the columns are scaled, and the fastest way when they are few. */
+export class FactoredHessian implements Hessian {
+  private readonly design: RowDesign;
+  private readonly shop: Workshop;
+  /** Σ |cost| x xᵀ over the curved terms of `owner`. */
+  private readonly gram: Float64Array;
+  private readonly factor: Float64Array;
+  /** The most that each diagonal entry has held. */
+  private readonly peaks: Float64Array;
+  private owner: Terms | undefined;
+
+  constructor(design: RowDesign, shop: Workshop) {
+    this.design = design;
+    this.shop = shop;
+    this.gram = shop.arena.array(Float64Array, design.width ** 2);
+    this.factor = shop.arena.array(Float64Array, design.width ** 2);
+    this.peaks = new Float64Array(design.width);
+  }
+
+  *solve(terms: Terms, shape: Shape, gradient: Float64Array, step: Float64Array): Steps<void> {
+    const { gram, factor, shop } = this;
+    const { width, biasAt } = this.design;
+    if (terms !== this.owner || !(yield* this.update(terms, shape))) yield* this.rebuild(terms, shape);
+    // This is softness × H.
+    factor.set(gram);
+    for (let k = 0; k < width; k++) if (k !== biasAt) factor[k * (width + 1)] += shape.softness;
+    factor[biasAt * (width + 1)] ||= flatCurvature(terms);
+    yield* factorise(factor, width, shop);
+    addScaled(shop, step.fill(0), -shape.softness, gradient);
+    substitute(factor, step, shop);
+  }
+
+  private *rebuild(terms: Terms, shape: Shape): Steps<void> {
+    this.owner = terms;
+    const { rows, weights } = terms.allCurved(shape);
+    yield* this.design.addOuterProducts(rows, weights, 1, this.gram.fill(0));
+    this.peaks.fill(0);
+    this.notePeaks();
+  }
+
+  /** Adds and removes the terms that changed. False when a fresh start is cheaper or more exact. */
+  private *update(terms: Terms, shape: Shape): Steps<boolean> {
+    const { design, gram } = this;
+    const { entered, left, curved } = terms.markCurved(shape);
+    if (entered + left >= curved) return false;
+    const back = terms.count - left;
+    yield* design.addOuterProducts(terms.list.subarray(0, entered), terms.moves, 1, gram);
+    this.notePeaks();
+    yield* design.addOuterProducts(terms.list.subarray(back), terms.moves.subarray(back), -1, gram);
+    return this.peaks.every((peak, k) => CANCELLED * peak <= gram[k * (design.width + 1)] + shape.softness);
+  }
+
+  private notePeaks(): void {
+    const { peaks, gram } = this;
+    for (let k = 0; k < peaks.length; k++) peaks[k] = Math.max(peaks[k], gram[k * (peaks.length + 1)]);
+  }
+}
+
+/** Conjugate gradients stop at this share of their first residual. */
+const FORCING = 0.03;
+/** The preconditioner's weight on the diagonal. The rest is on the identity, which is most of H when rows are few. */
+const DIAGONAL_WEIGHT = 0.01;
+
+/** Never forms the Hessian, so its cost follows the non-zeros. */
+export class IterativeHessian implements Hessian {
+  private readonly design: RowDesign;
+  private readonly solver: ConjugateGradients;
+  private readonly diagonal: Float64Array;
+
+  constructor(design: RowDesign, shop: Workshop) {
+    this.design = design;
+    this.solver = new ConjugateGradients(design, shop);
+    this.diagonal = shop.arena.array(Float64Array, design.width);
+  }
+
+  *solve(terms: Terms, shape: Shape, gradient: Float64Array, step: Float64Array): Steps<void> {
+    const { design, diagonal } = this;
+    const curved = terms.allCurved(shape);
+    yield* design.accumulateSquares(curved.rows, curved.weights, diagonal.fill(0));
+    const biasCurvature = DIAGONAL_WEIGHT * diagonal[design.biasAt] || flatCurvature(terms);
+    for (let k = 0; k < diagonal.length; k++) diagonal[k] = shape.softness + DIAGONAL_WEIGHT * diagonal[k];
+    diagonal[design.biasAt] = biasCurvature;
+    const precondition = (vector: Float64Array): void => {
+      for (let k = 0; k < vector.length; k++) vector[k] /= diagonal[k];
+    };
+    yield* this.solver.solve({ ...curved, softness: shape.softness, precondition, forcing: FORCING }, gradient, step);
+  }
+}

@@ -1,0 +1,112 @@
+import type { Steps } from '../../core/steps.ts';
+import { auditTerms } from './audit.ts';
+import { dot, openWorkshop } from './design.ts';
+import type { Newton } from './newton.ts';
+import { type Problem, recordHistory } from './problem.ts';
+import { HINGE, type Shape, type Terms } from './terms.ts';
+
+/** A term is watched when its slack is within this many widths of the curved part. */
+const WATCHED = 2;
+/** The watched terms are solved by themselves when they are at most this share of all. */
+const FEW = 0.4;
+/** A step that changes no decision value by this share of the width, and gains nothing, is rounding noise. */
+const NEGLIGIBLE = 1e-9;
+const MOST_NEGLIGIBLE_STEPS = 3;
+/** A sketch has this many terms for each weight, and is made when that is a small share of all. */
+const SKETCH_TERMS = 100;
+const SKETCH_SHARE = 0.2;
+
+/** The minimisation of one piecewise quadratic objective. */
+export class Round {
+  private readonly problem: Problem;
+  private readonly newton: Newton;
+  private readonly shape: Shape;
+
+  constructor(problem: Problem, newton: Newton, shape: Shape) {
+    this.problem = problem;
+    this.newton = newton;
+    this.shape = shape;
+  }
+
+  /** Takes the first, rough steps on a sample of the terms, where they are cheap. */
+  *sketch(): Steps<void> {
+    const { design, terms, weights, scale } = this.problem;
+    const count = Math.floor(
+      Math.max(Math.min(SKETCH_TERMS * design.width, terms.count * SKETCH_SHARE), terms.count / 32),
+    );
+    if (count < Math.max(1000, 10 * design.width)) return;
+    const shop = openWorkshop(this.problem.shop.team);
+    try {
+      const sample = terms.sample(count, shop);
+      yield* this.newton.restart(sample, this.shape);
+      yield* this.minimise(this.newton, sample, 0.5 * scale);
+    } finally {
+      shop.arena.release();
+    }
+    yield* terms.locate(design, weights);
+  }
+
+  /**
+   * Steps from the terms' residuals to the optimum, or until a whole step reaches no further than `enough`.
+   * Says whether it is at the optimum.
+   */
+  *solve(enough = 0): Steps<boolean> {
+    const { terms, loss } = this.problem;
+    yield* this.newton.restart(terms, this.shape);
+    return yield* this.minimise(this.newton, terms, enough, loss === HINGE);
+  }
+
+  private *minimise(newton: Newton, terms: Terms, enough: number, screens = false): Steps<boolean> {
+    const { problem, shape } = this;
+    const { monitor, shop, scale } = problem;
+    if (screens) terms.watched.fill(0);
+    for (let negligible = 0, least = Infinity; negligible < MOST_NEGLIGIBLE_STEPS; ) {
+      const screened = screens && (yield* this.aimByFew(newton, terms, enough));
+      if (!screened) yield* newton.aim(terms, shape);
+      const { length, reach } = yield* newton.move(terms, shape);
+      if (!screened) monitor.count();
+      if (terms === problem.terms) yield* recordHistory(problem);
+      const size = Math.sqrt(dot(shop, newton.gradient, newton.gradient));
+      if (this.isStationary(size, newton.gradient[problem.design.biasAt])) return true;
+      yield* monitor.pause(problem.loss === HINGE ? undefined : reach);
+      if (monitor.stop || (enough > 0 && length > 0.8 && (screened || reach <= enough))) return false;
+      negligible = reach > NEGLIGIBLE * Math.min(shape.softness, scale) || size < least / 2 ? 0 : negligible + 1;
+      least = Math.min(least, size);
+    }
+    return true;
+  }
+
+  /** If few terms are near the curved part, aims at their optimum, with the other shares held at their bounds. */
+  private *aimByFew(newton: Newton, terms: Terms, enough: number): Steps<boolean> {
+    const { softness } = this.shape;
+    const shop = openWorkshop(this.problem.shop.team);
+    const count = shop.wasm.listNear(terms.pointer, softness / 2, (WATCHED + 0.5) * softness, terms.watched.byteOffset);
+    if (count > FEW * terms.count) return false;
+    try {
+      const few = terms.copyListed(count, shop);
+      // Unless they can bring Σ coefficient to 0 by themselves, their problem has no best bias.
+      const { imbalance, netCost, totalCost } = auditTerms(few, HINGE, shop);
+      const needed = imbalance + newton.gradient[newton.design.biasAt];
+      if (!(Math.abs(2 * needed - netCost) < 0.999 * totalCost)) return false;
+      const branch = newton.branch(shop);
+      yield* this.minimise(branch, few, enough);
+      newton.step.set(branch.weights);
+      return true;
+    } finally {
+      shop.arena.release();
+    }
+  }
+
+  /**
+   * The gradient is the difference between the weights and those that the dual coefficients give. Here it can move no
+   * decision value by a tenth of the tolerance, it is small beside the weights, and the coefficients sum to 0.
+   */
+  private isStationary(gradientNorm: number, biasGradient: number): boolean {
+    const { design, weights, monitor } = this.problem;
+    const { radius } = design.x;
+    const norm = Math.sqrt(design.squaredNorm(weights));
+    if (gradientNorm > monitor.tolerance * Math.min(0.1 / radius, 0.001 * norm)) return false;
+    // Σ |coefficient| is at least norm / radius.
+    return Math.abs(biasGradient) <= (1e-10 * norm) / radius;
+  }
+}
