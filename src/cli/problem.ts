@@ -1,5 +1,7 @@
 import { throwIfAborted } from '../core/steps.ts';
+import { count } from '../core/wording.ts';
 import { type Dataset, toDataset } from '../data/dataset.ts';
+import { invalidData } from '../data/messages.ts';
 import { isTable } from '../data/table.ts';
 import { readDataset } from '../files/read.ts';
 import type { ModelTask } from '../model/model-data.ts';
@@ -59,11 +61,15 @@ async function readRows(path: string, flags: ProblemFlags, { kernel, columns }: 
   const dataset = await readDataset(path, { ...reading, target, columns, weights: flags.weightColumn });
   if (target === false && isTable(dataset.x))
     note('Every column is a feature. If one holds labels, name it with --target.');
-  if (flags.weights === undefined) return dataset;
-  const lines = String(await readBytes(flags.weights))
-    .trim()
-    .split('\n');
-  return toDataset({ ...dataset, weights: lines.map((line) => (line.trim() === '' ? Number.NaN : Number(line))) });
+  return flags.weights === undefined ? dataset : withWeights(dataset, flags.weights);
+}
+
+async function withWeights(dataset: Dataset, path: string): Promise<Dataset> {
+  const text = String(await readBytes(path)).trim();
+  const weights = text.split(/\s+/).map(Number);
+  if (weights.length === dataset.y.length) return toDataset({ ...dataset, weights });
+  const rows = `${count(dataset.y.length, 'row')} with a target`;
+  throw invalidData(`${path} has ${count(weights.length, 'weight')}, but the data has ${rows}. Give one on each line.`);
 }
 
 function announceTask({ y }: Dataset): ModelTask {

@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { fileError } from '../files/errors.ts';
 import { say } from './terminal.ts';
 
 /** A command. It gets the arguments after its name, and a signal that Ctrl-C aborts. */
@@ -49,6 +50,6 @@ function interruption(): AbortSignal {
 function onOutputError(error: NodeJS.ErrnoException): void {
   // The reader has all that it wants, as `head` does.
   if (error.code === 'EPIPE') process.exit(EXIT.done);
-  say('error', `Cannot write the output: ${error.message}.`);
+  say('error', (fileError(error, 'write', 'the output') as Error).message);
   process.exit(EXIT.failed);
 }

@@ -1,7 +1,7 @@
 import { crossValidate } from '../../analysis/cross-validate.ts';
-import type { FoldOptions } from '../../analysis/validation/folds.ts';
 import { scoreOf } from '../../analysis/metrics/tally.ts';
 import type { CrossValidation } from '../../analysis/results.ts';
+import type { FoldOptions } from '../../analysis/validation/folds.ts';
 import { count, duration } from '../../core/wording.ts';
 import type { Dataset } from '../../data/dataset.ts';
 import { csvLine } from '../../formats/csv-line.ts';

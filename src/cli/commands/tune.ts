@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { FoldOptions } from '../../analysis/validation/folds.ts';
 import { CLASSIFICATION_METRICS, type Metric, REGRESSION_METRICS } from '../../analysis/metrics/types.ts';
 import { type Grid, logRange } from '../../analysis/search/grid.ts';
 import { tune } from '../../analysis/tune.ts';
+import type { FoldOptions } from '../../analysis/validation/folds.ts';
 import { defineCommand, parse } from '../command.ts';
 import { type FittingFlags, fittingFlags, runFitting } from '../fitting.ts';
 import { DATA, dataFlags } from '../flags/data.ts';
