@@ -1,12 +1,10 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { invalidOption } from '../core/options.ts';
 import { nextTurn, throwIfAborted } from '../core/steps.ts';
 import { fileError } from '../files/errors.ts';
 import { readChunks } from '../files/read.ts';
 import { writeFileAtomic } from '../files/write.ts';
-
-// An import would make Node load all of fs's streams and watchers first.
-const { accessSync, constants, statSync } = process.getBuiltinModule('node:fs');
-const { dirname, resolve } = process.getBuiltinModule('node:path');
 
 export async function readBytes(path: string): Promise<Buffer> {
   const chunks: Uint8Array[] = [];

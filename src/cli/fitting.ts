@@ -1,4 +1,5 @@
 // What `train` and `tune` share: all that comes before the fit and after it.
+import { parse } from 'node:path';
 import type { Command } from 'commander';
 import type { Search } from '../analysis/results.ts';
 import { invalidOption } from '../core/options.ts';
@@ -89,7 +90,6 @@ function modelPath(data: string, { output, save }: FittingFlags): string | undef
   if (output === '-') throw invalidOption('A model cannot go to standard output, which has the results. Name a file.');
   if (output !== undefined && !save)
     throw invalidOption('--output and --no-save exclude each other. Give one of them.');
-  const { parse } = process.getBuiltinModule('node:path');
   const name = data === '-' ? 'maxmargin' : parse(data.replace(/\.gz$/, '')).name;
   return save ? (output ?? `${name}.model`) : undefined;
 }

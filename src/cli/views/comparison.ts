@@ -4,22 +4,26 @@ import { bytes, count, duration, heading, percent, significant, table, whole } f
 import { lossCurve } from './loss-curve.ts';
 
 export function comparisonView(comparison: Comparison): string[] {
-  const { kernel, cost, trainRows, testRows, features, optimum, runs, agreement } = comparison;
+  const { kernel, cost, trainRows, testRows, features, optimum, runs } = comparison;
   const problem =
     `${count(trainRows, 'training row')}, ${count(testRows, 'test row')}, ${count(features, 'feature')}; ` +
     `kernel ${describeKernel(kernel)}; cost ${significant(cost)}.\nThe optimal primal objective is ${significant(optimum, 7)}.`;
   const header = ['Solver', 'Time', 'Memory', 'Iterations', 'Objective', 'Above optimum', 'Training', 'Test'];
-  const pairs = runs.flatMap((a, i) => runs.slice(0, i).map((b, j) => [b.name, a.name, percent(agreement[i][j])]));
   const curves = runs.flatMap(({ name, history }) => {
     const curve = lossCurve(history);
     return curve ? [heading(`Primal loss of ${name}`, curve)] : [];
   });
-  return [
-    problem,
-    table(header, runs.map(runRow)),
-    pairs.length > 0 ? table(['Solver', 'and', 'Agree on test rows'], pairs, 2) : '',
-    ...curves,
-  ];
+  return [problem, table(header, runs.map(runRow)), runs.length > 1 ? agreementView(comparison) : '', ...curves];
+}
+
+/** The lower half of the matrix, with the runs numbered. */
+function agreementView({ runs, agreement }: Comparison): string {
+  const earlier = runs.slice(0, -1).map((_, column) => column);
+  const rows = runs.map(({ name }, row) => [
+    `${row + 1} ${name}`,
+    ...earlier.map((column) => (column < row ? percent(agreement[row][column]) : '')),
+  ]);
+  return table(['Same test predictions', ...earlier.map((column) => `as ${column + 1}`)], rows);
 }
 
 function runRow(run: SolverRun): string[] {
