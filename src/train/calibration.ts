@@ -7,6 +7,7 @@ import { fitSigmoid, type HeldOut } from './sigmoid.ts';
 const QUANTILES = 1001;
 /** With fewer, no held-out row lies beyond a 95% range. */
 const LEAST_ROWS = 20;
+const LEAST_SLOPE = 0.01;
 
 /** The model with what it needs for probabilities, intervals or scores. `warn` hears where those are unreliable. */
 export function calibrate(
@@ -27,16 +28,21 @@ export function calibrate(
 }
 
 function fitSigmoids(heldOut: HeldOut[], warn: (warning: string) => void): Sigmoids {
-  // Where the folds cannot be trusted, the plain logistic function keeps the labels and the order of the decision values.
+  // Where the folds cannot be trusted, a rising sigmoid with no offset keeps the labels and the order of the decision values.
   const slopes = new Float64Array(heldOut.length).fill(1);
   const offsets = new Float64Array(heldOut.length);
   let [tooFew, backwards] = [0, 0];
   for (const [f, held] of heldOut.entries()) {
     const positives = held.targets.filter((target) => target > 0).length;
     const sigmoid = Math.min(positives, held.targets.length - positives) < FOLDS ? undefined : fitSigmoid(held);
-    if (!sigmoid) tooFew++;
-    else if (!(sigmoid.slope > 0)) backwards++;
-    else [slopes[f], offsets[f]] = [sigmoid.slope, sigmoid.offset];
+    if (!sigmoid) {
+      tooFew++;
+    } else if (sigmoid.slope > 0) {
+      [slopes[f], offsets[f]] = [sigmoid.slope, sigmoid.offset];
+    } else {
+      backwards++;
+      slopes[f] = Math.max(LEAST_SLOPE, fitSigmoid(held, false).slope);
+    }
   }
   const rough = (count: number): string =>
     `so the probabilities${heldOut.length > 1 ? ` from ${count} of ${heldOut.length} decision functions` : ''} are a rough guess`;

@@ -89,7 +89,7 @@ export function sidesOf({ negative, positive }: Contest, totals: readonly number
 }
 
 /** In nu-SVC each side's coefficients sum to nu × (a + b) / 2, which the lighter side must be able to hold. */
-export function largestNu([a, b]: [number, number]): number {
+function largestNu([a, b]: [number, number]): number {
   return (2 * Math.min(a, b)) / (a + b);
 }
 

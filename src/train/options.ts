@@ -1,4 +1,5 @@
 import type { Progress } from '../core/steps.ts';
+import type { KernelFunction } from '../kernels/kernel.ts';
 import type { Label, ModelData, ModelTask, Multiclass } from '../model/model-data.ts';
 import type { EncoderOptions } from '../preprocess/encoder.ts';
 import type { Loss, Runner } from '../solvers/job.ts';
@@ -30,10 +31,8 @@ export type KernelOption =
   | { type: 'subsequence'; length?: number; decay?: number }
   /** Each row of x holds the kernel's values against every training row */
   | { type: 'precomputed' }
-  /** Your own function. A saved model keeps its `name` alone */
-  | { type: 'custom'; compute: (x: Float64Array, z: Float64Array) => number; name?: string; texts?: false }
-  /** The same, on texts or on a table's column of text */
-  | { type: 'custom'; compute: (x: string, z: string) => number; name?: string; texts: true };
+  /** Your own function, of a table's column of text if `texts`. A saved model keeps its `name` alone */
+  | { type: 'custom'; compute: KernelFunction; name?: string; texts?: boolean };
 
 export type KernelName = Exclude<KernelOption['type'], 'custom'>;
 

@@ -3,21 +3,23 @@ export interface HeldOut {
   values: number[];
   targets: number[];
   weights: number[];
+  /** The share of the training rows that these are. */
+  share: number;
 }
 
 /**
  * Platt's sigmoid p = 1 / (1 + exp(−(slope × f + offset))), of the least weighted log loss, by Newton's method with
  * backtracking (Lin, Lin and Weng, 2007). Targets are drawn in from 0 and 1, which keeps the slope finite.
  */
-export function fitSigmoid(heldOut: HeldOut): { slope: number; offset: number } {
-  const { targets } = heldOut;
+export function fitSigmoid(heldOut: HeldOut, hasOffset = true): { slope: number; offset: number } {
+  const { targets, share } = heldOut;
   // The unit of the weights must not matter, nor that of the decision values.
   const meanWeight = heldOut.weights.reduce((sum, weight) => sum + weight, 0) / targets.length;
   const weights = heldOut.weights.map((weight) => weight / meanWeight);
   const unit = Math.sqrt(heldOut.values.reduce((sum, value) => sum + value * value, 0) / targets.length) || 1;
   const values = heldOut.values.map((value) => value / unit);
   const positives = targets.filter((target) => target > 0).length;
-  const [low, high] = [1 / (targets.length - positives + 2), (positives + 1) / (positives + 2)];
+  const [low, high] = [1 / ((targets.length - positives) / share + 2), 1 - 1 / (positives / share + 2)];
 
   /** The loss, its gradient (a, b) and its Hessian (aa, ab, bb). */
   const measure = (slope: number, offset: number) => {
@@ -36,7 +38,7 @@ export function fitSigmoid(heldOut: HeldOut): { slope: number; offset: number } 
       at.ab += curvature * f;
       at.bb += curvature;
     }
-    return at;
+    return hasOffset ? at : { ...at, b: 0, ab: 0 };
   };
 
   let best = measure(0, 0);

@@ -16,6 +16,7 @@ describe('probabilities', () => {
       values: values.map((value) => value * unit),
       targets,
       weights: values.map(() => unit),
+      share: 1,
     });
     expectClose([slope * unit, offset], [2, -1], 0.03);
   });

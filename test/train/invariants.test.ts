@@ -35,7 +35,8 @@ function forProblems({ formulations = FORMULATIONS, kernels = KERNELS, classes =
     const { x, labels, targets, random } = makeRows(seed, rows, 3, classes);
     const { task, ...own } = formulation;
     const y = task === 'regress' ? targets : labels;
-    const options = { ...own, kernel, threads, solver: 'smo', tolerance: 1e-9 };
+    const multiclass = task === 'classify' ? 'ovo' : undefined;
+    const options = { ...own, kernel, threads, multiclass, solver: 'smo', tolerance: 1e-9 };
     const fit = (data = {}, changes = {}) => {
       const all = { x, y, ...data };
       return train(

@@ -18,7 +18,10 @@ const plain = await trainClassifier(
 plain.predict(x) satisfies number[];
 // @ts-expect-error It was not calibrated.
 plain.probabilities(x);
-await trainClassifier({ x, y }, { warmStart: plain, kernel: { type: 'custom', compute: (a, b) => a[0] * b[0] } });
+await trainClassifier(
+  { x, y },
+  { warmStart: plain, kernel: { type: 'custom', compute: (a: Float64Array, b: Float64Array) => a[0] * b[0] } },
+);
 
 // @ts-expect-error They exclude each other.
 await trainClassifier({ x, y }, { cost: 1, nu: 0.5 });
