@@ -6,12 +6,12 @@ const NO_NUMBER = /^(none|nil|missing|unknown|undefined|[-–—.]+)$/i;
 
 /** Whether the text stands for a missing value in any kind of column. */
 export function isMissing(text: string): boolean {
-  return MISSING.test(text);
+  return text.length <= 4 && MISSING.test(text);
 }
 
 /** Among numbers or dates, words such as "none" are missing values too. Among categories they are categories. */
 export function isMissingNumber(text: string): boolean {
-  return MISSING.test(text) || NO_NUMBER.test(text);
+  return isMissing(text) || NO_NUMBER.test(text);
 }
 
 const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
@@ -41,8 +41,12 @@ const WRITTEN = {
   ',': /^[+-]?(?=,?\d)(\d*|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d+)?(e[+-]?\d+)?$/i,
 };
 
+/** Spares most words, codes and dates the full test. */
+function cannotBeNumber(text: string): boolean {
+  return text.length > 400 || /[a-df-z:/]|\d-\d|^[^\d０-９]*$/i.test(text);
+}
+
 function parseWritten(text: string, decimal: Decimal): number {
-  if (text.length > 400 || !/[\d０-９]/.test(text)) return NaN;
   const bare = text
     .replace(/[！-～]/g, (wide) => wide.normalize('NFKC'))
     .replace(/\s?\p{Sc}\s?|\s?%$/gu, '')
@@ -61,16 +65,31 @@ function parseWritten(text: string, decimal: Decimal): number {
 export function parseNumber(text: string, decimal: Decimal): number {
   const plain = parsePlain(text, decimal);
   if (Number.isFinite(plain)) return plain;
+  if (cannotBeNumber(text)) return NaN;
   const written = parseWritten(text, decimal);
   return Number.isNaN(written) ? parseWritten(text, decimal === '.' ? ',' : '.') : written;
 }
+
+/** Neither a number nor a missing one. */
+export function isWord(text: string, decimal: Decimal): boolean {
+  return Number.isNaN(parseNumber(text, decimal)) && !isMissingNumber(text);
+}
+
+/** Digits that a number would not give back: 007, or more than it can hold. */
+export function isCode(text: string): boolean {
+  return /^(0\d+|\d{16,})$/.test(text);
+}
+
+/** This many more texts for one mark than for the other settle it. */
+const CLEAR_LEAD = 8;
 
 /** The mark that most of the texts need, if any needs one, and the first text that has two readings. */
 export function findDecimal(texts: Iterable<string>): { decimal?: Decimal; ambiguous?: string } {
   let lead = 0;
   let ambiguous: string | undefined;
   for (const text of texts) {
-    if (!/[.,]/.test(text)) continue;
+    if (Math.abs(lead) >= CLEAR_LEAD) break;
+    if (!/[.,]/.test(text) || cannotBeNumber(text)) continue;
     const byPoint = !Number.isNaN(parseWritten(text, '.'));
     const byComma = !Number.isNaN(parseWritten(text, ','));
     if (byPoint && byComma) ambiguous ??= text;

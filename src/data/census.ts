@@ -1,4 +1,4 @@
-import { isMissing, isMissingNumber, parseNumber } from './cells.ts';
+import { isMissing, isMissingNumber, isWord, parseNumber } from './cells.ts';
 import type { Column } from './table.ts';
 
 /** What a column's cells are, counted over the rows at hand. */
@@ -28,7 +28,7 @@ export function takeCensus(column: Column): Census {
   for (let row = 0; row < codes.length; row++) {
     if (census.counts[codes[row]]++ > 0) continue;
     const text = column.texts[codes[row]];
-    if (census.firstWord < 0 && isWord(text, column)) census.firstWord = row;
+    if (census.firstWord < 0 && isWord(text, decimal)) census.firstWord = row;
   }
   for (const [code, text] of column.texts.entries()) {
     if (census.counts[code] === 0 || isMissing(text)) continue;
@@ -37,10 +37,6 @@ export function takeCensus(column: Column): Census {
     else if (!isMissingNumber(text)) census.words += census.counts[code];
   }
   return census;
-}
-
-function isWord(text: string, column: Column): boolean {
-  return Number.isNaN(parseNumber(text, column.decimal)) && !isMissingNumber(text);
 }
 
 const FEW_TEXTS = 12;

@@ -1,4 +1,4 @@
-import { type Decimal, findDecimal, isMissingNumber, parseNumber, parsePlain } from './cells.ts';
+import { type Decimal, findDecimal, isCode, isWord, parseNumber, parsePlain } from './cells.ts';
 import type { NumberArray } from './features.ts';
 import type { Column } from './table.ts';
 
@@ -18,7 +18,8 @@ export function cellText(cell: Cell): string {
   return String(cell ?? '').trim();
 }
 
-const BYTE_CODES = 256;
+/** The counts of distinct texts at which a column thinks again about how to store its cells. */
+const [EARLY, BYTE, MANY] = [32, 256, 16_384];
 
 /**
  * Collects a column's cells. Texts are kept as written, a byte a cell, while there are few distinct ones.
@@ -26,7 +27,9 @@ const BYTE_CODES = 256;
  */
 export class ColumnBuilder {
   rows = 0;
-  private codeOf = new Map([['', 0]]);
+  private texts = [''];
+  /** Dropped when the texts turn out hardly ever to repeat. */
+  private codeOf: Map<string, number> | undefined = new Map([['', 0]]);
   private codes: Uint8Array | Int32Array = new Uint8Array(8);
   private numbers: Float64Array | undefined;
   private parses = false;
@@ -51,13 +54,12 @@ export class ColumnBuilder {
 
   /** Adds empty cells up to the given number of rows. */
   pad(rows: number): void {
-    while (this.rows < rows) this.pushText('');
+    while (this.rows < rows) this.pushCode(0);
   }
 
   finish(name: string): Column {
-    const { rows } = this;
-    const texts = [...this.codeOf.keys()];
-    if (!this.parses && texts.length < BYTE_CODES) this.decimal = findDecimal(texts).decimal ?? this.decimal;
+    const { rows, texts } = this;
+    if (!this.parses && texts.length < BYTE) this.learnDecimal();
     const codes = this.numbers && texts.length === 1 ? undefined : withRoom(this.codes, rows).subarray(0, rows);
     return { name, texts, codes, numbers: this.numbers?.subarray(0, rows), decimal: this.decimal };
   }
@@ -69,41 +71,57 @@ export class ColumnBuilder {
   }
 
   private pushParsed(text: string): void {
-    const number = parseNumber(text, this.decimal);
+    const number = text === '' ? NaN : parseNumber(text, this.decimal);
     if (Number.isNaN(number)) this.pushText(text);
     else this.pushNumber(number);
   }
 
-  private pushText(text: string): void {
-    const code = this.codeOf.get(text) ?? this.addText(text.trim());
+  private pushCode(code: number): void {
     if (this.rows >= this.codes.length) this.codes = withRoom(this.codes, this.rows + 1);
     this.codes[this.rows] = code;
     if (this.numbers) this.pushNumber(NaN);
     else this.rows++;
-    if (this.codeOf.size === BYTE_CODES && this.codes instanceof Uint8Array) this.outgrowBytes();
   }
 
-  private addText(text: string): number {
-    if (!this.codeOf.has(text)) this.codeOf.set(text, this.codeOf.size);
-    return this.codeOf.get(text) as number;
+  private pushText(text: string): void {
+    const known = this.codeOf?.get(text);
+    if (known === undefined) this.pushUnknown(text.trim());
+    else this.pushCode(known);
   }
 
-  private outgrowBytes(): void {
-    const column = this.finish('');
-    if (!this.parses) this.decimal = findDecimal(column.texts).decimal ?? this.decimal;
-    const words = column.texts.filter(
-      (text) => Number.isNaN(parseNumber(text, this.decimal)) && !isMissingNumber(text),
-    );
-    if (this.verbatim || this.parses || words.length > BYTE_CODES / 8) {
-      this.codes = Int32Array.from(this.codes);
-      return;
-    }
-    const { rows, codes, numbers } = this;
+  private pushUnknown(text: string): void {
+    const known = text === '' ? 0 : this.codeOf?.get(text);
+    if (known === undefined) this.codeOf?.set(text, this.texts.length);
+    this.pushCode(known ?? this.texts.push(text) - 1);
+    if (known === undefined) this.reconsider();
+  }
+
+  private reconsider(): void {
+    const { length } = this.texts;
+    if (length === BYTE || (length === EARLY && this.rows < 1.5 * EARLY)) {
+      if (!this.parses) this.learnDecimal();
+      if (this.gainsByParsing()) this.startParsing();
+      else if (length === BYTE) this.codes = Int32Array.from(this.codes);
+    } else if (length === MANY && this.rows < 1.02 * MANY) this.codeOf = undefined;
+  }
+
+  private learnDecimal(): void {
+    this.decimal = findDecimal(this.texts).decimal ?? this.decimal;
+  }
+
+  private gainsByParsing(): boolean {
+    if (this.verbatim || this.parses || this.texts.some(isCode)) return false;
+    return this.texts.filter((text) => isWord(text, this.decimal)).length <= this.texts.length / 8;
+  }
+
+  private startParsing(): void {
+    const { rows, texts, codes, numbers } = this;
     this.rows = 0;
+    this.texts = [''];
     this.codeOf = new Map([['', 0]]);
     this.codes = new Uint8Array(8);
     this.numbers = new Float64Array(rows);
     this.parses = true;
-    for (let row = 0; row < rows; row++) this.push(codes[row] ? column.texts[codes[row]] : numbers?.[row]);
+    for (let row = 0; row < rows; row++) this.push(codes[row] ? texts[codes[row]] : numbers?.[row]);
   }
 }

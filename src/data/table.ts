@@ -9,7 +9,7 @@ export type DateOrder = 'day-first' | 'month-first';
 /** A row's cell is the text `texts[codes[row]]`; where that code is 0, it is `numbers[row]`, or else empty. */
 export interface Column {
   name: string;
-  /** Each distinct text once, trimmed. The first is the empty one. */
+  /** Trimmed, and each listed once unless they hardly ever repeat. The first is the empty one. */
   texts: string[];
   codes?: Uint8Array | Int32Array;
   /** NaN where the cell is no number. */
@@ -44,17 +44,20 @@ export function cellAt({ texts, codes, numbers }: Column, row: number): string |
   return numbers && !Number.isNaN(numbers[row]) ? numbers[row] : '';
 }
 
-/** Every cell as a number, or NaN. Each distinct text is parsed once. The result may be the column's own array. */
-export function numbersOf(
-  column: Column,
-  parse: (text: string) => number = (text) => parseNumber(text, column.decimal),
-): Float64Array {
-  const { texts, codes, numbers } = column;
-  if (!codes) return numbers as Float64Array;
-  const parsed = Float64Array.from(texts, parse);
+/** Every cell as a number, or NaN, given the number that each text stands for. It may be the column's own array. */
+export function numbersOf(column: Column, ofTexts: Float64Array = parseTexts(column)): Float64Array {
+  const { codes, numbers } = column;
+  if (!codes || (numbers && ofTexts.every(Number.isNaN))) return numbers as Float64Array;
   const result = new Float64Array(codes.length);
-  for (let row = 0; row < codes.length; row++) result[row] = codes[row] || !numbers ? parsed[codes[row]] : numbers[row];
+  for (let row = 0; row < codes.length; row++)
+    result[row] = codes[row] || !numbers ? ofTexts[codes[row]] : numbers[row];
   return result;
+}
+
+/** The number that each of the column's texts stands for, with or without the unit after it, or NaN. */
+export function parseTexts({ texts, decimal }: Column, unit = ''): Float64Array {
+  const bare = (text: string): string => (unit && text.endsWith(unit) ? text.slice(0, -unit.length).trim() : text);
+  return new Float64Array(texts.map((text) => parseNumber(bare(text), decimal)));
 }
 
 /** Where a row is, for a message: "Line 7" in a file, and "Row 6" among records. */

@@ -1,5 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
-import { parseNumber } from './cells.ts';
+import { isCode, parseNumber } from './cells.ts';
 import { holdsNumbers, takeCensus } from './census.ts';
 import { invalidData, quote, quoteAll } from './messages.ts';
 import {
@@ -42,9 +42,7 @@ export function strictNumbers(table: Table, column: Column, cure: string): Float
 /** A target column's labels: numbers with NaN for none, or texts as they were written with '' for none. */
 export function labelsOf(table: Table, column: Column): Float64Array | string[] {
   const census = takeCensus(column);
-  // As a number, 007 would come back as 7, and a long code would lose digits.
-  const isCode = census.texts.some((text) => /^(0\d+|\d{16,})$/.test(text));
-  if (column.type ? column.type === 'number' : holdsNumbers(column, census) && !isCode) {
+  if (column.type ? column.type === 'number' : holdsNumbers(column, census) && !census.texts.some(isCode)) {
     return strictNumbers(table, column, 'Correct it, or give the column the type category.');
   }
   // An accent may be one character or two, and the label looks the same.

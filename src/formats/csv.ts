@@ -49,7 +49,7 @@ class Splitter {
     // The text ends in a line break, so what follows the last one is no row.
     rows.length = fault ? fault.row : rows.length - 1;
     const first = this.line;
-    const lines = this.numberRows(rows, this.quoted && text.includes('"'));
+    const lines = this.numberRows(rows, countBreaks(text) > rows.length);
     if (isWrong) {
       throw invalidData(
         `Line ${this.line} has a quote that does not close at the end of its cell. Inside quotes, write a quote twice.`,
@@ -64,8 +64,14 @@ class Splitter {
   private numberRows(rows: readonly string[][], mayBreak: boolean): number[] {
     return rows.map((row) => {
       const start = this.line++;
-      if (mayBreak) for (const cell of row) if (cell.includes('\n')) this.line += cell.split('\n').length - 1;
+      if (mayBreak) for (const cell of row) this.line += countBreaks(cell);
       return start;
     });
   }
+}
+
+function countBreaks(text: string): number {
+  let breaks = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) breaks++;
+  return breaks;
 }

@@ -1,10 +1,10 @@
 import type { Cell } from '../data/column-builder.ts';
 import { invalidData } from '../data/messages.ts';
 import type { Table } from '../data/table.ts';
-import { type Chunks, peek } from './blocks.ts';
+import type { Chunks } from './blocks.ts';
 import { builderFor, gridOfRows, isBatchFull, tablesOfGrid } from './grid.ts';
 import type { Reading } from './options.ts';
-import { checkWholeSize, textBlocks } from './source.ts';
+import { decodeUtf8, textBlocks, wholeBytes, withHead } from './source.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -25,17 +25,15 @@ function parse(text: string, place: string): unknown {
   }
 }
 
-/** JSON Lines, if the first line is a whole object and another follows; otherwise one JSON document. */
-export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenerator<Table> {
-  let count = 0;
-  const [head, blocks] = await peek(textBlocks(chunks), () => ++count === 2);
-  if (/^\s*[{[].*[}\]][ \t]*\n\s*[{[]/.test(head.join(''))) return yield* readLines(blocks, reading);
-  let text = '';
-  for await (const block of blocks) {
-    checkWholeSize(text.length + block.length);
-    text += block;
-  }
-  const document = parse(text, 'The file');
+/** A line that is a whole object, then the start of another. */
+const STARTS_LINES = /^\s*\{.*\}[ \t]*[\r\n]\s*\{/;
+const FIRST_LINE_BYTES = 2 ** 22;
+
+/** JSON Lines, or one JSON document. */
+export async function* readTables(source: Chunks, reading: Reading): AsyncGenerator<Table> {
+  const [head, chunks] = await withHead(source, FIRST_LINE_BYTES);
+  if (STARTS_LINES.test(head)) return yield* readLines(textBlocks(chunks), reading);
+  const document = parse(decodeUtf8(await wholeBytes(chunks)), 'The file');
   const rows = rowsOf(document);
   if (rows.length > 0 && rows.every(Array.isArray)) {
     const names = isObject(document) && Array.isArray(document.columns) ? [document.columns] : [];

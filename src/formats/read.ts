@@ -1,8 +1,9 @@
 import { takeCensus } from '../data/census.ts';
 import { type Dataset, toDataset, toUnlabelled } from '../data/dataset.ts';
 import { invalidData, quote } from '../data/messages.ts';
-import type { Column, Table } from '../data/table.ts';
+import { type Column, cellPlace, type Table } from '../data/table.ts';
 import { declareTypes, findColumn } from '../data/target.ts';
+import { categoryOf } from '../preprocess/tokens.ts';
 import type { Chunks } from './blocks.ts';
 import { readLibsvm } from './libsvm-data.ts';
 import { type Format, type Reading, type ReadOptions, startReading } from './options.ts';
@@ -52,8 +53,10 @@ export async function parseDataset(source: Source, options: ReadOptions = {}): P
 function datasetOf(table: Table, { target, weights, columns, notes }: Reading): Dataset<string | number> {
   const rows = declareTypes(table, columns);
   if (target === false) return toUnlabelled({ rows, weights, notes });
-  const { name } = target === undefined ? likelyTarget(rows, weights) : findColumn(rows, target, 'target');
+  const column = target === undefined ? likelyTarget(rows, weights) : findColumn(rows, target, 'target');
+  const { name } = column;
   if (target === undefined) notes.push(`Took ${quote(name)} as the target. Name another with --target.`);
+  notes.push(...nearTwin(rows, column));
   return toDataset({ rows, target: name, weights, notes }) as Dataset<string | number>;
 }
 
@@ -66,4 +69,19 @@ function likelyTarget(table: Table, weights: string | undefined): Column {
   const { words, numbers, texts } = takeCensus(last);
   const isText = words > numbers && texts.length > table.rows / 2;
   return isText && !first.numbers && first.texts.length < last.texts.length ? first : last;
+}
+
+/** Labels stay as they were written, so "Yes" beside "yes" makes two classes, which is seldom meant. */
+function nearTwin(table: Table, column: Column): string[] {
+  const seen = new Map<string, string>();
+  for (const [code, text] of column.texts.entries()) {
+    const key = categoryOf(text, column.decimal);
+    const twin = seen.get(key) ?? text;
+    if (/\p{L}/u.test(key) && twin.normalize() !== text.normalize()) {
+      const cell = cellPlace(table, column, column.codes?.indexOf(code) ?? 0);
+      return [`${cell} and ${quote(twin)} are two labels. If they mean the same, spell them alike.`];
+    }
+    seen.set(key, text);
+  }
+  return [];
 }

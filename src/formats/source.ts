@@ -18,15 +18,24 @@ async function* chunksOf(source: Source): Chunks {
   else throw invalidData(`The data to parse must be a text, bytes or a stream of bytes, not ${quote(source)}.`);
 }
 
-/** The first bytes, a character for each, and the whole stream again. */
-async function withHead(chunks: Chunks): Promise<[string, Chunks]> {
+/** The first bytes, as text that is right where they are ASCII, and the whole stream again. */
+export async function withHead(chunks: Chunks, size = HEAD_BYTES): Promise<[string, Chunks]> {
   let length = 0;
   const [head, whole] = await peek(chunks, (chunk) => {
     length += chunk.length;
-    return length >= HEAD_BYTES;
+    return length >= size;
   });
-  const bytes = joinBytes(head).subarray(0, HEAD_BYTES);
-  return [String.fromCharCode.apply(null, bytes as unknown as number[]), whole];
+  const bytes = joinBytes(head).subarray(0, size);
+  // The first few keep their own values, since they may be a signature.
+  return [String.fromCharCode(...bytes.subarray(0, 4)) + new TextDecoder().decode(bytes.slice(4)), whole];
+}
+
+/** Node's DecompressionStream waits for a thread after every 16 kB, so there zlib is asked for larger pieces. */
+function gunzipStream(): ReadableWritablePair<Uint8Array, BufferSource> {
+  const zlib = globalThis.process?.getBuiltinModule?.('node:zlib');
+  if (!zlib) return new DecompressionStream('gzip');
+  const { Duplex } = process.getBuiltinModule('node:stream');
+  return Duplex.toWeb(zlib.createGunzip({ chunkSize: 2 ** 20 })) as ReadableWritablePair;
 }
 
 async function* gunzip(chunks: Chunks): Chunks {
@@ -38,7 +47,7 @@ async function* gunzip(chunks: Chunks): Chunks {
       else controller.enqueue(value);
     },
   });
-  const reader = packed.pipeThrough(new DecompressionStream('gzip')).getReader();
+  const reader = packed.pipeThrough(gunzipStream()).getReader();
   try {
     for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
   } catch (error) {
@@ -92,17 +101,18 @@ export async function openSource(source: Source, options: ReadOptions): Promise<
   return { format: options.format ?? (options.separator ? 'csv' : textFormat(head)), chunks };
 }
 
+export function decodeUtf8(bytes: Uint8Array | ArrayBuffer): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (error) {
+    throw invalidData('The file is not valid UTF-8. Name its encoding, as in --encoding windows-1252.', error);
+  }
+}
+
 /** Blocks of whole lines, each ending in LF alone. They are small, so that their cells die young. */
 export async function* textBlocks(chunks: Chunks): AsyncGenerator<string> {
-  const decoder = new TextDecoder('utf-8', { fatal: true });
   for await (const block of lineBlocks(chunks, HEAD_BYTES)) {
-    let text: string;
-    try {
-      text = decoder.decode(block);
-    } catch (error) {
-      throw invalidData('The file is not valid UTF-8. Name its encoding, as in --encoding windows-1252.', error);
-    }
-    if (text.includes('\r')) text = text.replace(/\r+\n|\r/g, '\n');
+    const text = decodeUtf8(block).replace(/\r\r?\n|\r/g, '\n');
     yield text.endsWith('\n') ? text : `${text}\n`;
   }
 }
@@ -114,15 +124,10 @@ export async function wholeBytes(chunks: Chunks): Promise<ArrayBuffer> {
   for await (const chunk of chunks) {
     length += chunk.length;
     parts.push(chunk);
-    checkWholeSize(length);
+    if (length > MAX_WHOLE_BYTES) {
+      const limit = `${MAX_WHOLE_BYTES / 1e6} MB`;
+      throw new MaxMarginError('too-large', `This format is read whole, up to ${limit}. Use CSV or JSON Lines.`);
+    }
   }
   return joinBytes(parts).buffer as ArrayBuffer;
-}
-
-export function checkWholeSize(bytes: number): void {
-  if (bytes <= MAX_WHOLE_BYTES) return;
-  throw new MaxMarginError(
-    'too-large',
-    'A file of this format is read whole, and may hold 500 MB. Save it as CSV or JSON Lines.',
-  );
 }

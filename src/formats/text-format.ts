@@ -24,7 +24,7 @@ export function textFormat(head: string): Format {
 
 /** Most words after the label are pairs. A time of day looks like one, but has a date or other cells beside it. */
 function isLibsvmLine(line: string): boolean {
-  const words = line.replace(/\s*#.*/, '').split(/\s+/, 8);
+  const words = line.split('#')[0].trim().split(/\s+/, 8);
   const rest = PAIR.test(words[0]) ? words : words.slice(1);
   const pairs = rest.filter((word) => PAIR.test(word) && !/^\d\d:\d\d$/.test(word)).length;
   const mostlyPairs = rest.length > 0 && (rest.every((word) => PAIR.test(word)) || 2 * pairs >= rest.length);

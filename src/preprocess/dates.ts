@@ -1,10 +1,19 @@
 import { quote } from '../data/messages.ts';
-import { type Column, type DateOrder, numbersOf } from '../data/table.ts';
+import type { Column, DateOrder } from '../data/table.ts';
 
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const DATE =
   /^(?:[a-z]{3,9}, )?(\d{1,4}|[a-z]{3,9})([-/. ])\s?(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?,?\2\s?(\d{1,4})(?:(?:t|,? )(.+))?$/i;
 const TIME = /^(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])m)? ?(?:z|utc|gmt|([+-])(\d\d):?(\d\d)?)?$/i;
+
+/** The commonest form, on a day that every month has. It is read by position, which is several times faster. */
+const PLAIN_ISO = /^[12]\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])[T ]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.0+)?Z?$/;
+
+function isoDays(text: string): number {
+  const pair = (at: number): number => (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
+  const day = Date.UTC(pair(0) * 100 + pair(2), pair(5) - 1, pair(8)) / 86_400_000;
+  return day + ((pair(11) * 60 + pair(14)) * 60 + pair(17)) / 86_400;
+}
 
 function monthNumber(text: string): number {
   return Number(text) || MONTHS.indexOf(text.slice(0, 3).toLowerCase()) + 1;
@@ -21,6 +30,7 @@ function secondsOfDay(text: string): number {
 
 /** Days since 1970, or NaN. A time without a zone is taken as UTC, so that every machine reads it alike. */
 export function parseDate(text: string, order: DateOrder): number {
+  if (PLAIN_ISO.test(text)) return isoDays(text);
   const match = DATE.exec(text);
   if (!match) return NaN;
   const [, first, separator, second, third, time] = match;
@@ -56,14 +66,13 @@ function findDateOrder(texts: Iterable<string>): { order?: DateOrder; ambiguous?
 }
 
 /**
- * A column's dates, in the order that the user set, that its texts need, or that is `known` from training.
- * Failing all three the month comes first, and `note` says so if it matters.
+ * The day of each of a column's texts, in the order that the user set, that the texts need, or that is `known` from
+ * training. Failing all three the month comes first, and `note` says so if it matters.
  */
 export function readDates(column: Column, known?: DateOrder): { days: Float64Array; order?: DateOrder; note?: string } {
   const found = findDateOrder(column.texts);
   const order = column.dateOrder ?? found.order ?? known;
-  const days = numbersOf(column, (text) => parseDate(text, order ?? 'month-first'));
-  if (column.numbers) return { days: days.map((day, row) => (column.codes?.[row] ? day : NaN)), order };
+  const days = new Float64Array(column.texts.map((text) => parseDate(text, order ?? 'month-first')));
   if (order || !found.ambiguous) return { days, order };
   const reading = `read dates such as ${quote(found.ambiguous)} with the month first`;
   return { days, note: `Column ${quote(column.name)}: ${reading}. If that is wrong, give --date-order day-first.` };

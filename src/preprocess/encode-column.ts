@@ -1,10 +1,9 @@
 import { isMissingNumber } from '../data/cells.ts';
 import { invalidData } from '../data/messages.ts';
-import { type Column, cellAt, cellPlace, type Table } from '../data/table.ts';
+import { type Column, cellAt, cellPlace, parseTexts, type Table } from '../data/table.ts';
 import { readDates } from './dates.ts';
 import type { ColumnEncoder } from './encoder.ts';
 import { categoryOf, wordsOf } from './tokens.ts';
-import { readNumbers } from './units.ts';
 
 /** Takes a row's features, by rising feature. */
 export interface Sink {
@@ -55,20 +54,23 @@ export function columnWriter(encoder: ColumnEncoder, start: number, table: Table
 function numberWriter(encoder: Of<'number' | 'date'>, start: number, table: Table, column: Column): ColumnWriter {
   const { fill, center, spread } = encoder;
   const dates = encoder.type === 'date' ? readDates(column, encoder.order) : undefined;
-  const numbers = dates?.days ?? readNumbers(column, (encoder as Of<'number'>).unit);
+  const ofTexts = dates?.days ?? parseTexts(column, (encoder as Of<'number'>).unit);
+  const [codes, numbers] = [column.codes, dates ? undefined : column.numbers];
   const periods = encoder.type === 'date' ? encoder.periods : [];
   const strays = new Strays();
   return {
     write(row, sink) {
-      const missing = Number.isNaN(numbers[row]);
+      const code = codes ? codes[row] : 0;
+      const value = code === 0 && numbers ? numbers[row] : ofTexts[code];
+      const missing = Number.isNaN(value);
       if (missing && !isMissingNumber(String(cellAt(column, row)))) strays.add(row);
-      const scaled = ((missing ? fill : numbers[row]) - center) / spread;
+      const scaled = ((missing ? fill : value) - center) / spread;
       if (!(Math.abs(scaled) < FLOAT32_MAX) && (spread !== 1 || center !== 0)) {
         throw invalidData(`${cellPlace(table, column, row)} is too far from the training values. Correct it.`);
       }
       sink.put(start, scaled);
       for (let at = 0; at < periods.length && !missing; at++) {
-        const angle = 2 * Math.PI * ((numbers[row] / periods[at]) % 1);
+        const angle = 2 * Math.PI * (value / periods[at] - Math.floor(value / periods[at]));
         sink.put(start + 1 + 2 * at, Math.sin(angle));
         sink.put(start + 2 + 2 * at, Math.cos(angle));
       }

@@ -13,15 +13,16 @@ const CELLS_A_STEP = 2048;
 export function* encodeTable(encoder: TableEncoder, table: Table, onNote?: (note: string) => void): Steps<Matrix> {
   const { rows } = table;
   const writers: ColumnWriter[] = [];
-  let width = 0;
+  let [width, entries] = [0, 0];
   for (const column of encoder.columns.filter(({ type }) => type !== 'ignore')) {
     writers.push(columnWriter(column, width, table, table.columns[writers.length]));
     width += widthOf(column);
+    entries += column.type === 'date' ? widthOf(column) : 1;
     yield;
   }
   // A sparse entry takes the room of two dense ones. Narrow rows are small either way.
-  const sparse = width > Math.max(32, 2 * writers.length);
-  const length = rows * (sparse ? writers.length : width);
+  const sparse = width > Math.max(32, 2 * entries);
+  const length = rows * (sparse ? entries : width);
   checkSize(length);
   const values = encoder.bits === 32 ? new Float32Array(length) : new Float64Array(length);
   const sink = sparse ? new SparseSink(values, rows, width) : new DenseSink(values, rows, width);

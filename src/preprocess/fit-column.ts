@@ -1,12 +1,12 @@
 import type { Steps } from '../core/steps.ts';
 import { checkLimit } from '../data/limits.ts';
-import { quote } from '../data/messages.ts';
-import { type Column, type ColumnType, cellAt } from '../data/table.ts';
+import { invalidData, quote } from '../data/messages.ts';
+import { type Column, type ColumnType, cellAt, numbersOf, parseTexts } from '../data/table.ts';
 import { readDates } from './dates.ts';
 import type { ColumnEncoder, NumberScale } from './encoder.ts';
 import { type Scale, scaleOf, statisticsOf } from './scaling.ts';
 import { categoryOf, wordsOf } from './tokens.ts';
-import { readNumbers, unitOf } from './units.ts';
+import { unitOf } from './units.ts';
 
 export interface Fitting {
   rows: number;
@@ -31,7 +31,7 @@ export function* fitColumn(
 
 function fitNumbers(column: Column, fitting: Fitting): ColumnEncoder | undefined {
   const unit = unitOf(column.texts);
-  const scale = fitScale(column.name, readNumbers(column, unit), fitting);
+  const scale = fitScale(column.name, numbersOf(column, parseTexts(column, unit)), fitting);
   return scale && { name: column.name, type: 'number', ...scale, ...(unit && { unit }) };
 }
 
@@ -46,7 +46,9 @@ function fitScale(name: string, numbers: Float64Array, { scale, weights }: Fitti
 
 function fitDates(column: Column, fitting: Fitting): ColumnEncoder | undefined {
   const { name } = column;
-  const { days, order } = readDates(column);
+  const { days: ofTexts, order } = readDates(column);
+  if (!column.codes) throw invalidData(`Column ${quote(name)} holds numbers, not dates. Give it the type number.`);
+  const days = numbersOf({ ...column, numbers: undefined }, ofTexts);
   const scale = fitScale(name, days, { ...fitting, scale: fitting.scale === 'range' ? 'range' : 'standard' });
   if (!scale) return undefined;
   // A cycle can be told from a trend only if the dates go round it about twice, and stop at different points of it.
@@ -60,13 +62,14 @@ function fitDates(column: Column, fitting: Fitting): ColumnEncoder | undefined {
 /** The total weight of each distinct cell. */
 function tally(column: Column, { rows, weights }: Fitting): Map<string | number, number> {
   const totals = new Map<string | number, number>();
+  const add = (cell: string | number, weight: number): unknown => totals.set(cell, (totals.get(cell) ?? 0) + weight);
   const ofTexts = new Float64Array(column.texts.length);
   for (let row = 0; row < rows; row++) {
     const weight = weights ? weights[row] : 1;
     if (column.codes?.[row]) ofTexts[column.codes[row]] += weight;
-    else totals.set(cellAt(column, row), (totals.get(cellAt(column, row)) ?? 0) + weight);
+    else add(cellAt(column, row), weight);
   }
-  for (const [code, total] of ofTexts.entries()) if (total > 0) totals.set(column.texts[code], total);
+  for (const [code, total] of ofTexts.entries()) if (total > 0) add(column.texts[code], total);
   return totals;
 }
 

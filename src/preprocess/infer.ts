@@ -27,7 +27,10 @@ export function inferType(table: Table, column: Column, onNote?: (note: string) 
 }
 
 function typeOf(table: Table, column: Column, census: Census): Inferred {
-  if (holdsNumbers(column, census)) return numbersIdentify(table, column) ? 'identifier' : 'number';
+  if (holdsNumbers(column, census)) {
+    if (census.words === 0 && census.numbers < table.rows && isTick(column)) return 'category';
+    return numbersIdentify(table, column) ? 'identifier' : 'number';
+  }
   const { texts } = census;
   if (unitOf(column.texts)) return 'number';
   const step = Math.ceil(texts.length / SAMPLE);
@@ -43,6 +46,11 @@ function typeOf(table: Table, column: Column, census: Census): Inferred {
   if (!rarelyRepeats || cells < ENOUGH_ROWS) return 'category';
   // Short phrases are worth reading when they are all there is.
   return table.columns.length === 1 && share((text) => /\s/.test(text)) > 0 ? 'text' : 'identifier';
+}
+
+/** A 1 or nothing, as people tick a box. Imputing would make the column constant. */
+function isTick(column: Column): boolean {
+  return numbersOf(column).every((number) => number === 1 || Number.isNaN(number));
 }
 
 /** Whole numbers that rarely repeat, under an identifier's name; or a first column that counts the rows. */

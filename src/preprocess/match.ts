@@ -39,9 +39,9 @@ function namesByPosition(encoder: TableEncoder | TextsEncoder, width: number): s
 
 /** What the model calls each of the table's columns. Where either file had no header, their order decides. */
 export function namesForModel(encoder: TableEncoder | TextsEncoder, table: Table): string[] {
-  const trainedUnnamed = encoder.header.every((name, at) => name === `column ${at + 1}`);
+  const isMadeUp = (name: string): boolean => /^column \d+$/.test(name);
   const names = namesOf(table);
-  const byPosition = table.unnamed || (trainedUnnamed && !encoder.header.some((name) => names.includes(name)));
+  const byPosition = table.unnamed || (!names.some(isMadeUp) && encoder.header.every(isMadeUp));
   return byPosition ? namesByPosition(encoder, names.length) : names;
 }
 

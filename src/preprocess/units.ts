@@ -1,5 +1,4 @@
 import { isMissingNumber, parseNumber } from '../data/cells.ts';
-import { type Column, numbersOf } from '../data/table.ts';
 
 const WITH_UNIT = /^[+−-]?\d[\d.,]*\s?([^\d\s.,+-][^\d\s]{0,7})$/;
 
@@ -9,10 +8,4 @@ export function unitOf(texts: readonly string[]): string | undefined {
   const units = sample.map((text) => (Number.isNaN(parseNumber(text, '.')) ? WITH_UNIT.exec(text)?.[1] : undefined));
   const unit = units.find(Boolean);
   return units.length > 2 && units.filter((other) => other === unit).length >= 0.9 * units.length ? unit : undefined;
-}
-
-/** Every cell as a number, with or without the unit, or NaN. */
-export function readNumbers(column: Column, unit = ''): Float64Array {
-  const bare = (text: string): string => (text.endsWith(unit) ? text.slice(0, text.length - unit.length).trim() : text);
-  return numbersOf(column, (text) => parseNumber(bare(text), column.decimal));
 }

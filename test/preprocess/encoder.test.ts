@@ -121,6 +121,7 @@ describe('dates', () => {
       text,
       '2024-03-05',
     ]),
+    ['2024-03-05 23:59:58', '2024-03-05T23:59:58Z'],
     ['2024-03-05T01:30:00.5+02:00', '2024-03-04T23:30:00.5Z'],
     ['Tue, 05 Mar 2024 12:05 AM', '2024-03-05T00:05Z'],
   ])('%s', (text, iso) => expect(parseDate(text, 'day-first')).toBeCloseTo(Date.parse(iso) / 864e5, 9));
@@ -186,4 +187,8 @@ describe('a matrix', () => {
     const x = toInputs({ values: [4, 2], indices: [0, 4999], offsets: [0, 1, 2], rows: 2, columns: 5000 });
     expect([...encode(fitEncoder(x, { scale: 'standard' }), x).values]).toEqual([2, 2]);
   });
+});
+
+test('a column of ones and blanks is a category', () => {
+  expect(featureNames(fitEncoder(column([1, null, 1])))).toEqual(['a=', 'a=1']);
 });
