@@ -27,7 +27,7 @@ beforeAll(async () => {
   writeFileSync(join(cwd, 'more.csv'), birds(2));
   await Promise.all([text('generate sine --rows 300 -o sine.csv'), text('generate moons --rows 200 -o moons.csv')]);
   trained = await json(
-    'train birds.csv -t species --weight-column count --columns site=category -c 3 --probability --seed 4 --test more.csv',
+    'train birds.csv --target species --weight-column count --columns site=category -c 3 --probability --seed 4 --test more.csv',
   );
 });
 

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { number, pairs } from '../../src/cli/flags/values.ts';
 import { withProgress } from '../../src/cli/progress.ts';
-import { chooseTask } from '../../src/cli/task.ts';
 import { harmless } from '../../src/cli/terminal.ts';
+import { chooseTask } from '../../src/train/task.ts';
 
 afterEach(() => vi.restoreAllMocks());
 

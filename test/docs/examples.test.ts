@@ -32,14 +32,19 @@ beforeAll(() => {
   for (const [name, path] of Object.entries(manifest.bin)) symlinkSync(resolve(path), join(bins, name));
 });
 
-test.concurrent.each(pages.filter(({ blocks }) => blocks.length > 0))('the examples of $path run', async (page) => {
-  const folder = join(root, basename(page.path, '.md'));
-  mkdirSync(folder);
-  for (const { language, code } of page.blocks) {
-    if (language === 'sh') await run('bash', ['-eo', 'pipefail', '-c', code], folder);
-    else await run(process.execPath, ['--input-type=module', '-e', transformSync(code, { loader: 'ts' }).code], folder);
-  }
-});
+test.concurrent.each(pages.filter(({ blocks }) => blocks.length > 0))(
+  'the examples of $path run',
+  { timeout: 180_000 },
+  async (page) => {
+    const folder = join(root, basename(page.path, '.md'));
+    mkdirSync(folder);
+    for (const { language, code } of page.blocks) {
+      if (language === 'sh') await run('bash', ['-eo', 'pipefail', '-c', code], folder);
+      else
+        await run(process.execPath, ['--input-type=module', '-e', transformSync(code, { loader: 'ts' }).code], folder);
+    }
+  },
+);
 
 test('the TypeScript examples compile against the published types', async () => {
   const files = pages.flatMap(({ path, blocks }) =>

@@ -26,7 +26,7 @@ export function dataFlags(command: Command): void {
   const types = pairs('Name=ignore,Zip=category', (type) => type as ColumnType);
   command
     .optionsGroup('Data:')
-    .option('-t, --target <column>', 'the column to predict: a name, a number, first or last (the default)')
+    .option('--target <column>', 'the column to predict: a name, a number, first or last (the default)')
     .option('--columns <name=type,…>', `in place of the inferred types: ${COLUMN_TYPES.join(', ')}`, types)
     .option('--scale <method>', 'none, standard or range (default: standard for tables, none for LIBSVM)')
     .addOption(new Option('--weights <file>', 'row weights, one on each line').conflicts('weightColumn'))
@@ -36,7 +36,7 @@ export function dataFlags(command: Command): void {
 
 /** For a command that gives the data to a trained model. */
 export function modelDataFlags(command: Command): void {
-  command.option('-t, --target <column>', 'the column of true values (default: as in training)');
+  command.option('--target <column>', 'the column of true values (default: as in training)');
   formatFlags(command);
 }
 
