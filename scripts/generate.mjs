@@ -34,12 +34,12 @@ async function compile(name) {
   const signatures = [...files['out.d.ts'].matchAll(/export function (.*;)/g)].map(
     (match) => `  ${match[1].replace(/__Record\d+<\w+>/g, 'number')}`,
   );
-  const base64 = Buffer.from(files['out.wasm']).toString('base64');
+  const text = Buffer.from(files['out.wasm'].map((byte) => byte + 40)).toString('latin1');
   writeFileSync(
     target,
     `${stamp}\nimport type { Program } from '../engine/program.ts';\n
 export interface Exports {\n${signatures.join('\n')}\n}\n
-export const program: Program<Exports> = { name: '${name}', base64: '${base64}' };\n`,
+export const program: Program<Exports> = { name: '${name}', text: ${JSON.stringify(text)} };\n`,
   );
 }
 

@@ -31,7 +31,7 @@ export function writeModel(data: ModelData): Uint8Array<ArrayBuffer> {
   const model = JSON.stringify({ ...data, training }, function (this: Record<string, unknown>, key, value) {
     if (typeof value === 'number' && !Number.isFinite(value)) return { $number: String(value) } satisfies Placeholder;
     // Read from the holder, because a Buffer has turned itself into an object by now.
-    if (!ArrayBuffer.isView(this[key])) return value;
+    if (!ArrayBuffer.isView(this[key])) return withSortedKeys(value);
     const array = this[key] as NumberArray;
     const name = `${key}.${arrays.size}`;
     arrays.set(name, narrowest(array));
@@ -60,6 +60,12 @@ export function readModel(bytes: Uint8Array, compute?: KernelFunction): ModelDat
   return data;
 }
 
+/** So that the bytes do not depend on how the model came to be. */
+function withSortedKeys(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
 function revive(value: unknown, arrays: Map<string, NumberArray>): unknown {
   const { $array, type, $number } = (value ?? {}) as Placeholder;
   if (typeof $number === 'string') return Number($number);
@@ -73,14 +79,15 @@ function revive(value: unknown, arrays: Map<string, NumberArray>): unknown {
 
 /** The same numbers in the fewest bytes: pixels and counts take one byte each, whatever they were given as. */
 function narrowest(array: NumberArray): NumberArray {
-  let [low, high, whole] = [0, 0, true];
+  let [low, high, whole, single] = [0, 0, true, true];
   for (let at = 0; at < array.length; at++) {
     const value = array[at];
-    if (Math.fround(value) !== value) return array;
     if (value < low) low = value;
     if (value > high) high = value;
     whole &&= Number.isInteger(value);
+    single &&= Math.fround(value) === value;
+    if (!whole && !single) return array;
   }
   const holds = (name: ArrayName): boolean => new ARRAY_TYPES[name]([low, high]).join() === `${low},${high}`;
-  return new ARRAY_TYPES[(whole && ARRAY_NAMES.find(holds)) || 'F32'](array);
+  return new ARRAY_TYPES[(whole && ARRAY_NAMES.find(holds)) || (single ? 'F32' : 'F64')](array);
 }

@@ -80,7 +80,7 @@ describe('inputs on which other libraries go wrong', () => {
 
   it('gives each pair of a tied vote its own decision value', async () => {
     const given = named('three-way-vote-tie');
-    const [values] = (await trainCase(given)).model.decide(await testRows(given));
+    const [values] = (await trainCase(given, { tolerance: 1e-6 })).model.decide(await testRows(given));
     expect(largestError(values, [0.2733, -0.2809, 0.3263])).toBeLessThan(0.005);
   });
 });
