@@ -137,8 +137,8 @@ describe('the folds', () => {
 
   it.each([
     [{ folds: 1 }, /folds must be/],
-    [{ folds: 61 }, /60 rows, too few for 61 folds/],
-    [{ groups: labels }, /3 groups, too few/],
+    [{ folds: 61 }, /too few rows \(60\) for 61 folds/],
+    [{ groups: labels }, /too few groups \(3\)/],
     [{ groups: [1, 2] }, /2 keys, but 60 rows/],
     [{ groups: 'site' }, /not a table/],
     [{ groups: labels, timeOrder: true }, /exclude each other/],

@@ -126,7 +126,7 @@ describe('a search that is stopped', () => {
 
   it('gives a model, but no score, when nothing finished', async () => {
     const found = await tune(trainClassifier, moons, { grid: 'libsvm', timeLimit: 1e-9 });
-    expect(found).toMatchObject({ score: undefined, complete: false, parameters: { cost: 0.5, gamma: 0.5 } });
+    expect(found).toMatchObject({ score: undefined, complete: false, trials: { length: 110 } });
     expect(found.warnings[0]).toMatch(/not tuned/);
   });
 
