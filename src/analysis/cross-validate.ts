@@ -53,12 +53,12 @@ export async function crossValidate(
   if (finished.length === 0) {
     throw new MaxMarginError('time-limit', 'Time ran out before any fold was fitted. Raise the time limit.');
   }
-  const cut = `Time ran out, so only ${finished.length} of the ${all.length} folds are scored. Raise the time limit.`;
+  const cut = `Time ran out, so only ${finished.length} of the ${study.folds.count} folds are scored. Raise the time limit.`;
   return {
     metrics: tallyFolds(study, finished).result(curves),
     folds: finished.map((fold) => tallyFolds(study, [fold]).result()),
     ...outOfFold(study, finished),
-    warnings: [...study.warnings, ...(finished.length < all.length ? [cut] : []), ...distinctWarnings(finished)],
+    warnings: [...study.warnings, ...(finished.length < study.folds.count ? [cut] : []), ...distinctWarnings(finished)],
     notes: study.whole.notes,
     seconds: (performance.now() - began) / 1000,
   };

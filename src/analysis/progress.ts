@@ -13,11 +13,27 @@ export function secondsLeft(deadline: number | undefined): number | undefined {
   return deadline && Math.max(1e-6, (deadline - Date.now()) / 1000);
 }
 
+type Work<Item, Result> = (item: Item, control: Control) => Promise<Result>;
+
+/** Works on one item after another, as equal parts of the progress. */
+export async function inTurn<Item, Result>(
+  items: Item[],
+  { signal, deadline, onProgress }: Control,
+  work: Work<Item, Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const [at, item] of items.entries()) {
+    const part = partOf(onProgress, at / items.length, (at + 1) / items.length);
+    results.push(await work(item, { signal, deadline, onProgress: part }));
+  }
+  return results;
+}
+
 /** Works on all the items at once, as equal parts of the progress. The first failure cancels the rest. */
 export async function together<Item, Result>(
   items: Item[],
   { signal: outer, deadline, onProgress }: Control,
-  work: (item: Item, control: Control) => Promise<Result>,
+  work: Work<Item, Result>,
 ): Promise<Result[]> {
   const failure = new AbortController();
   const signal = outer ? AbortSignal.any([outer, failure.signal]) : failure.signal;

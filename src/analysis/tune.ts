@@ -14,8 +14,8 @@ import { labelsInliers } from './metrics/tally.ts';
 import type { ClassifierEvaluation, Metric, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
 import { partOf, secondsLeft } from './progress.ts';
 import type { Trial, Tuned } from './results.ts';
-import { axesFor } from './search/axes.ts';
-import { type Grid, nothingToSearch, optionsAt, pointsOfGrid } from './search/grid.ts';
+import { axesFor, defaultPoint } from './search/axes.ts';
+import { type Grid, nearestFirst, nothingToSearch, optionsAt, pointsOfGrid } from './search/grid.ts';
 import { Scoreboard } from './search/scoreboard.ts';
 import { climb, searchGrid } from './search/strategies.ts';
 import type { FoldOptions } from './validation/folds.ts';
@@ -109,10 +109,10 @@ function search(board: Scoreboard, grid: TuneOptions['grid'], deadline: number |
   return searchGrid(board, points, control);
 }
 
-/** When time ran out before any point was scored, the one that got furthest has to do. */
+/** When time ran out before any point was scored, the one nearest to the defaults has to do. */
 function chooseBest(board: Scoreboard): Trial {
   const unfinished = board.trials.filter(({ status }) => status === 'unfinished');
-  const best = board.ranking()[0] ?? unfinished[0];
+  const best = board.ranking()[0] ?? nearestFirst(unfinished, defaultPoint(board.study))[0];
   if (best) return best;
   throw board.failure ?? invalidData(`No fold has rows of two classes, which ${board.metric} needs. Use fewer folds.`);
 }

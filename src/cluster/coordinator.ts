@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
+import { chunksOf } from '../core/chunks.ts';
 import { MaxMarginError } from '../core/errors.ts';
 import { isPast, throwIfAborted } from '../core/steps.ts';
 import { isSparse, isTexts } from '../data/features.ts';
-import type { FitResult, Job, RunOptions, Task } from '../solvers/job.ts';
+import type { FitResult, Job, RunOptions } from '../solvers/job.ts';
 import { runLocally } from '../solvers/run.ts';
 import { clusterError } from './redis.ts';
 import type { Rows } from './schema.ts';
@@ -51,7 +52,7 @@ export class Coordinator {
     const rows = rowsOf(job);
     const data = fingerprint(rows);
     const deadline = options.deadline && options.deadline - Date.now() + (await this.store.now());
-    const orders = bundle(job.tasks).map(
+    const orders = chunksOf(job.tasks, Math.ceil(job.tasks.length / MOST_PARCELS)).map(
       (tasks): Order => ({ id: fingerprint([VERSION, data, tasks]), parcel: { data, tasks, deadline } }),
     );
     const isRepeated = orders.some(({ id }) => this.sent.parcel.has(id));
@@ -146,9 +147,4 @@ function rowsOf({ x, y, weights }: Job): Rows {
   if (isTexts(x)) return { x, y, weights };
   const { values, rows, columns } = x;
   return { x: { values, rows, columns, ...(isSparse(x) && { indices: x.indices, offsets: x.offsets }) }, y, weights };
-}
-
-function bundle(tasks: Task[]): Task[][] {
-  const size = Math.ceil(tasks.length / MOST_PARCELS);
-  return Array.from({ length: Math.ceil(tasks.length / size) }, (_, at) => tasks.slice(at * size, (at + 1) * size));
 }

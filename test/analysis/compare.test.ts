@@ -6,7 +6,13 @@ describe('compareSolvers', () => {
   it('puts every solver on one problem and one scale', async () => {
     const data = generateSamples('linear', { rows: 300, features: 5, noise: 0.4 });
     const { runs, optimum, agreement, trainRows, plane } = await compareSolvers(data, { scale: 'none' });
-    expect(runs.map(({ name }) => name)).toEqual(['gradient-descent', 'platt-smo', 'smo', 'coordinate-descent', 'newton']);
+    expect(runs.map(({ name }) => name)).toEqual([
+      'gradient-descent',
+      'platt-smo',
+      'smo',
+      'coordinate-descent',
+      'newton',
+    ]);
     expect([trainRows, plane]).toEqual([240, undefined]);
 
     const { train } = split(data);
@@ -57,12 +63,15 @@ describe('checkKernel', () => {
   const { x } = makeRows(1, 60);
   const dot = (a, b) => a.reduce((sum, value, k) => sum + value * b[k], 0);
 
-  it.each(['linear', 'polynomial', 'rbf', 'cosine', 'laplacian', 'matern', { type: 'matern', smoothness: 0.5 }, dot])('passes %o', async (kernel) => {
-    const awkward = [...x, x[0], [0, 0, 0]];
-    for (const rows of [awkward, awkward.map(([a, b, c]) => [1e6 + a, 1e3 * b, c])]) {
-      expect(await checkKernel(kernel, rows)).toMatchObject({ valid: true, rows: 62, problems: [] });
-    }
-  });
+  it.each(['linear', 'polynomial', 'rbf', 'cosine', 'laplacian', 'matern', { type: 'matern', smoothness: 0.5 }, dot])(
+    'passes %o',
+    async (kernel) => {
+      const awkward = [...x, x[0], [0, 0, 0]];
+      for (const rows of [awkward, awkward.map(([a, b, c]) => [1e6 + a, 1e3 * b, c])]) {
+        expect(await checkKernel(kernel, rows)).toMatchObject({ valid: true, rows: 62, problems: [] });
+      }
+    },
+  );
 
   it.each(['spectrum', 'subsequence'])('passes %s', async (kernel) => {
     expect((await checkKernel(kernel, ['cattle', 'battle', 'bottle', 'été à 🌍', 'a', ''])).valid).toBe(true);
@@ -71,7 +80,12 @@ describe('checkKernel', () => {
   it('catches the sigmoid by its least eigenvalue', async () => {
     const { valid, symmetry, positiveSemiDefinite } = await checkKernel('sigmoid', x);
     expect([valid, symmetry.holds, positiveSemiDefinite.holds]).toEqual([false, true, false]);
-    const { leastEigenvalue } = (await checkKernel('precomputed', [[1, 2], [2, 1]])).positiveSemiDefinite;
+    const { leastEigenvalue } = (
+      await checkKernel('precomputed', [
+        [1, 2],
+        [2, 1],
+      ])
+    ).positiveSemiDefinite;
     expect(leastEigenvalue).toBeCloseTo(-1, 12);
   });
 

@@ -15,7 +15,11 @@ async function separately(task, inputs, y, { foldOfRow }, { timeOrder, ...option
   const outcomes = [];
   for (let fold = 0; fold <= Math.max(...foldOfRow); fold++) {
     const trains = (_, row) => (timeOrder ? foldOfRow[row] < fold : foldOfRow[row] !== fold);
-    const model = await train(task, { x: inputs.filter(trains), y: y.filter(trains), weights: rowWeights?.filter(trains) }, options);
+    const model = await train(
+      task,
+      { x: inputs.filter(trains), y: y.filter(trains), weights: rowWeights?.filter(trains) },
+      options,
+    );
     for (const [row, own] of foldOfRow.entries()) {
       if (own !== fold) continue;
       const probabilities = options.probability ? model.probabilities([inputs[row]])[0] : undefined;
@@ -44,7 +48,11 @@ describe('cross-validation', () => {
     for (const rowWeights of [undefined, weights]) {
       const found = await crossValidate(task, { x: inputs, y, weights: rowWeights }, { ...tight, ...options });
       const wanted = await separately(task, inputs, y, found, { ...tight, ...options }, rowWeights);
-      expectClose(found.predictions.map((value) => value ?? 99), wanted.map(({ prediction }) => prediction ?? 99), 1e-4);
+      expectClose(
+        found.predictions.map((value) => value ?? 99),
+        wanted.map(({ prediction }) => prediction ?? 99),
+        1e-4,
+      );
     }
   });
 
@@ -52,13 +60,18 @@ describe('cross-validation', () => {
     const options = { ...tight, probability: true };
     const found = await crossValidate(trainClassifier, { x, y: labels }, options);
     const wanted = await separately('classify', x, labels, found, options);
-    expectClose(found.probabilities, wanted.map(({ probabilities }) => probabilities), 1e-4);
+    expectClose(
+      found.probabilities,
+      wanted.map(({ probabilities }) => probabilities),
+      1e-4,
+    );
     expect(found.metrics.logLoss).toBeLessThan(Math.log(3));
   });
 
   it('gives the same for dense, sparse and precomputed rows', async () => {
     const gram = x.map((a) => x.map((b) => Math.exp(-a.reduce((sum, value, k) => sum + (value - b[k]) ** 2, 0))));
-    const run = async (inputs, kernel) => (await crossValidate(trainRegressor, { x: inputs, y: targets }, { ...tight, kernel })).predictions;
+    const run = async (inputs, kernel) =>
+      (await crossValidate(trainRegressor, { x: inputs, y: targets }, { ...tight, kernel })).predictions;
     const dense = await run(x, { type: 'rbf', gamma: 1 });
     expectClose(await run(toSparse(x), { type: 'rbf', gamma: 1 }), dense, 1e-6);
     expectClose(await run(gram, 'precomputed'), dense, 1e-6);
@@ -79,7 +92,11 @@ describe('cross-validation', () => {
     const [few, y] = [x.slice(0, 23), targets.slice(0, 23)];
     const found = await crossValidate(trainRegressor, { x: few, y }, { ...tight, folds: 23 });
     expect(new Set(found.foldOfRow).size).toBe(23);
-    expectClose(found.predictions, (await separately('regress', few, y, found, tight)).map(({ prediction }) => prediction), 1e-6);
+    expectClose(
+      found.predictions,
+      (await separately('regress', few, y, found, tight)).map(({ prediction }) => prediction),
+      1e-6,
+    );
   });
 
   it('counts the row of a class that its fold never saw as an error, and warns', async () => {
@@ -105,16 +122,20 @@ describe('cross-validation', () => {
     const found = await crossValidate(trainClassifier, { x, y: labels }, { runner });
     expect(found.metrics.rows).toBe(48);
     expect(found.warnings[0]).toMatch(/only 4 of the 5 folds/);
-    await expect(crossValidate(trainClassifier, { x, y: labels }, { timeLimit: 1e-9 })).rejects.toMatchObject({ code: 'time-limit' });
+    await expect(crossValidate(trainClassifier, { x, y: labels }, { timeLimit: 1e-9 })).rejects.toMatchObject({
+      code: 'time-limit',
+    });
   });
 });
 
 describe('the folds', () => {
-  const foldsOf = async (options, data = { x, y: labels }) => (await crossValidate(trainClassifier, data, options)).foldOfRow;
+  const foldsOf = async (options, data = { x, y: labels }) =>
+    (await crossValidate(trainClassifier, data, options)).foldOfRow;
 
   it('are stratified and seeded', async () => {
     const folds = await foldsOf({ seed: 1 });
-    for (let cell = 0; cell < 15; cell++) expect(folds.filter((fold, row) => 3 * fold + labels[row] === cell)).toHaveLength(4);
+    for (let cell = 0; cell < 15; cell++)
+      expect(folds.filter((fold, row) => 3 * fold + labels[row] === cell)).toHaveLength(4);
     expect(await foldsOf({ seed: 1 })).toEqual(folds);
     expect(await foldsOf({ seed: 2 })).not.toEqual(folds);
   });
@@ -123,10 +144,14 @@ describe('the folds', () => {
     const groups = labels.map((_, row) => row % 15);
     const folds = await foldsOf({ groups });
     expect(folds).toEqual(groups.map((group) => folds[group]));
-    for (let cell = 0; cell < 15; cell++) expect(folds.filter((fold, row) => 3 * fold + labels[row] === cell)).toHaveLength(4);
+    for (let cell = 0; cell < 15; cell++)
+      expect(folds.filter((fold, row) => 3 * fold + labels[row] === cell)).toHaveLength(4);
 
     const run = (rows, groups) => crossValidate(trainClassifier, { x: rows, y: labels }, { groups });
-    const named = await run(records.map((record, row) => ({ ...record, site: 100 * labels[row] + groups[row] })), 'site');
+    const named = await run(
+      records.map((record, row) => ({ ...record, site: 100 * labels[row] + groups[row] })),
+      'site',
+    );
     expect(named.predictions).toEqual((await run(records, groups)).predictions);
   });
 

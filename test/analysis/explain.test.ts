@@ -30,7 +30,9 @@ describe('importance', () => {
   it('needs no labels for one class, and probabilities for the log loss', async () => {
     expect(await explain(await trainOneClass({ x }), { x })).toMatchObject({ metric: 'inliers', rows: 90 });
     const data = { x, y: labels };
-    await expect(explain(await trainClassifier(data), data, { metric: 'logLoss' })).rejects.toThrow(/with probabilities/);
+    await expect(explain(await trainClassifier(data), data, { metric: 'logLoss' })).rejects.toThrow(
+      /with probabilities/,
+    );
   });
 });
 
@@ -55,7 +57,8 @@ describe('contributions', () => {
     expect(total(found)).toBeCloseTo(Math.max(...calibrated.probabilities([x[2]])[0]), 9);
 
     const plain = await trainClassifier({ x, y: labels.map((label) => label > 0) });
-    for (const row of [0, 1, 3]) expect(total(await explain(plain, { x }, { row }))).toBeCloseTo(Math.abs(plain.decide([x[row]])[0]), 9);
+    for (const row of [0, 1, 3])
+      expect(total(await explain(plain, { x }, { row }))).toBeCloseTo(Math.abs(plain.decide([x[row]])[0]), 9);
     await expect(explain(plain, { x }, { row: 90 })).rejects.toThrow(/only 90 rows/);
   });
 });

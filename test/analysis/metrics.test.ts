@@ -3,7 +3,15 @@ import { describe, expect, it } from 'vitest';
 import { readOutputs } from '../../src/analysis/metrics/outputs.ts';
 import { Reservoir } from '../../src/analysis/metrics/reservoir.ts';
 import { Tally } from '../../src/analysis/metrics/tally.ts';
-import { Evaluator, evaluate, generateSamples, split, trainClassifier, trainOneClass, trainRegressor } from '../../src/index.ts';
+import {
+  Evaluator,
+  evaluate,
+  generateSamples,
+  split,
+  trainClassifier,
+  trainOneClass,
+  trainRegressor,
+} from '../../src/index.ts';
 // Random decision values, with what scikit-learn 1.9's metric functions give for them (macro averages past two classes).
 import references from '../fixtures/scikit-learn-metrics.json' with { type: 'json' };
 import { makeRows } from '../support/problems.ts';
@@ -11,24 +19,33 @@ import { makeRows } from '../support/problems.ts';
 const binary = { task: 'classify', classes: [0, 1], multiclass: 'ovo' };
 
 function metricsOf(reading, values, y, weights?) {
-  return new Tally(reading.task, reading.classes).add(readOutputs(reading, Float64Array.from(values)), { y, weights }).result(true);
+  return new Tally(reading.task, reading.classes)
+    .add(readOutputs(reading, Float64Array.from(values)), { y, weights })
+    .result(true);
 }
 
 describe('the metrics', () => {
-  it.each(references)("match scikit-learn's: $name", ({ reading, calibrated, values, y, weights, expected, confusion }) => {
-    const each = (value) => Float64Array.from(reading.classes ?? [], () => value);
-    const sigmoids = calibrated ? { slopes: each(1), offsets: each(0) } : undefined;
-    const found = metricsOf({ ...reading, sigmoids }, values, y, weights);
-    for (const [name, value] of Object.entries(expected)) expect(found[name], name).toBeCloseTo(value, 9);
-    expect(found.confusion).toEqual(confusion);
-  });
+  it.each(references)(
+    "match scikit-learn's: $name",
+    ({ reading, calibrated, values, y, weights, expected, confusion }) => {
+      const each = (value) => Float64Array.from(reading.classes ?? [], () => value);
+      const sigmoids = calibrated ? { slopes: each(1), offsets: each(0) } : undefined;
+      const found = metricsOf({ ...reading, sigmoids }, values, y, weights);
+      for (const [name, value] of Object.entries(expected)) expect(found[name], name).toBeCloseTo(value, 9);
+      expect(found.confusion).toEqual(confusion);
+    },
+  );
 
   it('give as ROC AUC the share of pairs in the right order, with ties as half', () => {
     const row = fc.tuple(fc.integer({ min: -3, max: 3 }), fc.integer({ min: 0, max: 1 }));
     const property = fc.property(fc.array(row, { minLength: 1 }), (rows) => {
       const [negatives, positives] = [0, 1].map((label) => rows.filter(([, y]) => y === label).map(([value]) => value));
       const pairs = positives.flatMap((high) => negatives.map((low) => (Math.sign(high - low) + 1) / 2));
-      const { rocAuc, curves } = metricsOf(binary, rows.map(([value]) => value), rows.map(([, y]) => y));
+      const { rocAuc, curves } = metricsOf(
+        binary,
+        rows.map(([value]) => value),
+        rows.map(([, y]) => y),
+      );
       if (pairs.length === 0) return void expect(rocAuc).toBeUndefined();
       expect(rocAuc).toBeCloseTo(pairs.reduce((a, b) => a + b) / pairs.length, 12);
       expect(curves.roc[0].points.at(-1)).toEqual({ falsePositiveRate: 1, truePositiveRate: 1 });
@@ -81,7 +98,10 @@ describe('evaluate', () => {
 
   it('gives a one-class model its share of inliers, and more when there are labels', async () => {
     const model = await trainOneClass({ x: makeRows(2, 100).x }, { nu: 0.1 });
-    const x = [[0.7, 0.7, 0], [30, 30, 30]];
+    const x = [
+      [0.7, 0.7, 0],
+      [30, 30, 30],
+    ];
     expect(evaluate(model, { x })).toEqual({ task: 'one-class', rows: 2, inliers: 0.5 });
     expect(evaluate(model, { x, y: [1, -1] })).toMatchObject({ inliers: 0.5, accuracy: 1, rocAuc: 1 });
   });

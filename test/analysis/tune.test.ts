@@ -1,5 +1,14 @@
 import { describe, expect, it } from 'vitest';
-import { crossValidate, evaluate, generateSamples, logRange, trainClassifier, trainOneClass, trainRegressor, tune } from '../../src/index.ts';
+import {
+  crossValidate,
+  evaluate,
+  generateSamples,
+  logRange,
+  trainClassifier,
+  trainOneClass,
+  trainRegressor,
+  tune,
+} from '../../src/index.ts';
 import { runLocally } from '../../src/solvers/run.ts';
 import { makeRows } from '../support/problems.ts';
 
@@ -16,7 +25,11 @@ describe('a grid', () => {
     ['logLoss', { probability: true }],
   ])('has the fold scores of separate cross-validations, by %s', async (metric, more) => {
     const options = { tolerance: 1e-8, seed: 4, ...more };
-    const found = await tune(trainClassifier, data, { grid: { cost: [30, 0.5, 4], gamma: [0.1, 3] }, metric, ...options });
+    const found = await tune(trainClassifier, data, {
+      grid: { cost: [30, 0.5, 4], gamma: [0.1, 3] },
+      metric,
+      ...options,
+    });
     expect(found.trials).toHaveLength(6);
     for (const { parameters, foldScores } of found.trials) {
       const { folds } = await crossValidate(trainClassifier, data, { ...options, ...at(parameters) });
@@ -31,16 +44,26 @@ describe('a grid', () => {
   it("fits all of LIBSVM's 110 points, as one warm-started task for each gamma", async () => {
     const jobs = [];
     const runner = (job, running) => jobs.push(job) && runLocally(job, running);
-    const { trials, score, metrics } = await tune(trainClassifier, generateSamples('moons', { rows: 60 }), { grid: 'libsvm', runner });
+    const { trials, score, metrics } = await tune(trainClassifier, generateSamples('moons', { rows: 60 }), {
+      grid: 'libsvm',
+      runner,
+    });
     expect(trials.filter(({ foldScores }) => foldScores.length === 5)).toHaveLength(110);
     expect(trials.at(0).parameters).toEqual({ gamma: 2 ** -15, cost: 2 ** -5 });
     expect(trials.at(-1).parameters).toEqual({ gamma: 2 ** 3, cost: 2 ** 15 });
     expect(metrics.accuracy).toBe(score);
-    expect(jobs[0].tasks.map(({ fits }) => fits.filter(({ start }) => start !== undefined).length)).toEqual(Array(10).fill(50));
+    expect(jobs[0].tasks.map(({ fits }) => fits.filter(({ start }) => start !== undefined).length)).toEqual(
+      Array(10).fill(50),
+    );
   });
 
   it('gives the same on any number of threads', async () => {
-    const run = (threads) => tune(trainClassifier, moons, { grid: { cost: logRange(1, 100), gamma: logRange(0.01, 10) }, metric: 'rocAuc', threads });
+    const run = (threads) =>
+      tune(trainClassifier, moons, {
+        grid: { cost: logRange(1, 100), gamma: logRange(0.01, 10) },
+        metric: 'rocAuc',
+        threads,
+      });
     expect((await run(2)).trials).toEqual((await run(1)).trials);
   });
 
@@ -62,7 +85,9 @@ describe('a grid', () => {
     [{ grid: 'wide' }, /grid must be/],
     [{ metric: 'r2' }, /metric must be one of accuracy/],
     [{ kernel: 'linear', cost: 1 }, /nothing to search/],
-  ])('refuses bad options, case %#', (options, message) => expect(tune(trainClassifier, data, options)).rejects.toThrow(message));
+  ])('refuses bad options, case %#', (options, message) =>
+    expect(tune(trainClassifier, data, options)).rejects.toThrow(message),
+  );
 
   it('has ranges in equal ratios', () => {
     expect(logRange(0.1, 1000)).toEqual([0.1, 1, 10, 100, 1000]);
@@ -77,7 +102,9 @@ describe('the default search', () => {
     for (const unit of [1, 1e4]) {
       const fractions = [];
       const scaled = { x: { ...moons.x, values: moons.x.values.map((value) => unit * value) }, y: moons.y };
-      const { score, trials } = await tune(trainClassifier, scaled, { onProgress: ({ fraction }) => fractions.push(fraction) });
+      const { score, trials } = await tune(trainClassifier, scaled, {
+        onProgress: ({ fraction }) => fractions.push(fraction),
+      });
       expect(score).toBeGreaterThanOrEqual(grid.score - 0.0051);
       expect(trials.flatMap(({ foldScores }) => foldScores).length).toBeLessThan(550 / 3);
       expect(trials.some(({ status, foldScores }) => status === 'dropped' && foldScores.length === 1)).toBe(true);
@@ -126,13 +153,17 @@ describe('a search that is stopped', () => {
 
   it('gives a model, but no score, when nothing finished', async () => {
     const found = await tune(trainClassifier, moons, { grid: 'libsvm', timeLimit: 1e-9 });
-    expect(found).toMatchObject({ score: undefined, complete: false, trials: { length: 110 } });
+    expect(found).toMatchObject({ score: undefined, complete: false, parameters: { cost: 0.5, gamma: 0.5 } });
     expect(found.warnings[0]).toMatch(/not tuned/);
   });
 
   it('can be cancelled', async () => {
     const cancel = new AbortController();
-    const search = tune(trainClassifier, moons, { scale: 'standard', signal: cancel.signal, onProgress: () => cancel.abort() });
+    const search = tune(trainClassifier, moons, {
+      scale: 'standard',
+      signal: cancel.signal,
+      onProgress: () => cancel.abort(),
+    });
     await expect(search).rejects.toMatchObject({ code: 'aborted' });
   });
 });

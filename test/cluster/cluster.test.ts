@@ -1,9 +1,9 @@
-import { cpSync, readdirSync, readFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Store } from '../../src/cluster/store.ts';
-import { crossValidate, generateSamples, logRange, trainClassifier, tune } from '../../src/index.ts';
+import { crossValidate, type Dataset, generateSamples, logRange, trainClassifier, tune } from '../../src/index.ts';
 import { readDataset, runWorker, withCluster } from '../../src/node.ts';
 import { runCli, scratchFolder, startCli } from '../support/cli.ts';
 import { needs } from '../support/needs.ts';
@@ -14,7 +14,8 @@ const program = needs('redis-server');
 const folder = scratchFolder();
 const { x, labels } = makeRows(1, 200, 3, 4);
 const small = { x, y: labels };
-const trainOn = (url, options?, cluster?) => withCluster(url, (runner) => trainClassifier(small, { ...options, runner }), cluster);
+const trainOn = (url, options?, cluster?) =>
+  withCluster(url, (runner) => trainClassifier(small, { ...options, runner }), cluster);
 const keysOf = (client, kind) => client.keys(`maxmargin:${kind}:*`);
 
 /** A Redis with one worker, which runs in this process. */
@@ -36,14 +37,14 @@ describe.skipIf(!program)('a search on a cluster', () => {
   const file = join(folder, 'noisy.csv');
   const grid = { cost: logRange(1, 100), gamma: logRange(0.1, 0.8, 4) };
   const flags = ['--grid', 'cost=1..100', '--grid', 'gamma=0.1..0.8/4', '--metric', 'rocAuc'];
-  let data;
-  let local;
+  let data: Dataset;
+  let local: Awaited<ReturnType<typeof search>>;
   const search = async (runner?) => {
     const { model, trials } = await tune(trainClassifier, data, { grid, metric: 'rocAuc', runner });
     return { bytes: model.toBytes(), trials };
   };
   beforeAll(async () => {
-    await runCli(['generate', 'linear', '--rows', '1500', '--features', '10', '--noise', '1', '-o', file]);
+    await runCli(['generate', 'linear', '--rows', '800', '--features', '10', '--noise', '1', '-o', file]);
     data = await readDataset(file);
     local = await search();
   });
@@ -92,10 +93,16 @@ describe.skipIf(!program)('a search on a cluster', () => {
 describe.skipIf(!program)('a cluster', () => {
   it('gives the bits of a local run, for many classes and for folds', async () => {
     const { url } = await startCluster();
-    for (const options of [{ probability: true }, { kernel: 'linear' }, { cost: Infinity, kernel: 'laplacian' }, { landmarks: 20 }]) {
+    for (const options of [
+      { probability: true },
+      { kernel: 'linear' },
+      { cost: Infinity, kernel: 'laplacian' },
+      { landmarks: 20 },
+    ]) {
       expect((await trainOn(url, options)).toBytes()).toEqual((await trainClassifier(small, options)).toBytes());
     }
-    const validate = (runner?) => crossValidate('regress', generateSamples('sine', { rows: 100 }), { scale: 'range', runner });
+    const validate = (runner?) =>
+      crossValidate('regress', generateSamples('sine', { rows: 100 }), { scale: 'range', runner });
     expect((await withCluster(url, validate)).predictions).toEqual((await validate()).predictions);
   });
 
@@ -106,7 +113,9 @@ describe.skipIf(!program)('a cluster', () => {
     await store.holdData('rows', { values });
     await store.holdData('rows', 'not sent');
     expect(await client.hget('maxmargin:data:rows', 'chunks')).toBe('3');
-    expect(Buffer.from((await store.readData('rows')).values.slice().buffer).equals(Buffer.from(values.buffer))).toBe(true);
+    expect(Buffer.from((await store.readData('rows')).values.slice().buffer).equals(Buffer.from(values.buffer))).toBe(
+      true,
+    );
   });
 
   it('never resumes from a fit that ran out of time', async () => {
@@ -120,13 +129,18 @@ describe.skipIf(!program)('a cluster', () => {
 
   it("passes on a fit's own error, and refuses code and malformed tasks", async () => {
     const { url } = await startCluster();
-    await expect(trainOn(url, { kernel: { type: 'polynomial', degree: 900, gamma: 100 } })).rejects.toMatchObject({ code: 'overflow' });
-    await expect(trainOn(url, { kernel: { type: 'custom', compute: () => 1 } })).rejects.toThrow(/no custom kernel/);
-    const spoil = (change) => withCluster(url, (runner) => {
-      const spoilt = (job, options) => runner({ ...job, ...change(job) }, options);
-      return trainClassifier(small, { runner: spoilt });
+    await expect(trainOn(url, { kernel: { type: 'polynomial', degree: 900, gamma: 100 } })).rejects.toMatchObject({
+      code: 'overflow',
     });
-    const ofTask = (fields) => ({ tasks: [task] }) => ({ tasks: [{ ...task, ...fields }] });
+    await expect(trainOn(url, { kernel: { type: 'custom', compute: () => 1 } })).rejects.toThrow(/no custom kernel/);
+    const spoil = (change) =>
+      withCluster(url, (runner) => {
+        const spoilt = (job, options) => runner({ ...job, ...change(job) }, options);
+        return trainClassifier(small, { runner: spoilt });
+      });
+    const ofTask =
+      (fields) =>
+      ({ tasks: [task] }) => ({ tasks: [{ ...task, ...fields }] });
     await expect(spoil(ofTask({ rows: Int32Array.of(0, 200) }))).rejects.toThrow(/refused a task, for its row numbers/);
     await expect(spoil(ofTask({ tolerance: 'small' }))).rejects.toThrow(/tasks.0.tolerance/);
     await expect(spoil(ofTask({ kernel: { type: 'precomputed' } }))).rejects.toThrow(/kernel or solver/);
@@ -152,7 +166,13 @@ describe.skipIf(!program)('a cluster', () => {
       await runWorker(url).catch((error) => error),
       await trainOn(url.replace('redis:', 'reddish:')).catch((error) => error),
     ];
-    const messages = [/WRONGPASS/, /run this again to resume/, /Cannot reach Redis at 127.0.0.1:\d+: ECONNREFUSED/, /Cannot reach/, /URL must be like/];
+    const messages = [
+      /WRONGPASS/,
+      /run this again to resume/,
+      /Cannot reach Redis at 127.0.0.1:\d+: ECONNREFUSED/,
+      /Cannot reach/,
+      /URL must be like/,
+    ];
     expect(errors.map(({ message }) => message)).toEqual(messages.map((message) => expect.stringMatching(message)));
     for (const error of errors) expect(`${error.stack}${error.cause}`).not.toContain(PASSWORD);
   });
@@ -165,7 +185,12 @@ describe.skipIf(!program)('a cluster', () => {
     for (const name of readdirSync('node_modules').filter((name) => name !== 'bullmq')) {
       symlinkSync(resolve('node_modules', name), join(copy, 'node_modules', name));
     }
-    const { status, stderr } = spawnSync(process.execPath, [join(copy, 'dist/bin/maxmargin.js'), 'worker', '--redis', url]);
+    const { status, stderr } = spawnSync(process.execPath, [
+      join(copy, 'dist/bin/maxmargin.js'),
+      'worker',
+      '--redis',
+      url,
+    ]);
     expect([status, String(stderr)]).toEqual([1, expect.stringContaining('npm install bullmq ioredis')]);
   });
 });

@@ -39,9 +39,21 @@ async function freePort(): Promise<number> {
 /** It has a password, and persistence is on. */
 export async function startRedis(program: string, folder: string) {
   const port = await freePort();
-  const settings = { bind: '127.0.0.1', port, requirepass: PASSWORD, dir: mkdtempSync(join(folder, 'redis-')), appendonly: 'yes', save: '' };
+  const settings = {
+    bind: '127.0.0.1',
+    port,
+    requirepass: PASSWORD,
+    dir: mkdtempSync(join(folder, 'redis-')),
+    appendonly: 'yes',
+    save: '',
+  };
   const start = async () => {
-    const server = watch(spawn(program, Object.entries(settings).flatMap(([name, value]) => [`--${name}`, `${value}`])));
+    const server = watch(
+      spawn(
+        program,
+        Object.entries(settings).flatMap(([name, value]) => [`--${name}`, `${value}`]),
+      ),
+    );
     await server.until(/Ready to accept/);
     return server;
   };
@@ -55,6 +67,7 @@ export async function startRedis(program: string, folder: string) {
 export async function startWorker(url: string) {
   const worker = watch(startCli(['worker', '--redis', url, '--threads', '1']));
   await worker.until(/Waiting for tasks/);
-  const tasks = (event: 'began' | 'ended') => Array.from(worker.printed().matchAll(new RegExp(`Task (\\w+) ${event}`, 'g')), ([, id]) => id);
+  const tasks = (event: 'began' | 'ended') =>
+    Array.from(worker.printed().matchAll(new RegExp(`Task (\\w+) ${event}`, 'g')), ([, id]) => id);
   return { ...worker, tasks };
 }

@@ -3,7 +3,8 @@ import { isList } from '../../data/inputs.ts';
 import { KERNEL_PARAMETERS } from '../../train/kernel-option.ts';
 import type { AnyOptions, KernelOption } from '../../train/options.ts';
 import type { Settings } from '../../train/settings.ts';
-import { PARAMETERS, type Parameter, type Point } from '../results.ts';
+import { PARAMETERS, type Parameter, type Point, type Trial } from '../results.ts';
+import { sum } from '../statistics.ts';
 
 /** The values to try for each parameter, in all their combinations. */
 export type Grid = Partial<Record<Parameter, ArrayLike<number>>>;
@@ -83,6 +84,15 @@ export function byParameters(names: readonly Parameter[]): (a: Point, b: Point) 
     const name = names.find((name) => a[name] !== b[name]);
     return name ? (a[name] ?? 0) - (b[name] ?? 0) : 0;
   };
+}
+
+/** In factors of e, over the parameters that both points have. */
+export function distance(a: Point, b: Point): number {
+  return sum(PARAMETERS.map((name) => Math.abs(Math.log(Number(a[name]) / Number(b[name]))) || 0));
+}
+
+export function nearestFirst(trials: Trial[], centre: Point): Trial[] {
+  return trials.toSorted((a, b) => distance(a.parameters, centre) - distance(b.parameters, centre));
 }
 
 /** The options of training at one point. */

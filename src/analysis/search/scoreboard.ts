@@ -1,3 +1,4 @@
+import { chunksOf } from '../../core/chunks.ts';
 import { MaxMarginError } from '../../core/errors.ts';
 import { type Control, isPast, runSteps, type Steps } from '../../core/steps.ts';
 import { functionCount } from '../../model/voting.ts';
@@ -5,7 +6,7 @@ import { chooseMulticlass } from '../../train/classes.ts';
 import { lead, needsScores, ranksRows } from '../metrics/choice.ts';
 import { scoreOf } from '../metrics/tally.ts';
 import type { Metric } from '../metrics/types.ts';
-import { partOf } from '../progress.ts';
+import { inTurn } from '../progress.ts';
 import { PARAMETERS, type Point, type Trial } from '../results.ts';
 import { mean } from '../statistics.ts';
 import { type FoldOutputs, type Study, tallyFolds } from '../validation/study.ts';
@@ -62,11 +63,7 @@ export class Scoreboard {
   async advance(trials: Trial[], first: number, end: number, control: Control): Promise<void> {
     const folds = Array.from({ length: end - first }, (_, at) => first + at);
     const ordered = trials.toSorted((a, b) => alongCosts(a.parameters, b.parameters));
-    const size = this.trialsAJob();
-    for (let at = 0; at < ordered.length; at += size) {
-      const onProgress = partOf(control.onProgress, at / ordered.length, Math.min(1, (at + size) / ordered.length));
-      await this.fit(ordered.slice(at, at + size), folds, { ...control, onProgress });
-    }
+    await inTurn(chunksOf(ordered, this.trialsAJob()), control, (some, own) => this.fit(some, folds, own));
   }
 
   private readonly bestFirst = (a: Trial, b: Trial): number =>

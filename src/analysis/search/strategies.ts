@@ -2,10 +2,10 @@ import { type Control, isPast } from '../../core/steps.ts';
 import { lead } from '../metrics/choice.ts';
 import { lowerIsBetter, type Metric } from '../metrics/types.ts';
 import { partOf } from '../progress.ts';
-import { PARAMETERS, type Point, type Trial } from '../results.ts';
+import type { Point, Trial } from '../results.ts';
 import { sum } from '../statistics.ts';
 import { type Axis, defaultPoint } from './axes.ts';
-import { combinations } from './grid.ts';
+import { combinations, distance, nearestFirst } from './grid.ts';
 import type { Scoreboard } from './scoreboard.ts';
 
 /** The search looks around this many of its best points. */
@@ -78,13 +78,6 @@ function chance(metric: Metric, score: number, rows: number): number {
   return Math.sqrt((1 - score) * rows + 1) / rows;
 }
 
-/** In factors of e, over the parameters that the first point has. */
-function distance(point: Point, other: Point): number {
-  return sum(
-    PARAMETERS.map((name) => Math.abs(Math.log((point[name] ?? Number.NaN) / (other[name] ?? Number.NaN))) || 0),
-  );
-}
-
 /**
  * One batch shares the most work, but a deadline could leave all of it half done.
  * So under one the batches start small and double, with the points nearest to the defaults first.
@@ -97,7 +90,7 @@ async function inBatches(
 ): Promise<void> {
   if (control.deadline === undefined) return work(trials, control);
   const centre = board.ranking()[0]?.parameters ?? defaultPoint(board.study);
-  const ordered = trials.toSorted((a, b) => distance(a.parameters, centre) - distance(b.parameters, centre));
+  const ordered = nearestFirst(trials, centre);
   for (let start = 0; start < ordered.length; start = 2 * start + 1) {
     const end = Math.min(ordered.length, 2 * start + 1);
     const onProgress = partOf(control.onProgress, start / ordered.length, end / ordered.length);

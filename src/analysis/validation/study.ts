@@ -57,7 +57,8 @@ export async function openStudy(
   if (settings.warmStart) throw invalidOption('warmStart does not apply to folds: that model has seen their rows.');
   const run = runOptionsOf(settings);
   const { dataset: all, truth } = withTruth(task, data);
-  const strata = task === 'regress' ? new Uint8Array(all.y.length) : all.y;
+  // Rows without weight are dealt apart, so that they leave no fold short of real ones.
+  const strata = Array.from(all.y, (label, row) => (all.weights?.[row] === 0 ? '' : task === 'regress' ? 0 : label));
   const { dataset, folds } = makeFolds(all, strata, { folds: count, groups, timeOrder, seed: settings.seed });
   const whole = await runSteps(prepare(dataset, settings), { signal: run.signal });
   // What is wrong with all the rows, such as having one class, is better said now than by each fold.

@@ -1,0 +1,83 @@
+import { type Control, isPast } from '../../core/steps.ts';
+import { type Dataset, selectInputs } from '../../data/dataset.ts';
+import type { FitResult } from '../../solvers/job.ts';
+import { defaultRunner } from '../../solvers/runner.ts';
+import type { AnyOptions } from '../../train/options.ts';
+import { type Plan, planTasks } from '../../train/plan.ts';
+import type { Prepared } from '../../train/prepare.ts';
+import { checkOptions, type Settings } from '../../train/settings.ts';
+import { train } from '../../train/train.ts';
+import { findWarnings } from '../../train/warnings.ts';
+import { readOutputs } from '../metrics/outputs.ts';
+import { secondsLeft } from '../progress.ts';
+import { FoldJob } from './fold-job.ts';
+import type { FoldOutputs, Study } from './study.ts';
+
+export interface Fold {
+  number: number;
+  heldOut: Int32Array;
+  /** All the rows, with weight 0 on those that the fold's model must not see. */
+  training: Dataset;
+  prepared: Prepared;
+  /** Its features and classes are those of the whole data, so it can share a job with other folds. */
+  shares: boolean;
+}
+
+/** Fits every candidate on every one of these folds in one job, building no model. Gives `outputs[candidate][fold]`. */
+export async function fitTogether(
+  { settings, whole, run }: Study,
+  candidates: AnyOptions[],
+  folds: Fold[],
+  control: Control,
+): Promise<FoldOutputs[][]> {
+  const batch = new FoldJob(folds[0].shares ? whole : folds[0].prepared);
+  const readers = candidates.map((options) => {
+    const own = checkOptions(settings.task, options);
+    return folds.map((fold) => {
+      const plan = planTasks(fold.prepared, own);
+      const find = batch.add(plan, fold.number, fold.heldOut);
+      return (results: FitResult[][]) => readFits(fold, own, plan, find(results));
+    });
+  });
+  const results = await (settings.runner ?? defaultRunner)(batch.job, { ...run, ...control });
+  return readers.map((ofCandidate) => ofCandidate.map((read) => read(results)));
+}
+
+function readFits({ heldOut: rows, prepared }: Fold, settings: Settings, plan: Plan, fits: FitResult[]): FoldOutputs {
+  const { mean, spread } = prepared.targetScale ?? { mean: 0, spread: 1 };
+  const values = new Float64Array(rows.length * fits.length);
+  for (const [f, { heldOut = [] }] of fits.entries()) {
+    for (let row = 0; row < heldOut.length; row++) values[row * fits.length + f] = mean + spread * heldOut[row];
+  }
+  return {
+    rows,
+    outputs: readOutputs({ task: settings.task, classes: prepared.classes, multiclass: plan.multiclass }, values),
+    cutShort: fits.some(({ stop }) => stop === 'time-limit'),
+    warnings: () => findWarnings(prepared, settings, plan, fits),
+  };
+}
+
+/** Calibration has folds of its own within each fold, so it takes a whole model. */
+export async function fitCalibrated(
+  options: AnyOptions,
+  { training, heldOut: rows }: Fold,
+  { deadline, signal, onProgress }: Control,
+): Promise<FoldOutputs> {
+  const model = await train('classify', training, { ...options, signal, onProgress, timeLimit: secondsLeft(deadline) });
+  const cutShort = isPast(deadline);
+  const x = model.encode(selectInputs(training.x, rows));
+  const values = await model.decideEncoded(x, { signal, threads: options.threads });
+  const { warnings } = model.training;
+  return { rows, outputs: readOutputs(model.data, values), cutShort, warnings: () => warnings };
+}
+
+/** A fold that is left with one class predicts that class. */
+export function onlyClass({ heldOut: rows, prepared: { classes } }: Fold, calibrated: boolean): FoldOutputs {
+  const outputs = {
+    classes,
+    predicted: new Int32Array(rows.length),
+    scores: new Float64Array(rows.length).fill(1),
+    calibrated,
+  };
+  return { rows, outputs, cutShort: false, warnings: () => [] };
+}
