@@ -50,9 +50,8 @@ export function modelReport(findings: Findings): Promise<string> {
       ...(evaluation ? errorCards(evaluation) : []),
       importances && importanceCard(importances),
       search && searchCard(search),
+      evaluation && hasClasses(evaluation) && classesCard(evaluation, metrics.slice(HEADLINE_METRICS)),
       { title: 'The model', body: factTable(modelFacts(model.data)) },
-      metrics.length > HEADLINE_METRICS && { title: 'All metrics', body: factTable(Object.fromEntries(metrics)) },
-      evaluation && hasClasses(evaluation) && classesCard(evaluation),
       columnsCard(model.data),
     ],
   });
@@ -80,12 +79,13 @@ function errorCards(evaluation: Evaluation): (Card | false | undefined)[] {
   ];
 }
 
-function classesCard(metrics: ClassificationMetrics): Card {
+function classesCard(metrics: ClassificationMetrics, overall: [string, string][]): Card {
   const rows = shownClasses(metrics).map((k) => {
     const { label, support, precision, recall, f1 } = metrics.perClass[k];
     return [String(label), whole(support), ...[precision, recall, f1].map(percent)];
   });
-  return { title: 'Classes', body: table(['Class', 'Rows', 'Precision', 'Recall', 'F1'], rows) };
+  const byClass = table(['Class', 'Rows', 'Precision', 'Recall', 'F1'], rows);
+  return { title: 'More scores', body: [byClass, table(['Overall', 'Score'], overall)] };
 }
 
 function columnsCard({ encoder }: ModelData): Card | undefined {

@@ -49,7 +49,7 @@ ${cards.map((card) => card && renderCard(card, document))}
 export function renderCard({ title, hint, chart, body, wide }: Card, document: Document): Markup {
   const drawing = chart && renderChart({ ariaLabel: title, ...chart }, document);
   return html`<section class="card${wide && ' wide'}">
-<h2>${title}</h2>${hint && html`<p class="hint">${hint}</p>`}${drawing}${body}
+<h2>${title}</h2>${hint && html`<p class="hint">${hint}</p>`}${wide && drawing ? scrolling(drawing) : drawing}${body}
 </section>`;
 }
 
@@ -74,10 +74,15 @@ function warningList(warnings: readonly string[]): Content {
 export function table(header: string[], rows: Content[][], kind: 'numbers' | 'prose' = 'numbers'): Markup {
   const line = ([name, ...cells]: Content[]) =>
     html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
-  return html`<div class="scroll" tabindex="0"><table class="${kind}">
+  return scrolling(html`<table class="${kind}">
 ${header.length > 0 && html`<thead><tr>${header.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>`}
 <tbody>${rows.map(line)}</tbody>
-</table></div>`;
+</table>`);
+}
+
+/** What is too wide for a phone scrolls sideways, by keyboard too. */
+function scrolling(content: Markup): Markup {
+  return html`<div class="scroll" tabindex="0">${content}</div>`;
 }
 
 /** A table of names and values. A pair with no value is left out. */
@@ -85,5 +90,6 @@ export function factTable(facts: Record<string, string | undefined>): Markup {
   return table(
     [],
     Object.entries(facts).filter(([, value]) => value !== undefined),
+    'prose',
   );
 }

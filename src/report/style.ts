@@ -40,13 +40,16 @@ footer { margin-top: 24px; }
 .warnings li::marker { color: var(--series-1); }
 
 .scroll { margin-top: 10px; overflow-x: auto; }
+.scroll svg { min-width: 760px; margin: auto; }
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 10px; border-bottom: 1px solid var(--line); text-align: right; white-space: nowrap; }
 thead th { color: var(--faint); font-size: 13px; font-weight: 500; }
 tbody th { font-weight: 500; }
 tbody tr:last-child > * { border-bottom: 0; }
 tr > :first-child, .prose th, .prose td { padding-left: 0; text-align: left; }
-tr > :first-child, .prose td { min-width: 7em; white-space: normal; }
+tr > :first-child, .prose td { min-width: 5em; white-space: normal; overflow-wrap: anywhere; }
+.prose th { width: 40%; }
+.prose thead th + th { width: auto; }
 
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px; margin: 8px 0 0; padding: 0; list-style: none; font-size: 13px; }
 .legend b { margin-right: 5px; }

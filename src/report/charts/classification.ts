@@ -47,7 +47,7 @@ export function rocCard(curves: readonly RocCurve[]): Card {
   });
   const keys = ordered
     .slice(0, SERIES)
-    .map(({ label, area }, k) => key(`${label} (area ${area.toFixed(3)})`, colourOf(k)));
+    .map(({ label, area }, k) => key(`${label}: area ${area.toFixed(3)}`, colourOf(k)));
   const which = curves.length > SERIES ? ' The hardest classes are named.' : '';
   return {
     title: 'ROC curve',

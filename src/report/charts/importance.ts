@@ -15,13 +15,13 @@ export function importanceCard({ metric, importances }: Importances): Card {
   const cut = shown.length < importances.length ? ` The first ${MOST_COLUMNS} of ${whole(importances.length)}.` : '';
   return {
     title: 'What the model relies on',
-    hint: `How much worse it does when a column is shuffled, ± one standard deviation.${cut}`,
+    hint: `The harm of shuffling a column, ± one standard deviation.${cut}`,
     chart: {
       height: Math.min(36, 300 / shown.length) * shown.length + 46,
       marginTop: 4,
       marginBottom: 42,
       marginLeft: widthOf(shown.map(({ column }) => column)) + 12,
-      x: { label: `${METRICS[metric].name}, change`, grid: true, ticks: 5 },
+      x: { label: `${METRICS[metric].name}, worse by`, grid: true, ticks: 5 },
       y: {
         type: 'band',
         label: null,

@@ -24,7 +24,7 @@ export function matrixChart(rows: Axis, columns: Axis, cells: Cell[], width = 50
   const cellHeight = Math.max(16, Math.min(110, cellWidth, 270 / rows.names.length));
   const slanted = widthOf(columns.names) > cellWidth;
   const marginBottom = (slanted ? 0.7 * widthOf(columns.names) : 8) + (columns.label ? 38 : 16);
-  const fontSize = Math.min(16, cellHeight - 5, (11 * cellWidth) / widthOf(cells.map(({ text }) => text)));
+  const fontSize = Math.min(15, cellHeight - 5, (9.5 * cellWidth) / widthOf(cells.map(({ text }) => text)));
   const place = { x: 'column', y: 'row', rx: 3 };
   return {
     width,
@@ -34,9 +34,13 @@ export function matrixChart(rows: Axis, columns: Axis, cells: Cell[], width = 50
     marginBottom,
     x: { ...scaleOf(columns), tickRotate: slanted ? -40 : 0 },
     y: scaleOf(rows),
-    opacity: { domain: [0, 1], range: [0.06, 1] },
     marks: [
-      cell(cells, { ...place, fill: 'var(--heat)', fillOpacity: 'heat', title: 'detail' }),
+      cell(cells, {
+        ...place,
+        fill: 'var(--heat)',
+        fillOpacity: ({ heat }: Cell) => 0.09 + 0.91 * heat,
+        title: 'detail',
+      }),
       cell(cells, { ...place, filter: 'outlined', stroke: 'currentColor', strokeWidth: 2 }),
       fontSize >= 8
         ? text(cells, { ...place, text: 'text', fontSize: Math.floor(fontSize), pointerEvents: 'none' })
