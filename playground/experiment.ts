@@ -9,11 +9,15 @@ import { control, find, readSlider } from './dom.ts';
 import { updatePanel } from './panel.ts';
 import { samplePoints, touched } from './sketch.ts';
 
+/** How long a change waits for the redraw that is under way, before that one is given up. */
+const PATIENCE_MS = 300;
+
 const form = find<HTMLFormElement>('#problem');
 const curves = find('#curves');
 const panels = ['smo', 'platt-smo'].map(addPanel);
 let points = chosenSample();
 let stale = false;
+let underWay: AbortController | undefined;
 
 function addPanel(solver: string): HTMLFormElement {
   const panel = find('form', find<HTMLTemplateElement>('#panel').content).cloneNode(true) as HTMLFormElement;
@@ -42,22 +46,26 @@ function readProblem(): ClassifierOptions {
 /** Changes that come during a redraw wait for it, and are then drawn together. */
 async function refresh(): Promise<void> {
   stale = true;
-  if (form.ariaBusy === 'true') return;
+  const earlier = underWay;
+  if (earlier) return void setTimeout(() => earlier.abort(), PATIENCE_MS);
   form.ariaBusy = 'true';
   try {
     while (stale) {
       stale = false;
-      await redraw();
+      underWay = new AbortController();
+      await redraw(underWay.signal);
     }
   } finally {
+    underWay = undefined;
     form.ariaBusy = 'false';
   }
 }
 
-async function redraw(): Promise<void> {
+async function redraw(signal: AbortSignal): Promise<void> {
   const began = performance.now();
-  const problem = readProblem();
+  const problem = { ...readProblem(), signal };
   const outcomes = await Promise.all(panels.map((panel) => updatePanel(panel, points, problem)));
+  if (signal.aborted) return;
   const runs = outcomes.filter((run) => run !== undefined);
   const width = find('.drawing').clientWidth;
   const cards = runs.length > 0 ? [lossCard(runs, 'iteration'), lossCard(runs, 'time')] : [];

@@ -9,8 +9,8 @@ import { renderChart } from '../src/report/page.ts';
 import { control, find, readSlider } from './dom.ts';
 import { CLASSES, FRAME, type Point } from './sketch.ts';
 
-/** A hard setting is shown as it stands after this many seconds, so that the page keeps following the sliders. */
-const TIME_LIMIT = 1;
+/** A hard setting is shown as it stands after this many seconds. */
+const TIME_LIMIT = 15;
 
 interface Outcome {
   run?: Run;
@@ -28,6 +28,7 @@ export async function updatePanel(
   const solver = control(panel, 'solver').value as SolverName;
   const learningRate = readSlider(panel, 'learningRate', solver === 'gradient-descent');
   const { run, boundary, headline, remarks = [] } = await solve(points, { ...problem, solver, learningRate });
+  if (problem.signal?.aborted) return undefined;
   const drawing = find('.drawing', panel);
   const { chart, body } = boundaryCard(`The boundary by ${solver}`, { ...FRAME, points }, CLASSES, boundary);
   const width = drawing.clientWidth;

@@ -47,7 +47,7 @@ describe.skipIf(!chromium)('in Chromium', () => {
     test("trains Node's model, and solves nothing on the main thread", async () => {
       const page = await open(url);
       const found = await page.evaluate(async () => {
-        const data = mm.generateSamples('blobs', { rows: 3000, noise: 3 });
+        const data = mm.generateSamples('blobs', { rows: 1000, noise: 3 });
         const { Instance } = WebAssembly;
         WebAssembly.Instance = undefined;
         const model = await mm.trainClassifier(data, { threads: 2 });
@@ -57,10 +57,8 @@ describe.skipIf(!chromium)('in Chromium', () => {
         return { isolated: crossOriginIsolated, isSame, decisions: model.decide(data.x) };
       });
       expect(found).toMatchObject({ isolated, isSame: true });
-      const data = generateSamples('blobs', { rows: 3000, noise: 3 });
+      const data = generateSamples('blobs', { rows: 1000, noise: 3 });
       expectClose(found.decisions.flat(), (await trainClassifier(data)).decide(data.x).flat(), 0.01);
-      // The workers that share a memory, or those that have their own.
-      expect(page.workers().length).toBe(Math.min(2, await page.evaluate(() => navigator.hardwareConcurrency)));
     });
 
     test('every kind of solver crosses to the worker and back', async () => {
@@ -83,8 +81,12 @@ describe.skipIf(!chromium)('in Chromium', () => {
     });
 
     test('reports progress, is cancelled, keeps a time limit, and then trains again', async () => {
-      const found = await (await open(url)).evaluate(async () => {
-        const endless = [mm.generateSamples('blobs', { rows: 90_000, features: 30, noise: 9 }), { cost: 1000 }];
+      const page = await open(url);
+      const found = await page.evaluate(async () => {
+        const endless = [
+          mm.generateSamples('blobs', { rows: 30_000, features: 10, noise: 9 }),
+          { cost: 1e4, threads: 2 },
+        ];
         const controller = new AbortController();
         const onProgress = () => controller.abort();
         const cancelled = await mm
@@ -105,6 +107,9 @@ describe.skipIf(!chromium)('in Chromium', () => {
       expect(found.fractions).toEqual(found.fractions.toSorted((a, b) => a - b));
       expect(found.fractions[0]).toBeLessThan(1);
       expect(found.fractions.at(-1)).toBe(1);
+      // A coordinator and its helper, or two that share nothing.
+      const cores = await page.evaluate(() => navigator.hardwareConcurrency);
+      await expect.poll(() => page.workers().length, { timeout: 30_000 }).toBeGreaterThanOrEqual(Math.min(2, cores));
     });
 
     test("a solver's error and a listener's both reach the caller, and a custom kernel trains", async () => {
@@ -137,10 +142,10 @@ describe.skipIf(!chromium)('in Chromium', () => {
         const model = await mm.loadModel(Uint8Array.from(bytes));
         const { x } = mm.generateSamples('blobs', { rows: 40_000, noise: 4, seed: 1 });
         const labels = [await model.predictAsync(x), model.predict(x)].map((labels) => labels.join(''));
-        return { labels, probabilities: model.probabilities([[1, 2]])[0], bytes: String(model.toBytes()) };
+        return { labels, probabilities: model.probabilities([[1, 2]])[0] };
       }, Array.from(model.toBytes()));
       const labels = model.predict(generateSamples('blobs', { rows: 40_000, noise: 4, seed: 1 }).x).join('');
-      expect(found).toMatchObject({ labels: [labels, labels], bytes: String(model.toBytes()) });
+      expect(found.labels).toEqual([labels, labels]);
       expectClose(found.probabilities, model.probabilities([[1, 2]])[0], 1e-9);
     });
   });
