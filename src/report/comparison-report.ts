@@ -31,7 +31,7 @@ export function comparisonReport(comparison: Comparison, options: { title?: stri
   const curves = optimum === undefined ? ' The curves are of the first decision function.' : '';
   return renderPage({
     title: options.title ?? 'The solvers compared',
-    subtitle: `One problem, solved in ${count(runs.length, 'way')}: ${describeKernel(kernel)}, cost ${significant(cost)}.${curves}`,
+    subtitle: `One problem, solved in ${count(runs.length, 'way')}. The kernel is ${describeKernel(kernel)}, and the cost ${significant(cost)}.${curves}`,
     figures: {
       'Training rows': whole(comparison.trainRows),
       'Test rows': whole(comparison.testRows),

@@ -52,7 +52,7 @@ tr > :first-child, .prose td { min-width: 5em; white-space: normal; overflow-wra
 .prose thead th + th { width: auto; }
 
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px; margin: 8px 0 0; padding: 0; list-style: none; font-size: 13px; }
-.legend b { margin-right: 5px; }
+.legend b, th b { margin-right: 5px; }
 
 @media print { .card { break-inside: avoid; } }
 `;

@@ -40,7 +40,7 @@ export function legend(keys: (Markup | false)[]): Markup {
 }
 
 /** A name cut to fit on an axis. */
-export function shortened(name: string, most = 20): string {
+export function shortened(name: string, most = 24): string {
   const characters = [...name.replace(/\s+/g, ' ')];
   return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('');
 }

@@ -32,7 +32,7 @@ export function keyOfRun({ name }: Run, position: number): Markup {
 export function lossCard(runs: readonly Run[], by: keyof typeof ACROSS, optimum?: number): Card {
   return {
     title: `Loss by ${by}`,
-    hint: 'The primal objective, ½‖w‖² + C Σ loss. A shape marks where a solver stopped.',
+    hint: 'The primal objective, ½‖w‖² + C Σ loss, from start to stop.',
     chart: curves(runs, ACROSS[by], LOSS, optimum),
     body: legend([...runs.map(keyOfRun), optimum !== undefined && key('optimum', FAINT, '- -')]),
   };
@@ -43,18 +43,29 @@ export function distanceCard(runs: readonly Run[], optimum: number): Card {
   const of = ({ primal }: HistoryPoint) => Math.max(LEAST_DISTANCE, (primal - optimum) / optimum);
   return {
     title: 'Distance from the optimum',
-    hint: '(loss − optimum) / optimum, down to a millionth.',
-    chart: curves(runs, ACROSS.time, { label: 'Distance', of }),
+    hint: '(least loss so far − optimum) / optimum, down to a millionth.',
+    chart: curves(runs.map(bestSoFar), ACROSS.time, { label: 'Distance', of }),
     body: legend(runs.map(keyOfRun)),
   };
+}
+
+function bestSoFar({ name, history }: Run): Run {
+  let least = Infinity;
+  const improved = history.map((point) => {
+    if (point.primal < least) least = point.primal;
+    return { ...point, primal: least };
+  });
+  return { name, history: improved };
 }
 
 function curves(runs: readonly Run[], x: Measure, y: Measure, floor?: number): PlotOptions {
   const histories = runs.map(({ history }) => history.filter((point) => y.of(point) > 0 && y.of(point) < Infinity));
   const place = { x: x.of, y: y.of };
   const lines = histories.map((points, k) =>
-    line(points, { ...place, stroke: colourOf(FIRST_SERIES + k), strokeWidth: 1.8 }),
+    line(points, { ...place, stroke: colourOf(FIRST_SERIES + k), strokeWidth: 1.6 }),
   );
+  // A long, oscillating curve would hide the short ones if it lay on top.
+  const longestFirst = [...lines.keys()].sort((a, b) => histories[b].length - histories[a].length);
   const ends = histories.map((points, k) => {
     const look = { fill: colourOf(FIRST_SERIES + k), symbol: shapeOf(FIRST_SERIES + k).symbol };
     return dot(points.slice(-1), { ...place, ...look, r: 5.5, stroke: 'var(--card)', strokeWidth: 1 });
@@ -64,7 +75,7 @@ function curves(runs: readonly Run[], x: Measure, y: Measure, floor?: number): P
     height: 290,
     x: axisOf(x, histories.flat()),
     y: { ...axisOf(y, histories.flat()), grid: true },
-    marks: [floor ? ruleY([floor], GUIDE) : null, lines, ends],
+    marks: [floor ? ruleY([floor], GUIDE) : null, longestFirst.map((k) => lines[k]), ends],
   };
 }
 
