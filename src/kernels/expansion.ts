@@ -47,9 +47,12 @@ interface Packed {
 export class Expansion {
   private readonly kernel: Kernel;
   private readonly support: Support;
+  /** Whether to use float64 even where float32 is within the tolerance. */
+  private readonly exact: boolean;
   private packed?: Packed;
 
-  constructor(kernel: Kernel, support: Support) {
+  constructor(kernel: Kernel, support: Support, exact = false) {
+    this.exact = exact;
     this.kernel = kernel;
     this.support = support;
   }
@@ -140,7 +143,7 @@ export class Expansion {
 
   /** Rows up to this norm are accurate enough in float32. */
   private largestFastNorm({ fast }: Store, gain: number): number {
-    if (!fast || fast.rows.count < FEW_VECTORS) return -1;
+    if (this.exact || !fast || fast.rows.count < FEW_VECTORS) return -1;
     const usual = fast.rows.largestNorm;
     // Small functions, such as those of one class with a tiny nu, need a small error too.
     const allowed = ALLOWED_ERROR * Math.min(1, gain);

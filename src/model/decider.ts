@@ -22,7 +22,8 @@ export class Decider {
     if (weights) {
       values = yield* multiply(x as Matrix, weights, bias.length);
     } else if (support?.rows.length && rowCount(x) > 0) {
-      this.expansion ??= new Expansion(kernel, support);
+      // Another library's model should give that library's digits.
+      this.expansion ??= new Expansion(kernel, support, !this.data.training.solver);
       values = yield* this.expansion.evaluate(x, threads);
     } else {
       values = new Float64Array(rowCount(x) * bias.length);

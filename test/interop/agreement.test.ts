@@ -85,7 +85,6 @@ describe.skipIf(!libsvm)('300 random problems', () => {
   test.each([0, 1, 2, 3, 4])('agree with svm-train -s %i, or are certified by the KKT check', async (type) => {
     const counts = { same: 0, certified: 0, 'no margin': 0 };
     for (let seed = type; seed < 300; seed += 5) counts[await compare(seed)]++;
-    console.log(type, counts);
     expect(counts.same).toBeGreaterThanOrEqual(48);
   });
 });

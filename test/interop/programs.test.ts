@@ -17,8 +17,8 @@ const write = (name: string, text: string) => {
   return at(name);
 };
 
-const { x, labels, targets } = makeRows(1, 130, 3, 4);
-const TRAINING = 90;
+const { x, labels, targets } = makeRows(1, 200, 3, 4);
+const TRAINING = 160;
 const kernelRows = x.map((row, at) => [
   at + 1,
   ...x.slice(0, TRAINING).map((other) => Math.exp(-0.3 * row.reduce((sum, v, k) => sum + (v - other[k]) ** 2, 0))),
@@ -36,7 +36,7 @@ async function expectSamePredictions(test: string, model: string, flags: string[
   const mine = await ours('svm-predict', [...flags, test, at(model), at('ours.out')]);
   expect([theirs.status, mine.status, mine.stderr]).toEqual([0, 0, '']);
   expect(wordsIn(read('ours.out'))).toBe(wordsIn(read('theirs.out')));
-  expectClose(numbersIn(read('ours.out')), numbersIn(read('theirs.out')), 1e-5);
+  expectClose(numbersIn(read('ours.out')), numbersIn(read('theirs.out')), flags.length > 0 ? 2e-6 : 1e-11);
   expect(wordsIn(mine.stdout)).toBe(wordsIn(theirs.stdout));
   expectClose(numbersIn(mine.stdout), numbersIn(theirs.stdout), 1e-5);
 }
@@ -48,7 +48,7 @@ describe.skipIf(!libsvm)('against LIBSVM', () => {
   const settings = [0, 1, 2, 3, 4].flatMap((s) => [0, 1, 2, 3, 4].flatMap((t) => [0, 1].map((b) => ({ s, t, b }))));
   test.each(settings)('each predicts alike from the models of both: -s $s -t $t -b $b', async ({ s, t, b }) => {
     const [train, test] = files(s, t, t % 2 ? 2 : 4);
-    const flags = `-s ${s} -t ${t} -b ${b} -g 0.1 -r 0.5 -n 0.6 -c 2 -e 1e-5`.split(' ');
+    const flags = `-s ${s} -t ${t} -b ${b} -g 0.1 -r 0.5 -n 0.8 -c 2 -e 1e-5`.split(' ');
     const theirs = real('svm-train', [...flags, train, at('theirs.model')]);
     const mine = await ours('svm-train', [...flags, train, at('ours.model')]);
     expect(mine.status, mine.stderr).toBe(0);
