@@ -52,9 +52,8 @@ function countTitles(sample: readonly string[][], usual: number, reading: Readin
   const isTitle = (row: string[]): boolean => {
     const filled = row.filter(Boolean);
     if (full < 2 || isValue(filled[0]) || (filled.length > 1 && namesColumns(row, reading))) return false;
-    return filled[0].startsWith('#')
-      ? row.length !== usual
-      : row.length < usual - 1 || filled.length <= Math.max(full / 2, 1);
+    if (filled.length <= Math.max(full / 2, 1)) return true;
+    return filled[0].startsWith('#') ? row.length !== usual : row.length < usual - 1;
   };
   const first = sample.findIndex((row) => !isTitle(row));
   return Math.max(first, 0);

@@ -15,7 +15,7 @@ export function textFormat(head: string): Format {
     );
   }
   const lines = head.split(/[\r\n]+/, 1000).map((line) => line.trim());
-  const content = lines.filter((line) => /^[^#%]/.test(line));
+  const content = lines.filter((line) => line !== '' && !/^(#|%|\/\/|```)/.test(line));
   if (/^@relation\b/i.test(content[0] ?? '')) return 'arff';
   if (/^(\{\s*("|\}|$)|\[\s*([{["\]]|$))/.test(content[0] ?? '')) return 'json';
   // A label alone is a row of zeros, and tells nothing.

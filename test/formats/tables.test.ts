@@ -29,6 +29,7 @@ describe('one table, as people save it', () => {
       'empty rows': plain.replace('b\n', 'b\n\n  \n,,\n'),
       'a separator after each row': plain.replaceAll('\n', ',\n'),
       'a title': `Fruit report,,\n\n${plain}`,
+      'padded comments': `# made by hand,,\n${plain}`,
       comments: `# made, by hand\n${plain.replace('b\n', 'b\n# more\n')}`,
       'a row of units': plain.replace('\n', '\ncm,,\n'),
       'a repeated header': plain.replace('b\n', 'b\nsize,colour,kind\n'),
