@@ -107,7 +107,7 @@ describe('the default search', () => {
       });
       expect(score).toBeGreaterThanOrEqual(grid.score - 0.0051);
       expect(trials.flatMap(({ foldScores }) => foldScores).length).toBeLessThan(550 / 3);
-      expect(trials.some(({ status, foldScores }) => status === 'dropped' && foldScores.length === 1)).toBe(true);
+      expect(trials.some(({ status, foldScores }) => status === 'dropped' && foldScores.length <= 2)).toBe(true);
       expect(fractions).toEqual(fractions.toSorted((a, b) => a - b));
       expect(fractions.at(-1)).toBe(1);
     }

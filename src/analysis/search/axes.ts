@@ -3,22 +3,25 @@ import { kernelFor } from '../../train/prepare.ts';
 import type { Parameter, Point } from '../results.ts';
 import { deviation } from '../statistics.ts';
 import type { Study } from '../validation/study.ts';
-import { isFree, powersOfTwo } from './grid.ts';
+import { combinations, distance, isFree, powersOfTwo } from './grid.ts';
 
 /** The values that the default search may give one parameter. */
 export interface Axis {
   name: Parameter;
   /** Rising. */
   values: number[];
-  /** Those that it tries first. */
+  /** The positions of those that it tries first. */
   opening: number[];
 }
 
-/** Costs and gammas are odd powers of two, as in LIBSVM's grid, so that the two searches can be read side by side. */
-function powersAround(name: Parameter, centre: number, steps: [number, number], opening: [number, number]): Axis {
+/** Steps of four from the centre, on odd powers of two as in LIBSVM's grid, so that the two can be read side by side. */
+function powersAround(name: Parameter, centre: number, [down, up]: [number, number], opening: number[]): Axis {
   const exponent = 2 * Math.round((Math.log2(centre) - 1) / 2) + 1;
-  const powers = ([down, up]: [number, number]) => powersOfTwo(exponent + 2 * down, exponent + 2 * up);
-  return { name, values: powers(steps), opening: powers(opening) };
+  return {
+    name,
+    values: powersOfTwo(exponent + 2 * down, exponent + 2 * up),
+    opening: opening.map((step) => step - down),
+  };
 }
 
 /** The parameters that training would use if it were told nothing more. */
@@ -27,8 +30,7 @@ export function defaultPoint({ whole, settings }: Study): Point {
 }
 
 /** An axis for each free parameter, centred on the data's own scale. */
-export function axesFor(study: Study): Axis[] {
-  const { whole, settings } = study;
+export function axesFor({ whole, settings }: Study): Axis[] {
   // A regression's coefficients and its tube are in the target's units.
   const target = (settings.task === 'regress' && deviation(Array.from(whole.y))) || 1;
   const { gamma = 1 } = isTexts(whole.x) ? {} : (kernelFor(whole, { type: 'rbf' }) as Point);
@@ -36,10 +38,34 @@ export function axesFor(study: Study): Axis[] {
   const cost = 2 * target * (settings.kernel.type === 'linear' ? gamma : 1);
   const tubes = [0.01, 0.03, 0.1, 0.3].map((share) => Number((share * target).toPrecision(1)));
   const axes: Axis[] = [
-    powersAround('gamma', gamma, [-7, 5], [-2, 1]),
-    powersAround('cost', cost, [-4, 7], [-1, 2]),
-    { name: 'epsilon', values: tubes, opening: [tubes[2]] },
-    { name: 'nu', values: [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5], opening: [0.02, 0.05, 0.1, 0.2] },
+    powersAround('gamma', gamma, [-7, 5], [-4, -3, -2, -1, 0, 1]),
+    powersAround('cost', cost, [-4, 7], [-1, 0, 1]),
+    { name: 'epsilon', values: tubes, opening: [2] },
+    { name: 'nu', values: [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5], opening: [2, 4] },
   ];
   return axes.filter(({ name }) => isFree(name, settings));
+}
+
+/**
+ * For a small gamma, models with the same cost × gamma are nearly alike (Keerthi and Lin, 2003), so the good points lie
+ * along a diagonal. The opening follows it: the cost goes up a step for each step that gamma is below its centre.
+ */
+export function openingPoints(axes: Axis[]): Point[] {
+  const centre = axes.find(({ name }) => name === 'gamma')?.opening.at(-2) ?? 0;
+  return combinations(Object.fromEntries(axes.map(({ name, opening }) => [name, opening]))).map((positions) => {
+    const rise = Math.max(0, centre - (positions.gamma ?? 0));
+    return Object.fromEntries(
+      axes.map(({ name, values }) => [name, values[Number(positions[name]) + (name === 'cost' ? rise : 0)]]),
+    );
+  });
+}
+
+/** The nearest point on the axes, and all those within a step of it. */
+export function neighbours(point: Point, axes: Axis[]): Point[] {
+  const around = axes.map(({ name, values }) => {
+    const distances = values.map((value) => distance({ [name]: value }, point));
+    const nearest = distances.indexOf(Math.min(...distances));
+    return [name, values.slice(Math.max(0, nearest - 1), nearest + 2)];
+  });
+  return combinations(Object.fromEntries(around));
 }

@@ -31,6 +31,7 @@ export class Scoreboard {
   private readonly validator: Validator;
   /** Only of the trials that are under way, and of the best. */
   private readonly outputs = new Map<Trial, FoldOutputs[]>();
+  private readonly entered = new Set<string>();
   private leader?: Trial;
 
   constructor(study: Study, metric: Metric) {
@@ -39,10 +40,15 @@ export class Scoreboard {
     this.validator = new Validator(study);
   }
 
+  /** Gives a trial for each point that has none yet. */
   enter(points: Point[]): Trial[] {
-    const trials = points.map((parameters): Trial => ({ parameters, status: 'unfinished', foldScores: [] }));
-    this.trials.push(...trials);
-    return trials;
+    const known = this.trials.length;
+    for (const parameters of points) {
+      const key = JSON.stringify(parameters);
+      if (!this.entered.has(key)) this.trials.push({ parameters, status: 'unfinished', foldScores: [] });
+      this.entered.add(key);
+    }
+    return this.trials.slice(known);
   }
 
   /** The trials that were scored on every fold, best first. */
