@@ -25,6 +25,10 @@ export function skip(array: Doubles, count: i32): Doubles {
   return array + ((<usize>count) << 3);
 }
 
+export function addTo(address: usize, amount: f64): void {
+  store<f64>(address, load<f64>(address) + amount);
+}
+
 export function addProduct(sum: v128, a: v128, b: v128): v128 {
   return f64x2.add(sum, f64x2.mul(a, b));
 }

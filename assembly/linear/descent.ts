@@ -1,61 +1,48 @@
-import { Doubles, doubleAt, Integers, integerAt, setDouble, setInteger } from './arrays';
+import { Doubles, doubleAt, integerAt, setDouble, setInteger } from './arrays';
 import { addRow, Rows, rowDot } from './rows';
 import { Terms } from './terms';
 
-/** One fit's coordinate descent. Its fields are those of `State` in src/solvers/primal/coordinate-descent.ts. */
+/** One fit's coordinate descent. `Field` in src/solvers/primal/coordinate-descent.ts has the same order. */
 @unmanaged
-class Descent {
-  terms: f64;
-  weights: f64;
+export class Descent {
   softness: f64;
   top: f64;
+  /** What a step in Σ coefficient adds to the bias. */
   penalty: f64;
+  /** A term at a bound leaves play when it is pressed against it harder than this. */
   patience: f64;
+  /** The state of Lehmer's generator, from 1 to 2³¹ − 2. */
   random: f64;
+  /** The terms in play are the first `active` of the terms' list, and this sweep has been to the first `visited`. */
   active: f64;
   visited: f64;
+  /** The extremes, in this sweep, of the bias change that a term would like. */
   lowest: f64;
   highest: f64;
+  /** Σ coefficient. */
   imbalance: f64;
 }
 
-/** Lehmer's generator: the state stays between 1 and 2³¹ − 2. */
-function nextRandom(state: u64): u64 {
-  return (state * 48271) % 2147483647;
-}
-
-/**
- * Carries on the sweep of each fit in `fits` for `budget` more terms at most. A sweep visits the first `active` terms of
- * the fit's `list` in random order, sets each share to its best value, and drops those that are well stuck at a bound.
- */
+/** Carries a sweep on, in random order, for `budget` more terms at most. */
 export function sweep(
-  _thread: i32,
-  from: i32,
-  to: i32,
+  state: Descent,
   x: Rows,
+  terms: Terms,
+  weights: Doubles,
   norms: Doubles,
   biasAt: i32,
-  fits: Integers,
   budget: i32,
 ): void {
-  for (let fit = from; fit < to; fit++) {
-    sweepOne(changetype<Descent>(<usize>integerAt(fits, fit)), x, norms, biasAt, budget);
-  }
-}
-
-function sweepOne(state: Descent, x: Rows, norms: Doubles, biasAt: i32, budget: i32): void {
-  const terms = changetype<Terms>(<usize>state.terms);
-  const weights = <Doubles>state.weights;
   const order = terms.list;
   let random = <u64>state.random;
   let active = <i32>state.active;
   let visited = <i32>state.visited;
   for (; budget > 0 && visited < active; budget--) {
-    random = nextRandom(random);
+    random = (random * 48271) % 2147483647;
     const drawn = visited + <i32>((random * <u64>(active - visited)) >> 31);
     const term = integerAt(order, drawn);
     setInteger(order, drawn, integerAt(order, visited));
-    if (visit(state, terms, term, x, norms, weights, biasAt)) setInteger(order, visited++, term);
+    if (visit(state, x, terms, term, weights, norms, biasAt)) setInteger(order, visited++, term);
     else setInteger(order, visited, integerAt(order, --active));
   }
   state.random = <f64>random;
@@ -63,8 +50,8 @@ function sweepOne(state: Descent, x: Rows, norms: Doubles, biasAt: i32, budget: 
   state.visited = visited;
 }
 
-/** One coordinate's step. Says whether the term stays in play. */
-function visit(state: Descent, terms: Terms, term: i32, x: Rows, norms: Doubles, weights: Doubles, biasAt: i32): bool {
+/** Sets one share to its best value, and says whether the term stays in play. */
+function visit(state: Descent, x: Rows, terms: Terms, term: i32, weights: Doubles, norms: Doubles, biasAt: i32): bool {
   const row = integerAt(terms.rows, term);
   const cost = doubleAt(terms.costs, term);
   const share = doubleAt(terms.shares, term);
@@ -83,4 +70,50 @@ function visit(state: Descent, terms: Terms, term: i32, x: Rows, norms: Doubles,
   setDouble(weights, biasAt, bias + state.penalty * change);
   state.imbalance += change;
   return true;
+}
+
+/** Lists the terms that are off their bounds, or pressed against them by no more than `near`, and counts them. */
+export function listInPlay(terms: Terms, top: f64, near: f64): i32 {
+  let listed = 0;
+  for (let k = 0; k < terms.count; k++) {
+    const slack = copysign(1.0, doubleAt(terms.costs, k)) * doubleAt(terms.residuals, k);
+    const share = doubleAt(terms.shares, k);
+    setInteger(terms.list, listed, k);
+    listed += (i32(share > 0) | i32(slack >= -near)) & (i32(share < top) | i32(slack <= near));
+  }
+  return listed;
+}
+
+/** How far a share may safely be moved either way. */
+function roomOf(share: f64, top: f64): f64 {
+  return share * (1 - share / top);
+}
+
+/** Σ |cost| × room. */
+export function totalRoom(terms: Terms, top: f64): f64 {
+  let total: f64 = 0;
+  for (let k = 0; k < terms.count; k++) total += abs(doubleAt(terms.costs, k)) * roomOf(doubleAt(terms.shares, k), top);
+  return total;
+}
+
+/** Raises each coefficient by `rate` × |cost| × room. Lists the rows, with the changes in `moves`, and counts them. */
+export function useRoom(terms: Terms, top: f64, rate: f64): i32 {
+  let listed = 0;
+  for (let k = 0; k < terms.count; k++) {
+    const cost = doubleAt(terms.costs, k);
+    const share = doubleAt(terms.shares, k);
+    const change = copysign(1.0, cost) * rate * roomOf(share, top);
+    setDouble(terms.shares, k, share + change);
+    setInteger(terms.list, listed, integerAt(terms.rows, k));
+    setDouble(terms.moves, listed, cost * change);
+    listed += i32(change != 0);
+  }
+  return listed;
+}
+
+/** Σ ‖x‖² over the terms. */
+export function totalNorm(terms: Terms, norms: Doubles): f64 {
+  let total: f64 = 0;
+  for (let k = 0; k < terms.count; k++) total += doubleAt(norms, integerAt(terms.rows, k));
+  return total;
 }

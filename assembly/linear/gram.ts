@@ -1,5 +1,5 @@
 // Sums of weighted outer products. A Gram matrix is `width` × `width`, row after row; only its lower triangle counts.
-import { addProduct, Doubles, doubleAt, Integers, integerAt, skip } from './arrays';
+import { addProduct, addTo, Doubles, doubleAt, Integers, integerAt, skip } from './arrays';
 import { denseRow, placeOf, Rows, valuesFrom } from './rows';
 
 /** Rows to a panel. A panel is strips of 4 columns; each strip holds those columns of every row in turn. */
@@ -30,10 +30,6 @@ export function addOuterProducts(
     fillPanel(thread, 0, depth, x, list + ((<usize>first) << 2), skip(weights, first), panel, depth);
     addPanel(thread, 0, width >> 2, gram, width, panel, depth, sign);
   }
-}
-
-function addTo(address: usize, amount: f64): void {
-  store<f64>(address, load<f64>(address) + amount);
 }
 
 /** Two lines of the matrix at a time, so that each entry is loaded half as often. */

@@ -1,10 +1,10 @@
 export { addScaled, dot, mergeLanes } from './arrays';
 export { audit } from './audit';
 export { eliminate, substitute } from './cholesky';
-export { sweep } from './descent';
+export { listInPlay, sweep, totalNorm, totalRoom, useRoom } from './descent';
 export { addOuterProducts, addPanel, fillPanel } from './gram';
 export { labelClasses, labelTube, listCoefficients, numberRows } from './labels';
-export { areOnes, largest, packDense, packSparse } from './pack';
+export { areOnes, largest, packDense, packSparse, widenRows } from './pack';
 export { accumulate, accumulateSquares, multiply } from './rows';
 export {
   advance,

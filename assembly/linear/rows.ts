@@ -1,4 +1,16 @@
-import { addScaled, Doubles, dot, doubleAt, Integers, integerAt, setDouble, skip } from './arrays';
+import {
+  addProduct,
+  addScaled,
+  addTo,
+  sumOfLanes,
+  Doubles,
+  dot,
+  doubleAt,
+  Integers,
+  integerAt,
+  setDouble,
+  skip,
+} from './arrays';
 
 /** A matrix whose rows end in a 1, for the bias. Dense rows are then padded with zeros to `width`. */
 @unmanaged
@@ -26,33 +38,39 @@ export function placeOf(x: Rows, entry: i32): Integers {
   return x.places + ((<usize>entry) << 2);
 }
 
+/** The vector's values at two neighbouring places. */
+function gather(vector: Doubles, places: Integers): v128 {
+  return v128.load64_lane(vector + load<u32>(places, 4), v128.load64_zero(vector + load<u32>(places)), 1);
+}
+
 function sparseDot(x: Rows, row: i32, vector: Doubles): f64 {
   const first = integerAt(x.offsets, row);
-  const last = placeOf(x, integerAt(x.offsets, row + 1) - 1);
+  const end = placeOf(x, integerAt(x.offsets, row + 1));
   let place = placeOf(x, first);
   let value = valuesFrom(x, first);
-  let even: f64 = 0;
-  let odd: f64 = 0;
-  for (; place < last; place += 8, value += 16) {
-    even += load<f64>(value) * load<f64>(vector + load<u32>(place));
-    odd += load<f64>(value, 8) * load<f64>(vector + load<u32>(place, 4));
+  let low = f64x2.splat(0);
+  let high = low;
+  for (; place + 12 < end; place += 16, value += 32) {
+    low = addProduct(low, v128.load(value), inline.always(gather(vector, place)));
+    high = addProduct(high, v128.load(value, 16), inline.always(gather(vector, place + 8)));
   }
-  if (place == last) even += load<f64>(vector + load<u32>(place));
-  return even + odd;
+  let sum = sumOfLanes(f64x2.add(low, high));
+  for (; place < end; place += 4, value += 8) sum += load<f64>(value) * load<f64>(vector + load<u32>(place));
+  return sum;
 }
 
 function sparseAdd(x: Rows, row: i32, factor: f64, sum: Doubles): void {
   const first = integerAt(x.offsets, row);
-  const last = placeOf(x, integerAt(x.offsets, row + 1) - 1);
+  const end = placeOf(x, integerAt(x.offsets, row + 1));
   let place = placeOf(x, first);
   let value = valuesFrom(x, first);
-  for (; place < last; place += 8, value += 16) {
-    const even = sum + load<u32>(place);
-    const odd = sum + load<u32>(place, 4);
-    store<f64>(even, load<f64>(even) + factor * load<f64>(value));
-    store<f64>(odd, load<f64>(odd) + factor * load<f64>(value, 8));
+  for (; place + 12 < end; place += 16, value += 32) {
+    addTo(sum + load<u32>(place), factor * load<f64>(value));
+    addTo(sum + load<u32>(place, 4), factor * load<f64>(value, 8));
+    addTo(sum + load<u32>(place, 8), factor * load<f64>(value, 16));
+    addTo(sum + load<u32>(place, 12), factor * load<f64>(value, 24));
   }
-  if (place == last) store<f64>(sum + load<u32>(place), load<f64>(sum + load<u32>(place)) + factor);
+  for (; place < end; place += 4, value += 8) addTo(sum + load<u32>(place), factor * load<f64>(value));
 }
 
 export function rowDot(x: Rows, row: i32, vector: Doubles): f64 {

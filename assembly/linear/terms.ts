@@ -22,8 +22,10 @@ export class Terms {
   shares: Doubles;
   moves: Doubles;
   list: Integers;
-  curved: Bytes;
 }
+
+/** 2³² over the golden ratio. Its multiples are evenly spread, and follow no period in the data. */
+const GOLDEN: u32 = 2654435769;
 
 /** clamp(side × residual × stiffness, 0, top), for two terms. */
 function sharesAt(residuals: v128, costs: v128, stiffness: v128, top: v128): v128 {
@@ -108,26 +110,34 @@ export function advance(terms: Terms, from: i32, to: i32, length: f64, stiffness
 }
 
 /**
- * Updates the `curved` flags. The rows of the terms that became curved go to the front of `list`, and those that ceased
- * to be go to its back, with their costs' sizes at the same places in `moves`. `counts` holds how many entered, how many
- * left and how many are curved.
+ * Compares the curved terms, in a fixed sample of the given `rate`, with `flags`, which it updates; with none if that
+ * is 0. The rows of the terms that entered go to the front of `list`, and those that left go to its back, with their
+ * costs' sizes at the same places in `moves`. `counts` holds how many entered, how many left and how many are curved.
  */
-export function listCurved(terms: Terms, from: i32, to: i32, top: f64, counts: Integers): void {
+export function listCurved(
+  terms: Terms,
+  from: i32,
+  to: i32,
+  top: f64,
+  rate: f64,
+  flags: Bytes,
+  counts: Integers,
+): void {
+  const limit = <u32>(rate * u32.MAX_VALUE);
   const rows = terms.rows;
   const costs = terms.costs;
   const shares = terms.shares;
   const moves = terms.moves;
   const list = terms.list;
-  const flags = terms.curved;
   let front = integerAt(counts, 0);
   let back = terms.count - 1 - integerAt(counts, 1);
   let total = integerAt(counts, 2);
   for (let k = from; k < to; k++) {
     const share = doubleAt(shares, k);
-    const now = i32(share > 0) & i32(share < top);
-    const changed = now ^ <i32>load<u8>(flags + k);
+    const now = i32(share > 0) & i32(share < top) & i32(<u32>k * GOLDEN <= limit);
+    const changed = flags ? now ^ <i32>load<u8>(flags + k) : now;
     const place = select(front, back, now);
-    store<u8>(flags + k, now);
+    if (flags) store<u8>(flags + k, now);
     setInteger(list, place, integerAt(rows, k));
     setDouble(moves, place, abs(doubleAt(costs, k)));
     total += now;
@@ -180,8 +190,8 @@ export function copyListed(terms: Terms, part: Terms): void {
 export function copySample(terms: Terms, part: Terms): void {
   const run = <f64>terms.count / part.count;
   for (let k = 0; k < part.count; k++) {
-    const turn = k * 0.6180339887498949;
-    setInteger(terms.list, k, <i32>((k + turn - floor(turn)) * run));
+    const turn = <f64>(<u32>k * GOLDEN) / 4294967296.0;
+    setInteger(terms.list, k, <i32>((k + turn) * run));
   }
   copyListed(terms, part);
   for (let k = 0; k < part.count; k++) setDouble(part.costs, k, run * doubleAt(part.costs, k));

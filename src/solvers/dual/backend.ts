@@ -1,5 +1,5 @@
 import { asPart, type Steps } from '../../core/steps.ts';
-import { isSparse, type Matrix, sequence } from '../../data/features.ts';
+import { type Matrix, sequence } from '../../data/features.ts';
 import type { Arena } from '../../engine/arena.ts';
 import type { Team } from '../../engine/team.ts';
 import { program as dual } from '../../generated/dual.ts';
@@ -13,6 +13,7 @@ import { findTwins, orderByLength } from '../../kernels/twins.ts';
 import type { Backend } from '../backend.ts';
 import type { FitResult, Job, Task } from '../job.ts';
 import { trainingRows } from '../rows.ts';
+import { addWeights } from '../weights.ts';
 import { Matrices } from './matrices.ts';
 import { pointsOf } from './points.ts';
 import { Session } from './session.ts';
@@ -56,19 +57,6 @@ function nanoseconds(data: DualData, task: Task): number {
   const rows = task.rows?.length ?? data.twins.length;
   // About a tenth of the rows become support vectors, and a warm start does a third of the work.
   return (0.1 * rows ** 2 * nanosecondsPerValue(task.kernel, data.fast ?? data.exact) * (2 + task.fits.length)) / 3;
-}
-
-/** w = Σ coefficient × row, and the bias for rows that are not centred. */
-function addWeights(x: Matrix, centre: Float64Array, result: FitResult): void {
-  if (!result.coefficients) return;
-  const { rows, values } = result.coefficients;
-  const weights = new Float64Array(x.columns);
-  for (const [k, row] of rows.entries()) {
-    const [from, to] = isSparse(x) ? [x.offsets[row], x.offsets[row + 1]] : [row * x.columns, (row + 1) * x.columns];
-    for (let at = from; at < to; at++) weights[isSparse(x) ? x.indices[at] : at - from] += values[k] * x.values[at];
-  }
-  result.weights = weights;
-  result.bias -= weights.reduce((sum, weight, column) => sum + weight * centre[column], 0);
 }
 
 /** The working-set solver, for every formulation and kernel. */

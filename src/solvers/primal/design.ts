@@ -3,7 +3,7 @@ import type { Arena } from '../../engine/arena.ts';
 import type { Pointer } from '../../engine/heap.ts';
 import type { Team } from '../../engine/team.ts';
 import { type Exports, program } from '../../generated/linear.ts';
-import type { PackedRows } from './pack.ts';
+import type { PackedRows, StoredRows } from './pack.ts';
 
 /** What a task's solvers work with. Every array that they pass around lies in the engine's memory. */
 export interface Workshop {
@@ -12,8 +12,14 @@ export interface Workshop {
   arena: Arena;
 }
 
-export function openWorkshop(team: Team): Workshop {
-  return { team, wasm: team.engine.load(program), arena: team.engine.arena() };
+/** Runs the work with memory of its own, which is freed at its end. */
+export function* inWorkshop<Result>(team: Team, work: (shop: Workshop) => Steps<Result>): Steps<Result> {
+  const arena = team.engine.arena();
+  try {
+    return yield* work({ team, wasm: team.engine.load(program), arena });
+  } finally {
+    arena.release();
+  }
 }
 
 export function dot({ wasm }: Workshop, a: Float64Array, b: Float64Array): number {
@@ -32,6 +38,10 @@ export interface Design {
   multiply(rows: Int32Array, vector: Float64Array, out: Float64Array): Steps<void>;
   /** sum += Σ factors[k] x, or with a probe, Σ factors[k] (x · probe) x. */
   accumulate(rows: Int32Array, factors: Float64Array, sum: Float64Array, probe?: Float64Array): Steps<void>;
+  /** gram += sign × Σ weights[k] x xᵀ, in the lower triangle. */
+  addOuterProducts(rows: Int32Array, weights: Float64Array, sign: number, gram: Float64Array): Steps<void>;
+  /** matrix += factor × R. */
+  addRegulariser(matrix: Float64Array, factor: number): void;
   /** sum += factor × R vector. */
   regularise(sum: Float64Array, factor: number, vector: Float64Array): void;
   /** vectorᵀ R vector. */
@@ -51,16 +61,16 @@ const SHARED_PANEL_DEPTH = 128;
  * The rows themselves as the design. A sum over rows is cut into lanes by its size alone, and the lanes are added in
  * order, so that the number of threads changes nothing.
  */
-export class RowDesign implements Design {
+export class RowDesign<X extends StoredRows = PackedRows> implements Design {
   readonly width: number;
   readonly biasAt: number;
-  readonly x: PackedRows;
+  readonly x: X;
   private readonly shop: Workshop;
   /** All zero between passes. */
   private lanes: Float64Array = new Float64Array(0);
   private panels: Pointer = 0;
 
-  constructor(x: PackedRows, shop: Workshop) {
+  constructor(x: X, shop: Workshop) {
     this.x = x;
     this.shop = shop;
     this.width = x.width;
@@ -89,7 +99,6 @@ export class RowDesign implements Design {
     return this.sumInLanes(this.shop.wasm.accumulateSquares, rows, factors, sum, 2 * this.x.dotNanoseconds);
   }
 
-  /** gram += sign × Σ weights[k] x xᵀ, in the lower triangle. */
   *addOuterProducts(rows: Int32Array, weights: Float64Array, sign: number, gram: Float64Array): Steps<void> {
     const { team, wasm, arena } = this.shop;
     const { pointer, dense, width, outerNanoseconds: each } = this.x;
@@ -103,6 +112,10 @@ export class RowDesign implements Design {
       team.run(wasm.addPanel, width / 4, 2, depth * each, gram.byteOffset, width, this.panels, depth, sign);
       yield;
     }
+  }
+
+  addRegulariser(matrix: Float64Array, factor: number): void {
+    for (let k = 0; k < this.biasAt; k++) matrix[k * (this.width + 1)] += factor;
   }
 
   regularise(sum: Float64Array, factor: number, vector: Float64Array): void {

@@ -1,11 +1,12 @@
 // What every primal solver does before and after its own work.
 import { MaxMarginError } from '../../core/errors.ts';
-import type { Steps } from '../../core/steps.ts';
+import { asPart, type Steps } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
+import type { Team } from '../../engine/team.ts';
 import type { Fit, FitResult, Task } from '../job.ts';
 import { type Labels, trainingRows } from '../rows.ts';
 import { type Audit, auditTerms } from './audit.ts';
-import { type Design, openWorkshop, type RowDesign, type Workshop } from './design.ts';
+import { type Design, inWorkshop, type RowDesign, type Workshop } from './design.ts';
 import type { Monitor } from './monitor.ts';
 import { primalObjective, type Problem } from './problem.ts';
 import { type Shape, Terms } from './terms.ts';
@@ -37,8 +38,23 @@ export function termsOf(labels: Labels, task: Task, fit: Fit, shop: Workshop): T
   return terms;
 }
 
-export function startOf({ start }: Fit, earlier: FitResult[]): Start | undefined {
-  return typeof start === 'number' ? earlier[start] : start;
+/** Solves a task's fits in order, each with memory of its own. */
+export function* eachFit(
+  task: Task,
+  team: Team,
+  solve: (fit: Fit, shop: Workshop, start?: Start) => Steps<FitResult>,
+): Steps<FitResult[]> {
+  const { fits } = task;
+  const results: FitResult[] = [];
+  for (const [index, fit] of fits.entries()) {
+    const start = typeof fit.start === 'number' ? results[fit.start] : fit.start;
+    const steps = inWorkshop(team, (shop) => solve(fit, shop, start));
+    results.push(yield* asPart(steps, index / fits.length, (index + 1) / fits.length));
+  }
+  return results.map((result, index) => {
+    const { coefficients: _coefficients, weights: _weights, ...rest } = result;
+    return fits[index].discard ? rest : result;
+  });
 }
 
 /** A fit at the constant that is best under the squared error, and marked as converged if that has no loss. */
@@ -107,20 +123,7 @@ export function* summarise(problem: Problem<Design>, fit: Fit, audit: Audit): St
 }
 
 function* decide({ design, weights, shop }: Problem<Design>, rows: Int32Array): Steps<Float64Array> {
-  const { arena } = openWorkshop(shop.team);
-  try {
-    const decisions = arena.array(Float64Array, rows.length);
-    yield* design.multiply(arena.copy(Int32Array, rows), weights, decisions);
-    return decisions.slice();
-  } finally {
-    arena.release();
-  }
-}
-
-/** Drops the models that were kept only for later fits to start from. */
-export function withoutDiscarded(results: FitResult[], task: Task): FitResult[] {
-  return results.map((result, index) => {
-    const { coefficients: _coefficients, weights: _weights, ...rest } = result;
-    return task.fits[index].discard ? rest : result;
-  });
+  const decisions = shop.arena.array(Float64Array, rows.length);
+  yield* design.multiply(shop.arena.copy(Int32Array, rows), weights, decisions);
+  return decisions.slice();
 }

@@ -1,13 +1,13 @@
 import { Random } from '../../core/random.ts';
-import { asPart, type Steps } from '../../core/steps.ts';
+import { type Steps } from '../../core/steps.ts';
 import { type Matrix, sequence } from '../../data/features.ts';
 import type { Pointer } from '../../engine/heap.ts';
 import { program } from '../../generated/linear.ts';
 import type { Backend } from '../backend.ts';
-import type { FitResult, Solver, Task } from '../job.ts';
+import type { Fit, FitResult, Solver, Task } from '../job.ts';
 import type { Audit } from './audit.ts';
-import { openWorkshop, RowDesign } from './design.ts';
-import { linearModel, openProblem, startFrom, startOf, summarise, termsOf, withoutDiscarded } from './fits.ts';
+import { RowDesign } from './design.ts';
+import { linearModel, openProblem, startFrom, type Start, summarise, termsOf, eachFit } from './fits.ts';
 import { Monitor } from './monitor.ts';
 import { type PackedRows, packRows } from './pack.ts';
 import { examine, type Problem, primalObjective } from './problem.ts';
@@ -109,9 +109,8 @@ class Walk {
   }
 }
 
-function* solveFit(problem: Problem, task: Task, results: FitResult[]): Steps<FitResult> {
+function* solveFit(problem: Problem, task: Task, fit: Fit, start?: Start): Steps<FitResult> {
   const settings = task.solver as Settings;
-  const fit = task.fits[results.length];
   let gap = 0;
   if (!problem.monitor.stop) {
     const walk = new Walk(problem, settings, task.seed);
@@ -120,7 +119,6 @@ function* solveFit(problem: Problem, task: Task, results: FitResult[]): Steps<Fi
     else walk.useRawColumns();
     if (fit.formulation.type === 'c-svc' || learningRate !== undefined) problem.weights.fill(0);
     if (settings.start === 'random') walk.scatter();
-    const start = startOf(fit, results);
     if (start) yield* startFrom(problem, start);
     const { tolerance } = task;
     gap = yield* walk.descend(learningRate ? new FixedRate(learningRate, tolerance) : new AdaptiveRate(tolerance));
@@ -133,19 +131,10 @@ export const gradientDescentBackend: Backend<PackedRows> = {
   programs: [program],
   pack: (job, team, arena) => packRows(job.x as Matrix, team, arena),
   nanoseconds: (x, task) => 300 * task.fits.length * (task.rows?.length ?? x.rows) * x.dotNanoseconds,
-  *solve(x, labels, task, { team }) {
-    const results: FitResult[] = [];
-    for (const [index, fit] of task.fits.entries()) {
-      const shop = openWorkshop(team);
-      try {
-        const monitor = new Monitor(task.tolerance, task.maxIterations ?? MOST_ITERATIONS, task.history);
-        const problem = openProblem(new RowDesign(x, shop), termsOf(labels, task, fit, shop), HINGE, monitor, shop);
-        const steps = solveFit(problem, task, results);
-        results.push(yield* asPart(steps, index / task.fits.length, (index + 1) / task.fits.length));
-      } finally {
-        shop.arena.release();
-      }
-    }
-    return withoutDiscarded(results, task);
-  },
+  solve: (x, labels, task, { team }) =>
+    eachFit(task, team, (fit, shop, start) => {
+      const terms = termsOf(labels, task, fit, shop);
+      const problem = openProblem(new RowDesign(x, shop), terms, HINGE, new Monitor(task, MOST_ITERATIONS), shop);
+      return solveFit(problem, task, fit, start);
+    }),
 };

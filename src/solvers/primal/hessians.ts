@@ -1,7 +1,7 @@
 import type { Steps } from '../../core/steps.ts';
 import { factorise, substitute } from './cholesky.ts';
 import { ConjugateGradients } from './conjugate-gradients.ts';
-import { addScaled, type RowDesign, type Workshop } from './design.ts';
+import { addScaled, type Design, type RowDesign, type Workshop } from './design.ts';
 import type { Hessian } from './newton.ts';
 import type { Shape, Terms } from './terms.ts';
 
@@ -9,22 +9,22 @@ import type { Shape, Terms } from './terms.ts';
 const CANCELLED = 1e-8;
 
 /** Stands in for the bias's curvature when no term is curved. It is so small that the bias moves first, up to a term. */
-export function flatCurvature(terms: Terms): number {
+function flatCurvature(terms: Terms): number {
   return 1e-8 * Math.abs(terms.costs[0]);
 }
 
 /** Forms the Hessian and factorises it. Exact however the columns are scaled, and the fastest way when they are few. */
 export class FactoredHessian implements Hessian {
-  private readonly design: RowDesign;
+  private readonly design: Design;
   private readonly shop: Workshop;
-  /** Σ |cost| x xᵀ over the curved terms of `owner`. */
+  /** Σ |cost| x xᵀ over the terms that `owner` has marked as curved. */
   private readonly gram: Float64Array;
   private readonly factor: Float64Array;
   /** The most that each diagonal entry has held. */
   private readonly peaks: Float64Array;
   private owner: Terms | undefined;
 
-  constructor(design: RowDesign, shop: Workshop) {
+  constructor(design: Design, shop: Workshop) {
     this.design = design;
     this.shop = shop;
     this.gram = shop.arena.array(Float64Array, design.width ** 2);
@@ -33,30 +33,39 @@ export class FactoredHessian implements Hessian {
   }
 
   *solve(terms: Terms, shape: Shape, gradient: Float64Array, step: Float64Array): Steps<void> {
-    const { gram, factor, shop } = this;
-    const { width, biasAt } = this.design;
-    if (terms !== this.owner || !(yield* this.update(terms, shape))) yield* this.rebuild(terms, shape);
-    // This is softness × H.
-    factor.set(gram);
-    for (let k = 0; k < width; k++) if (k !== biasAt) factor[k * (width + 1)] += shape.softness;
-    factor[biasAt * (width + 1)] ||= flatCurvature(terms);
-    yield* factorise(factor, width, shop);
-    addScaled(shop, step.fill(0), -shape.softness, gradient);
-    substitute(factor, step, shop);
+    yield* this.prepare(terms, shape, 1);
+    addScaled(this.shop, step.fill(0), -shape.softness, gradient);
+    this.divide(step);
   }
 
-  private *rebuild(terms: Terms, shape: Shape): Steps<void> {
+  /** Factorises softness × H, as estimated from a sample of the terms at the given rate. */
+  *prepare(terms: Terms, shape: Shape, rate: number): Steps<void> {
+    const { design, gram, factor, shop } = this;
+    const { width, biasAt } = design;
+    if (terms !== this.owner || !(yield* this.update(terms, shape, rate))) yield* this.rebuild(terms, shape, rate);
+    addScaled(shop, factor.fill(0), 1 / rate, gram);
+    design.addRegulariser(factor, shape.softness);
+    for (let k = 0; k < width; k++) factor[k * (width + 1)] ||= k === biasAt ? flatCurvature(terms) : 1;
+    yield* factorise(factor, width, shop);
+  }
+
+  /** Divides a vector, in place, by the matrix that was last prepared. */
+  divide(vector: Float64Array): void {
+    substitute(this.factor, vector, this.shop);
+  }
+
+  private *rebuild(terms: Terms, shape: Shape, rate: number): Steps<void> {
     this.owner = terms;
-    const { rows, weights } = terms.allCurved(shape);
-    yield* this.design.addOuterProducts(rows, weights, 1, this.gram.fill(0));
+    const { entered } = terms.findCurved(shape, rate, terms.curved.fill(0));
+    yield* this.design.addOuterProducts(terms.list.subarray(0, entered), terms.moves, 1, this.gram.fill(0));
     this.peaks.fill(0);
     this.notePeaks();
   }
 
   /** Adds and removes the terms that changed. False when a fresh start is cheaper or more exact. */
-  private *update(terms: Terms, shape: Shape): Steps<boolean> {
+  private *update(terms: Terms, shape: Shape, rate: number): Steps<boolean> {
     const { design, gram } = this;
-    const { entered, left, curved } = terms.markCurved(shape);
+    const { entered, left, curved } = terms.findCurved(shape, rate, terms.curved);
     if (entered + left >= curved) return false;
     const back = terms.count - left;
     yield* design.addOuterProducts(terms.list.subarray(0, entered), terms.moves, 1, gram);

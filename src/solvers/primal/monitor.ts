@@ -1,11 +1,13 @@
 import type { Steps } from '../../core/steps.ts';
-import type { HistoryPoint, Stop } from '../job.ts';
+import type { HistoryPoint, Stop, Task } from '../job.ts';
 
 /** Counts one fit's iterations, reports its progress, keeps its history, and knows why it stopped. */
 export class Monitor {
   iterations = 0;
   /** Set once the solver must return. */
   stop: Stop | undefined;
+  /** The last that was reported. */
+  gap = 0;
   readonly history: HistoryPoint[] | undefined;
   readonly tolerance: number;
   private readonly limit: number;
@@ -13,18 +15,24 @@ export class Monitor {
   private firstGap = 0;
   private fraction = 0;
 
-  constructor(tolerance: number, limit: number, keepsHistory = false) {
+  constructor({ tolerance, maxIterations, history }: Task, usualLimit: number) {
     this.tolerance = tolerance;
-    this.limit = limit;
-    this.history = keepsHistory ? [] : undefined;
+    this.limit = maxIterations ?? usualLimit;
+    this.history = history ? [] : undefined;
   }
 
   count(): void {
     if (++this.iterations >= this.limit) this.stop ??= 'iteration-limit';
   }
 
+  /** Begins a new stage, whose progress counts from 0. */
+  restartProgress(): void {
+    this.firstGap = this.fraction = 0;
+  }
+
   /** How far the gap has come towards the tolerance, on a logarithmic scale. */
-  progress(gap: number): number {
+  private progress(gap: number): number {
+    this.gap = gap;
     this.firstGap = Math.max(this.firstGap, gap);
     const share = Math.log(this.firstGap / gap) / Math.log(this.firstGap / this.tolerance);
     if (share > this.fraction) this.fraction = Math.min(1, share);

@@ -34,6 +34,8 @@ export class Newton {
   readonly step: Float64Array;
   private readonly hessian: Hessian;
   private readonly shop: Workshop;
+  /** The rows whose shares the last step changed. */
+  private changed: Int32Array = new Int32Array(0);
 
   constructor(design: Design, hessian: Hessian, weights: Float64Array, shop: Workshop) {
     this.design = design;
@@ -55,7 +57,8 @@ export class Newton {
   *restart(terms: Terms, shape: Shape): Steps<void> {
     terms.shares.fill(0);
     this.design.regularise(this.gradient.fill(0), 1, this.weights);
-    yield* this.advance(terms, shape, 0);
+    this.changed = terms.advance(shape, 0);
+    yield* this.follow(terms);
   }
 
   /** Sets `step` to Newton's. */
@@ -63,19 +66,20 @@ export class Newton {
     return this.hessian.solve(terms, shape, this.gradient, this.step);
   }
 
-  /** Goes to the lowest point along `step`. */
-  *move(terms: Terms, shape: Shape): Steps<Move> {
+  /** Goes to the lowest point along `step`. Until `follow` is called, the gradient lags behind. */
+  *slide(terms: Terms, shape: Shape): Steps<Move> {
     const { design, step, shop } = this;
     yield* design.multiply(terms.rows, step, terms.moves);
     const move = this.search(terms, shape);
     addScaled(shop, this.weights, move.length, step);
     design.regularise(this.gradient, move.length, step);
-    yield* this.advance(terms, shape, move.length);
+    this.changed = terms.advance(shape, move.length);
     return move;
   }
 
-  private advance(terms: Terms, shape: Shape, length: number): Steps<void> {
-    return this.design.accumulate(terms.advance(shape, length), terms.moves, this.gradient);
+  /** Brings the gradient up to date with the terms' shares. */
+  follow(terms: Terms): Steps<void> {
+    return this.design.accumulate(this.changed, terms.moves, this.gradient);
   }
 
   /** The slope along the step rises piecewise linearly. Its root is found by Newton's method, kept within a bracket. */

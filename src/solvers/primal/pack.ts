@@ -8,7 +8,7 @@ import { program } from '../../generated/linear.ts';
 import { centreOf, densityOf, pairsPerRow } from './survey.ts';
 
 /** Rows in the engine's memory, each followed by a 1 for the bias. */
-export interface PackedRows {
+export interface StoredRows {
   /** The `Rows` of assembly/linear/rows.ts. */
   pointer: Pointer;
   rows: number;
@@ -20,6 +20,10 @@ export interface PackedRows {
   /** Rough times for one row: of a dot product, and of an outer product. */
   dotNanoseconds: number;
   outerNanoseconds: number;
+}
+
+/** A job's rows. */
+export interface PackedRows extends StoredRows {
   /** What was subtracted from each row. */
   centre: Pointer;
   /** ‖x‖² for each row, after centring. */
@@ -41,6 +45,13 @@ export function vectorWidth(columns: number): number {
 
 export function denseTimes(width: number): Pick<PackedRows, 'dotNanoseconds' | 'outerNanoseconds'> {
   return { dotNanoseconds: 3 + 0.4 * width, outerNanoseconds: 2 * width + 0.07 * width * width };
+}
+
+/** Describes a dense matrix that lies in the engine's memory already. */
+export function denseRows(values: Float64Array, columns: number, arena: Arena): StoredRows {
+  const width = vectorWidth(columns);
+  const pointer = arena.copy(Uint32Array, [width, values.byteOffset, 0, 0, 1]).byteOffset;
+  return { pointer, rows: values.length / width, columns, width, dense: true, ...denseTimes(width) };
 }
 
 export function* packRows(input: Matrix, team: Team, arena: Arena): Steps<PackedRows> {

@@ -1,6 +1,6 @@
 import type { Steps } from '../../core/steps.ts';
 import { auditTerms } from './audit.ts';
-import { dot, openWorkshop } from './design.ts';
+import { dot, inWorkshop, type Workshop } from './design.ts';
 import type { Newton } from './newton.ts';
 import { type Problem, recordHistory } from './problem.ts';
 import { HINGE, type Shape, type Terms } from './terms.ts';
@@ -35,14 +35,7 @@ export class Round {
       Math.max(Math.min(SKETCH_TERMS * design.width, terms.count * SKETCH_SHARE), terms.count / 32),
     );
     if (count < Math.max(1000, 10 * design.width)) return;
-    const shop = openWorkshop(this.problem.shop.team);
-    try {
-      const sample = terms.sample(count, shop);
-      yield* this.newton.restart(sample, this.shape);
-      yield* this.minimise(this.newton, sample, 0.5 * scale);
-    } finally {
-      shop.arena.release();
-    }
+    yield* inWorkshop(this.problem.shop.team, (shop) => this.solveAfresh(terms.sample(count, shop), 0.5 * scale));
     yield* terms.locate(design, weights);
   }
 
@@ -50,10 +43,13 @@ export class Round {
    * Steps from the terms' residuals to the optimum, or until a whole step reaches no further than `enough`.
    * Says whether it is at the optimum.
    */
-  *solve(enough = 0): Steps<boolean> {
-    const { terms, loss } = this.problem;
+  solve(enough = 0): Steps<boolean> {
+    return this.solveAfresh(this.problem.terms, enough, this.problem.loss === HINGE);
+  }
+
+  private *solveAfresh(terms: Terms, enough: number, screens = false): Steps<boolean> {
     yield* this.newton.restart(terms, this.shape);
-    return yield* this.minimise(this.newton, terms, enough, loss === HINGE);
+    return yield* this.minimise(this.newton, terms, enough, screens);
   }
 
   private *minimise(newton: Newton, terms: Terms, enough: number, screens = false): Steps<boolean> {
@@ -61,9 +57,10 @@ export class Round {
     const { monitor, shop, scale } = problem;
     if (screens) terms.watched.fill(0);
     for (let negligible = 0, least = Infinity; negligible < MOST_NEGLIGIBLE_STEPS; ) {
-      const screened = screens && (yield* this.aimByFew(newton, terms, enough));
+      const screened = screens && (yield* inWorkshop(shop.team, (own) => this.aimByFew(terms, enough, own)));
       if (!screened) yield* newton.aim(terms, shape);
-      const { length, reach } = yield* newton.move(terms, shape);
+      const { length, reach } = yield* newton.slide(terms, shape);
+      yield* newton.follow(terms);
       if (!screened) monitor.count();
       if (terms === problem.terms) yield* recordHistory(problem);
       const size = Math.sqrt(dot(shop, newton.gradient, newton.gradient));
@@ -77,24 +74,20 @@ export class Round {
   }
 
   /** If few terms are near the curved part, aims at their optimum, with the other shares held at their bounds. */
-  private *aimByFew(newton: Newton, terms: Terms, enough: number): Steps<boolean> {
+  private *aimByFew(terms: Terms, enough: number, shop: Workshop): Steps<boolean> {
     const { softness } = this.shape;
-    const shop = openWorkshop(this.problem.shop.team);
+    const { newton } = this;
     const count = shop.wasm.listNear(terms.pointer, softness / 2, (WATCHED + 0.5) * softness, terms.watched.byteOffset);
     if (count > FEW * terms.count) return false;
-    try {
-      const few = terms.copyListed(count, shop);
-      // Unless they can bring Σ coefficient to 0 by themselves, their problem has no best bias.
-      const { imbalance, netCost, totalCost } = auditTerms(few, HINGE, shop);
-      const needed = imbalance + newton.gradient[newton.design.biasAt];
-      if (!(Math.abs(2 * needed - netCost) < 0.999 * totalCost)) return false;
-      const branch = newton.branch(shop);
-      yield* this.minimise(branch, few, enough);
-      newton.step.set(branch.weights);
-      return true;
-    } finally {
-      shop.arena.release();
-    }
+    const few = terms.copyListed(count, shop);
+    // Unless they can bring Σ coefficient to 0 by themselves, their problem has no best bias.
+    const { imbalance, netCost, totalCost } = auditTerms(few, HINGE, shop);
+    const needed = imbalance + newton.gradient[newton.design.biasAt];
+    if (!(Math.abs(2 * needed - netCost) < 0.999 * totalCost)) return false;
+    const branch = newton.branch(shop);
+    yield* this.minimise(branch, few, enough);
+    newton.step.set(branch.weights);
+    return true;
   }
 
   /**

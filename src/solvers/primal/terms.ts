@@ -55,16 +55,7 @@ export class Terms {
     this.curved = arena.array(Uint8Array, count);
     this.watched = arena.array(Uint8Array, count);
     this.partials = arena.array(Float64Array, 12 * Math.ceil(count / TERM_CHUNK));
-    const arrays = [
-      this.rows,
-      this.costs,
-      this.targets,
-      this.residuals,
-      this.shares,
-      this.moves,
-      this.list,
-      this.curved,
-    ];
+    const arrays = [this.rows, this.costs, this.targets, this.residuals, this.shares, this.moves, this.list];
     this.pointer = arena.copy(Uint32Array, [count, ...arrays.map((array) => array.byteOffset)]).byteOffset;
   }
 
@@ -109,19 +100,22 @@ export class Terms {
     return this.list.subarray(0, listed);
   }
 
-  /** Updates `curved`. The rows that entered are then at the front of `list`, and those that left at its back. */
-  markCurved({ top }: Shape): { entered: number; left: number; curved: number } {
+  /**
+   * Finds the terms whose loss is curved, within a fixed sample of the given rate, and updates `flags` to mark them.
+   * The rows that entered are then at the front of `list`, and those that left at its back.
+   */
+  findCurved({ top }: Shape, rate = 1, flags?: Uint8Array): { entered: number; left: number; curved: number } {
     const counts = new Int32Array(this.partials.buffer, this.partials.byteOffset, 3).fill(0);
     for (let from = 0; from < this.count; from += TERM_CHUNK) {
-      this.shop.wasm.listCurved(this.pointer, from, Math.min(this.count, from + TERM_CHUNK), top, counts.byteOffset);
+      const to = Math.min(this.count, from + TERM_CHUNK);
+      this.shop.wasm.listCurved(this.pointer, from, to, top, rate, flags?.byteOffset ?? 0, counts.byteOffset);
     }
     return { entered: counts[0], left: counts[1], curved: counts[2] };
   }
 
   /** The rows of the terms whose loss is curved and the sizes of their costs, in the scratch arrays. */
   allCurved(shape: Shape): { rows: Int32Array; weights: Float64Array } {
-    this.curved.fill(0);
-    const { curved } = this.markCurved(shape);
+    const { curved } = this.findCurved(shape);
     return { rows: this.list.subarray(0, curved), weights: this.moves.subarray(0, curved) };
   }
 
