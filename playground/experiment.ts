@@ -63,11 +63,12 @@ async function refresh(): Promise<void> {
 
 async function redraw(signal: AbortSignal): Promise<void> {
   const began = performance.now();
+  // Read first, since after a change to the page it would cost a layout.
+  const width = find('.drawing').clientWidth;
   const problem = { ...readProblem(), signal };
-  const outcomes = await Promise.all(panels.map((panel) => updatePanel(panel, points, problem)));
+  const outcomes = await Promise.all(panels.map((panel) => updatePanel(panel, points, problem, width)));
   if (signal.aborted) return;
   const runs = outcomes.filter((run) => run !== undefined);
-  const width = find('.drawing').clientWidth;
   const cards = runs.length > 0 ? [lossCard(runs, 'iteration'), lossCard(runs, 'time')] : [];
   curves.innerHTML =
     html`${cards.map((card) => renderCard({ ...card, chart: { ...card.chart, width, height: 220 } }, document))}`.source;

@@ -24,14 +24,13 @@ export async function updatePanel(
   panel: HTMLFormElement,
   points: Point[],
   problem: ClassifierOptions,
+  width: number,
 ): Promise<Run | undefined> {
   const solver = control(panel, 'solver').value as SolverName;
   const learningRate = readSlider(panel, 'learningRate', solver === 'gradient-descent');
   const { run, boundary, headline, remarks = [] } = await solve(points, { ...problem, solver, learningRate });
   if (problem.signal?.aborted) return undefined;
-  const drawing = find('.drawing', panel);
   const { chart, body } = boundaryCard(`The boundary by ${solver}`, { ...FRAME, points }, CLASSES, boundary);
-  const width = drawing.clientWidth;
   const bare = {
     width,
     height: 0.75 * width,
@@ -41,7 +40,7 @@ export async function updatePanel(
     marginBottom: 0,
     axis: null,
   };
-  drawing.innerHTML = html`${renderChart({ ...chart, ...bare }, document)}${body}`.source;
+  find('.drawing', panel).innerHTML = html`${renderChart({ ...chart, ...bare }, document)}${body}`.source;
   find('.outcome', panel).innerHTML = html`<strong>${headline}</strong>${remarks.join(' ')}`.source;
   return run;
 }

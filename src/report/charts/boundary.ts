@@ -53,13 +53,15 @@ export function boundaryCard(title: string, plane: Plane, classes: readonly Labe
 
 /** Tints one class's side of the boundary, and again what lies beyond its margin. */
 function regions({ x, y, size }: Plane, decisions: number[], side: number): Markish {
-  const values = side ? decisions : decisions.map((value) => -value);
+  const [dx, dy] = [x, y].map(([low, high]) => (high - low) / (size - 1));
+  // Given a function and not data, Plot takes the grid as it is and does not triangulate it.
+  const value = (a: number, b: number) =>
+    (side ? 1 : -1) * decisions[Math.round((b - y[0]) / dy) * size + Math.round((a - x[0]) / dx)];
   // A node is the centre of a cell, so a region's outline along the grid's edge falls outside the frame.
-  const [dx, dy] = [x, y].map(([low, high]) => (high - low) / (size - 1) / 2);
-  const grid = { width: size, height: size, x1: x[0] - dx, x2: x[1] + dx, y1: y[0] - dy, y2: y[1] + dy };
-  const tint = { ...grid, fill: colourOf(side), fillOpacity: 0.08 };
+  const bounds = { x1: x[0] - dx / 2, x2: x[1] + dx / 2, y1: y[0] - dy / 2, y2: y[1] + dy / 2 };
+  const tint = { value, ...bounds, width: size, height: size, fill: colourOf(side), fillOpacity: 0.08 };
   return [
-    contour(values, { ...tint, thresholds: [1], stroke: colourOf(side), strokeWidth: 1.2, strokeDasharray: '5 4' }),
-    contour(values, { ...tint, thresholds: [0], stroke: side ? 'currentColor' : 'none', strokeWidth: 2 }),
+    contour({ ...tint, thresholds: [1], stroke: colourOf(side), strokeWidth: 1.2, strokeDasharray: '5 4' }),
+    contour({ ...tint, thresholds: [0], stroke: side ? 'currentColor' : 'none', strokeWidth: 2 }),
   ];
 }
