@@ -1,3 +1,4 @@
+import { MaxMarginError } from '../core/errors.ts';
 import type { Steps } from '../core/steps.ts';
 import { type Features, isSparse, type Matrix, rowCount } from '../data/features.ts';
 import { Expansion } from '../kernels/expansion.ts';
@@ -64,6 +65,11 @@ function multiplyRows(x: Matrix, start: number, end: number, weights: Float64Arr
       } else {
         for (let column = 0, at = row * width; column < width; column++) sum += values[at++] * weights[base + column];
       }
+      if (!Number.isFinite(sum))
+        throw new MaxMarginError(
+          'overflow',
+          `Row ${row + 1} has values so large that its decision value overflows. Correct them.`,
+        );
       out[row * count + f] = sum;
     }
   }

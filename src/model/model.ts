@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { checkAgainst, functionOption, option, wholeOption } from '../core/options.ts';
 import { asPart, type Control, finishSteps, runSteps, type Steps } from '../core/steps.ts';
 import {
   type DenseMatrix,
@@ -26,6 +27,12 @@ export interface PredictOptions extends Pick<Control, 'signal' | 'onProgress'> {
   /** The most threads to use. All cores by default. */
   threads?: number;
 }
+
+export const PREDICT_OPTIONS = {
+  threads: wholeOption(1),
+  signal: option('an AbortSignal', (value: unknown) => typeof (value as AbortSignal | null)?.aborted === 'boolean'),
+  onProgress: functionOption(),
+} satisfies Record<keyof PredictOptions, unknown>;
 
 /** Many classes have very many decision values, so rows are predicted in batches of this many values. */
 const VALUES_A_BATCH = 1 << 20;
@@ -105,6 +112,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example await model.predictAsync(rows, { signal });
    */
   async predictAsync(x: FeatureInput, options: PredictOptions = {}): Promise<Prediction[]> {
+    checkAgainst(PREDICT_OPTIONS, options, 'predictAsync');
     const features = await runSteps(this.#encode(x), { signal: options.signal });
     return runSteps(this.#predict(features, options.threads), options);
   }
@@ -131,7 +139,8 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * Decision values of encoded rows as one array, rows × functions, on all cores.
    * @example const values = await model.decideEncoded(model.encode(rows));
    */
-  decideEncoded(x: Features, options: PredictOptions = {}): Promise<Float64Array> {
+  async decideEncoded(x: Features, options: PredictOptions = {}): Promise<Float64Array> {
+    checkAgainst(PREDICT_OPTIONS, { threads: options.threads }, 'decideEncoded');
     return runSteps(this.#decider.evaluate(x, options.threads), options);
   }
 

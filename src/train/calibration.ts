@@ -1,22 +1,28 @@
-import type { ModelData, Residuals, Sigmoids } from '../model/model-data.ts';
+import type { Steps } from '../core/steps.ts';
+import type { ModelData, Residuals } from '../model/model-data.ts';
 import { FOLDS } from './calibration-folds.ts';
+import { fitSigmoids } from './class-calibration.ts';
+import { checkFinite } from './functions.ts';
 import type { Prepared } from './prepare.ts';
-import { fitSigmoid, type HeldOut } from './sigmoid.ts';
+import type { HeldOut } from './sigmoid.ts';
 
 /** Intervals are exact at every 0.2 points of coverage. */
 const QUANTILES = 1001;
 /** With fewer, no held-out row lies beyond a 95% range. */
 const LEAST_ROWS = 20;
-const LEAST_SLOPE = 0.01;
+
+export const CUT_SHORT =
+  'Time ran out before the model was calibrated, so it may be too sure of itself. Raise the time limit.';
 
 /** The model with what it needs for probabilities, intervals or scores. `warn` hears where those are unreliable. */
-export function calibrate(
+export function* calibrate(
   data: ModelData,
   prepared: Prepared,
   heldOut: HeldOut[],
   warn: (warning: string) => void,
-): ModelData {
-  if (data.task === 'classify') return { ...data, sigmoids: fitSigmoids(heldOut, warn) };
+): Steps<ModelData> {
+  for (const { values } of heldOut) checkFinite(values);
+  if (data.task === 'classify') return { ...data, sigmoids: yield* fitSigmoids(heldOut, data.multiclass, warn) };
   const [held] = heldOut;
   if (held.values.length < LEAST_ROWS) {
     const what = data.task === 'regress' ? 'prediction intervals' : 'scores';
@@ -25,33 +31,6 @@ export function calibrate(
   if (data.task === 'regress') return { ...data, residuals: residualsOf(held, prepared.targetScale?.spread ?? 1) };
   // A one-class function's coefficients sum to nu × rows, so it shrinks with the rows that a fold leaves out.
   return { ...data, marks: marksOf(held, data.formulation.type === 'svdd' ? 1 : FOLDS / (FOLDS - 1)) };
-}
-
-function fitSigmoids(heldOut: HeldOut[], warn: (warning: string) => void): Sigmoids {
-  // Where the folds cannot be trusted, a rising sigmoid with no offset keeps the labels and the order of the decision values.
-  const slopes = new Float64Array(heldOut.length).fill(1);
-  const offsets = new Float64Array(heldOut.length);
-  let [tooFew, backwards] = [0, 0];
-  for (const [f, held] of heldOut.entries()) {
-    const positives = held.targets.filter((target) => target > 0).length;
-    const sigmoid = Math.min(positives, held.targets.length - positives) < FOLDS ? undefined : fitSigmoid(held);
-    if (!sigmoid) {
-      tooFew++;
-    } else if (sigmoid.slope > 0) {
-      [slopes[f], offsets[f]] = [sigmoid.slope, sigmoid.offset];
-    } else {
-      backwards++;
-      slopes[f] = Math.max(LEAST_SLOPE, fitSigmoid(held, false).slope);
-    }
-  }
-  const rough = (count: number): string =>
-    `so the probabilities${heldOut.length > 1 ? ` from ${count} of ${heldOut.length} decision functions` : ''} are a rough guess`;
-  if (tooFew > 0)
-    warn(`There are too few rows to calibrate, ${rough(tooFew)}. Give each class at least ${FOLDS} rows.`);
-  if (backwards > 0) {
-    warn(`Held-out rows were predicted no better than by chance, ${rough(backwards)}. Add rows, or tune the model.`);
-  }
-  return { slopes, offsets };
 }
 
 function residualsOf({ values, targets, weights }: HeldOut, spread: number): Residuals {

@@ -77,7 +77,7 @@ function joinScaled(parts: Float64Array[], factor: number): Float64Array {
   return joined;
 }
 
-function checkFinite(values: Float64Array): void {
+export function checkFinite(values: ArrayLike<number>): void {
   for (let at = 0; at < values.length; at++) {
     if (Number.isFinite(values[at])) continue;
     throw new MaxMarginError(

@@ -1,3 +1,5 @@
+import type { Matrix } from '../data/features.ts';
+import { checkLimit } from '../data/limits.ts';
 import type { Multiclass } from '../model/model-data.ts';
 import { type Contest, contestsOf } from '../model/voting.ts';
 import type { Fit, Task } from '../solvers/job.ts';
@@ -28,6 +30,15 @@ export function planTasks(prepared: Prepared, settings: Settings): Plan {
   const classWeights = classWeightsOf(prepared, settings);
   const totals = prepared.totals.map((total, number) => total * (classWeights?.[number] ?? 1));
   if (formulation.type === 'nu-svc') checkNu(formulation.nu, contests, classes, totals);
+  if (shared.kernel.type === 'linear') {
+    const weights = contests.length * (prepared.x as Matrix).columns;
+    checkLimit(
+      'values',
+      weights,
+      'The matrix of weights',
+      'Number the columns in use consecutively, or use fewer classes.',
+    );
+  }
 
   const fits = contests.map(({ positive }): Fit => ({ formulation, positive, classWeights }));
   let tasks: Task[];

@@ -8,6 +8,7 @@ import {
   positiveOption,
   wholeOption,
 } from '../core/options.ts';
+import { PREDICT_OPTIONS } from '../model/model.ts';
 import type { ModelTask } from '../model/model-data.ts';
 import type { Formulation, RunOptions, Solver } from '../solvers/job.ts';
 import { checkKernelOption, KERNEL_PARAMETERS } from './kernel-option.ts';
@@ -37,11 +38,9 @@ const flag = choiceOption([true, false]);
 const nu = numberOption('above 0 and at most 1', (value) => value > 0 && value <= 1);
 
 export const RUN_OPTIONS = {
-  threads: wholeOption(1),
+  ...PREDICT_OPTIONS,
   memory: numberOption('a number of MiB above 0', (value) => value > 0 && value < Infinity),
   timeLimit: numberOption('a number of seconds above 0', (value) => value > 0),
-  signal: option('an AbortSignal', (value: unknown) => isObject(value) && 'aborted' in value),
-  onProgress: functionOption(),
   runner: functionOption(),
 } satisfies Record<keyof RunSettings, unknown>;
 
@@ -53,7 +52,10 @@ const COMMON_OPTIONS = {
   scale: choiceOption(['none', 'standard', 'range']),
   columns: option('an object that gives columns their types', isObject),
   probability: flag,
-  warmStart: option('a model', (value: unknown) => isObject(value) && 'data' in value && isObject(value.data)),
+  warmStart: option(
+    'a model',
+    (value: unknown) => isObject(value) && 'data' in value && isObject(value.data) && 'functions' in value.data,
+  ),
   history: flag,
   seed: wholeOption(0, 2 ** 32 - 1),
   ...RUN_OPTIONS,

@@ -7,11 +7,18 @@ export interface HeldOut {
   share: number;
 }
 
+export interface Sigmoid {
+  slope: number;
+  offset: number;
+  /** Σ p (1 − p): only rows in doubt tell where the sigmoid lies. */
+  evidence: number;
+}
+
 /**
  * Platt's sigmoid p = 1 / (1 + exp(−(slope × f + offset))), of the least weighted log loss, by Newton's method with
  * backtracking (Lin, Lin and Weng, 2007). Targets are drawn in from 0 and 1, which keeps the slope finite.
  */
-export function fitSigmoid(heldOut: HeldOut, hasOffset = true): { slope: number; offset: number } {
+export function fitSigmoid(heldOut: HeldOut, hasOffset = true): Sigmoid {
   const { targets, share } = heldOut;
   // The unit of the weights must not matter, nor that of the decision values.
   const meanWeight = heldOut.weights.reduce((sum, weight) => sum + weight, 0) / targets.length;
@@ -55,5 +62,5 @@ export function fitSigmoid(heldOut: HeldOut, hasOffset = true): { slope: number;
     }
     if (step <= 1e-10) break;
   }
-  return { slope: best.slope / unit, offset: best.offset };
+  return { slope: best.slope / unit, offset: best.offset, evidence: best.bb };
 }

@@ -7,7 +7,7 @@ import type { OneClassModel } from '../model/one-class.ts';
 import type { Regressor } from '../model/regressor.ts';
 import { defaultRunner } from '../solvers/runner.ts';
 import { buildModel } from './build.ts';
-import { calibrate } from './calibration.ts';
+import { CUT_SHORT, calibrate } from './calibration.ts';
 import { addFolds, collectHeldOut } from './calibration-folds.ts';
 import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from './options.ts';
 import { planTasks } from './plan.ts';
@@ -37,7 +37,11 @@ export async function train(task: ModelTask, input: DataInput | UnlabelledInput,
   let data = buildModel(prepared, settings, plan, fits);
   const warnings = [...data.training.warnings];
   if (settings.probability) {
-    data = calibrate(data, prepared, collectHeldOut(prepared, tasks, results), (warning) => warnings.push(warning));
+    if (results.flat().some(({ heldOut, stop }) => heldOut && stop === 'time-limit')) warnings.push(CUT_SHORT);
+    const steps = calibrate(data, prepared, collectHeldOut(prepared, tasks, results), (warning) =>
+      warnings.push(warning),
+    );
+    data = await runSteps(steps, { signal: run.signal });
   }
   const seconds = (performance.now() - began) / 1000;
   return modelFromData({ ...data, training: Object.freeze({ ...data.training, seconds, warnings }) });

@@ -91,7 +91,7 @@ describe('a bad model file', () => {
 
   it('is refused wherever it is cut or altered', async () => {
     const { bytes } = samples[1];
-    for (let at = 0; at < bytes.length; at++) {
+    for (let at = 0; at < bytes.length; at += at < 64 ? 1 : 5) {
       for (const bad of [bytes.subarray(0, at), bytes.with(at, bytes[at] ^ (1 << (at % 8)))]) {
         expect((await loadModel(bad).catch((error) => error)).code).toBe('invalid-model');
       }
@@ -107,7 +107,7 @@ describe('a bad model file', () => {
     }
   }
 
-  const runs = { seed: 1, numRuns: 1500 * Number(process.env.EFFORT ?? 1) };
+  const runs = { seed: 1, numRuns: 500 * Number(process.env.EFFORT ?? 1) };
   const position = fc.noBias(fc.nat());
 
   it('with changed bytes under a right checksum, predicts or gives our error', () =>

@@ -38,6 +38,8 @@ describe.each(['rbf', 'linear'])('predicting with the %s kernel', (kernel) => {
     expect(() => model.predictOne('text')).toThrow('was given texts');
     expect(() => model.predictOne([1, Number.NaN, 2])).toThrow(/column 2.*not a finite number/);
     expect(() => model.predictOne(toDense(x))).toThrow(/one row.*60/);
+    expect(() => model.predictOne([1.7e308, -1.7e308, 1.7e308])).toThrow(/large/);
+    await expect(model.predictAsync(x, { threads: 0 })).rejects.toThrow('threads must be a whole number');
     expect(() => model.probabilities(x)).toThrow('probability: true');
     await expect(model.predictAsync(x, { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: 'aborted' });
   });

@@ -159,6 +159,7 @@ describe('warnings', () => {
     [{ maxIterations: 2 }, { x, y }, /did not converge: .*limit of 2 iterations/],
     [{ timeLimit: 1e-9 }, { x, y }, /did not converge: time ran out/],
     [{ kernel: 'linear', solver: 'gradient-descent', learningRate: 10 }, { x, y }, /oscillates.*10 is too large/],
+    [{ timeLimit: 1e-9, probability: true }, { x, y }, /before the model was calibrated/],
     [{}, { x: stretched, y }, /column 2 will drown out columns 1, 3/],
     [{ cost: 1e-4 }, { x, y }, /Almost every coefficient.*Raise the cost/],
     [{ cost: 1e-4 }, { x, y: y.map((_, row) => row < 10) }, /\(83.33%\) is no better than the majority/],

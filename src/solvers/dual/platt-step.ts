@@ -1,5 +1,5 @@
-import type { Steps } from '../../core/steps.ts';
 import type { Random } from '../../core/random.ts';
+import type { Steps } from '../../core/steps.ts';
 import type { ErrorCache } from './platt-errors.ts';
 import type { State } from './state.ts';
 
