@@ -34,7 +34,9 @@ export function survey(variables: Variables, infinity: f64): void {
   let up1 = low;
   let down0 = high;
   let down1 = high;
-  for (let at: usize = 0, end: usize = variables.count << 3; at < end; at += 16) {
+  const end: usize = variables.count << 3;
+ let at: usize = 0;
+ do {
     const points = variables.point + (at >> 1);
     const first = v128.load64_zero(sums + (load<u32>(points) << 3));
     const g = f64x2.sub(
@@ -56,7 +58,8 @@ export function survey(variables: Variables, infinity: f64): void {
     }
     up0 = f64x2.pmax(up0, rising);
     down0 = f64x2.pmin(down0, falling);
-  }
+ at += 16;
+} while (at < end);
   setDouble(variables.extremes, 0, largestLane<f64>(up0));
   setDouble(variables.extremes, 1, -largestLane<f64>(f64x2.neg(down0)));
   setDouble(variables.extremes, 2, largestLane<f64>(up1));
@@ -84,33 +87,32 @@ export function listCandidates(variables: Variables, list: Ids): i32 {
   return found;
 }
 
-const BUCKETS = 256;
+const BUCKETS = 64;
 
 /** Sorts each candidate that is not taken into a side (a group, and rising or falling) and a bucket, worst first. */
-function rank(variables: Variables, list: Ids, count: i32, taken: Ids, stamp: i32, buckets: Ids, histogram: Ids): void {
+function rank(variables: Variables, list: Ids, count: i32, taken: Ids, stamp: i32, buckets: Ids, histogram: Ids, scales: Doubles): void {
   for (let at = histogram; at < histogram + 16 * BUCKETS + 16; at += 16) v128.store(at, i32x4.splat(0));
   const extremes = variables.extremes;
-  const window = variables.window;
-  for (let k = 0; k < count; k++) {
+  for (let side = 0; side < 2 * variables.groups; side++) {
+    const width = doubleAt(variables.window, side) - doubleAt(extremes, side);
+    setDouble(scales, side, (side & 1 ? 1 : -1) * ((BUCKETS - 1) / max(abs(width), 1e-300)));
+  }
+  v128.store(scales, f64x2.splat(BUCKETS), 32);
+ v128.store(scales, f64x2.splat(0x18000000000000), 48);
+ const rising = variables.rising;
+ const falling = variables.falling;
+ const split = variables.groups == 2;
+ for (let k = 0; k < count; k++) {
     const v = idAt(list, k);
-    const first = sideOf(variables, v);
-    const up = doubleAt(extremes, first);
-    const down = doubleAt(extremes, first + 1);
-    // As shares of the window. A share is ∞ or NaN where the variable cannot move that way, which saturates to the last.
-    const shares = f64x2.div(
-      f64x2(up - doubleAt(variables.rising, v), doubleAt(variables.falling, v) - down),
-      f64x2.pmax(f64x2(up - doubleAt(window, first), doubleAt(window, first + 1) - down), f64x2.splat(1e-300)),
-    );
-    const both = i32x4.trunc_sat_f64x2_s_zero(
-      f64x2.pmin(f64x2.splat(BUCKETS), f64x2.mul(shares, f64x2.splat(BUCKETS - 1))),
-    );
+    const first = split ? sideOf(variables, v) : 0;
+    const descents = v128.load64_lane(falling + (v << 3), v128.load64_zero(rising + (v << 3)), 1);
+    const places = f64x2.mul(f64x2.sub(descents, v128.load(extremes + (first << 3))), v128.load(scales + (first << 3)));
+    // A place is ∞ or NaN where the variable cannot move that way. The addition leaves a whole number in the low bits.
+    const both = f64x2.add(f64x2.pmin(v128.load(scales, 32), places), v128.load(scales, 48));
     const rise = i32x4.extract_lane(both, 0);
-    const fall = i32x4.extract_lane(both, 1);
-    const bucket = select(
-      4 * BUCKETS,
-      (first + <i32>(fall < rise)) * BUCKETS + min(min(rise, fall), BUCKETS - 1),
-      idAt(taken, v) == stamp,
-    );
+    const fall = i32x4.extract_lane(both, 2);
+    const side = first + <i32>(fall < rise);
+    const bucket = select(4 * BUCKETS, side * BUCKETS + min(min(rise, fall), BUCKETS - 1), idAt(taken, v) == stamp);
     setId(buckets, k, bucket);
     setId(histogram, bucket, idAt(histogram, bucket) + 1);
   }
@@ -141,7 +143,7 @@ export function pickWorst(
   const quotas = work + 5120;
   const credits = work + 10240;
   const sizes = work + 15360;
-  rank(variables, list, count, taken, stamp, buckets, histogram);
+  rank(variables, list, count, taken, stamp, buckets, histogram, sizes + 16);
   for (let side = 0; side < 4; side++) setId(sizes, side, sideSize(histogram, side));
   // The most that each side may give, so that together they give no more than is wanted.
   let share = 0;

@@ -45,7 +45,8 @@ function updateAndLead<T>(set: Bytes, masks: Bytes, bytes: usize, first: Bytes, 
   let indices = firstIndices<T>();
   let best0 = splat<T>(BARRED);
   let best1 = best0;
-  for (const end = set + bytes; set < end; set += 32, masks += 32, first += 32, second += 32) {
+  const end = set + bytes;
+ do {
     const g0 = v128.sub<T>(
       v128.load(set, DESCENT),
       v128.mul<T>(steps, v128.sub<T>(v128.load(first), v128.load(second))),
@@ -60,8 +61,12 @@ function updateAndLead<T>(set: Bytes, masks: Bytes, bytes: usize, first: Bytes, 
     v128.store(set, g1, DESCENT + 16);
     best1 = v128.pmax<T>(best1, tagged(v128.add<T>(g1, v128.load(masks, 16)), indices, keep));
     indices = i32x4.add(indices, advance);
-  }
-  return largestLane<T>(v128.pmax<T>(best0, best1));
+ set += 32;
+ masks += 32;
+ first += 32;
+ second += 32;
+} while (set < end);
+ return largestLane<T>(v128.pmax<T>(best0, best1));
 }
 
 /** The variable whose fall gains most with the lead's rise, difference² / curvature; −1 if no difference reaches the tolerance. */
@@ -85,7 +90,8 @@ function partner<T>(
   let indices = firstIndices<T>();
   let best = zero;
   let gap = zero;
-  for (const end = set + bytes; set < end; set += 16, masks += 16, row += 16) {
+  const end = set + bytes;
+ do {
     const difference = v128.pmax<T>(
       v128.add<T>(v128.sub<T>(lead, v128.load(set, DESCENT)), v128.load(masks, FALL_MASK)),
       zero,
@@ -97,8 +103,11 @@ function partner<T>(
     best = v128.pmax<T>(best, tagged(v128.div<T>(v128.mul<T>(difference, difference), curvature), indices, keep));
     gap = v128.pmax<T>(gap, difference);
     indices = i32x4.add(indices, advance);
-  }
-  return <f64>largestLane<T>(gap) < tolerance ? -1 : indexOf<T>(largestLane<T>(best));
+ set += 16;
+ masks += 16;
+ row += 16;
+} while (set < end);
+ return <f64>largestLane<T>(gap) < tolerance ? -1 : indexOf<T>(largestLane<T>(best));
 }
 
 function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {

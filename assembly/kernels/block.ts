@@ -92,6 +92,33 @@ export function storeBlock(
   }
 }
 
+function transpose<T>(tile: Bytes, lanes: i32, height: i32, targets: Pointers, count: i32, column: usize): void {
+  for (let lane = 0; lane < count; lane++) {
+    let target = pointerAt(targets, lane) + column * sizeof<T>();
+    let source = tile + lane * sizeof<T>();
+    for (const end = target + height * sizeof<T>(); target < end; target += sizeof<T>(), source += lanes * sizeof<T>()) {
+      store<T>(target, load<T>(source));
+    }
+  }
+}
+
+/** As `storeBlock`, with the rows in the panels and the points streamed, for a kernel of one set of rows with itself. */
+export function storeSwapped(thread: i32, from: i32, to: i32, first: i32, setup: Setup, points: Ids, rows: Ids, count: i32, targets: Pointers): void {
+  const scratch = pointerAt(setup.scratches, thread);
+  for (let top = 0; top < count; top += PANEL) {
+    const panel = rows + (top << 2);
+    const width = min(PANEL, count - top);
+    openPanel(setup, scratch, panel, width);
+    for (let p = first + from; p < first + to; p += TILE_ROWS) {
+      const height = min(TILE_ROWS, first + to - p);
+      const tile = tileOf(setup, scratch, panel, width, points + (p << 2), height);
+      if (setup.valueBytes == 4) transpose<u32>(tile, lanesFor(setup, width), height, targets + (top << 2), width, p);
+      else transpose<u64>(tile, lanesFor(setup, width), height, targets + (top << 2), width, p);
+    }
+    closePanel(setup, scratch, panel, width);
+  }
+}
+
 /**
  * Several sums at once, from one evaluation of each kernel value. The rows are cut into tiles, and tile t has the
  * entries from `offsets[t]` up to `offsets[t + 1]`: each is an output, a first row in the tile, a number of rows and

@@ -40,6 +40,10 @@ export function fillDensePanel<D>(setup: Setup, panel: Bytes, points: Ids, count
   }
 }
 
+function nextSplat<D>(at: Bytes): v128 {
+  return sizeof<D>() == 4 ? v128.load32_splat(at, 4) : v128.load64_splat(at, 8);
+}
+
 /** Four rows against one strip at a time, in eight registers. The tile has room for the rows past `count`. */
 export function denseSums<D, Kind>(
   setup: Setup,
@@ -68,24 +72,38 @@ export function denseSums<D, Kind>(
       let d1 = a0;
       let at: usize = 0;
       do {
-        const z0 = v128.load(z);
-        const z1 = v128.load(z, 16);
-        const a = loadSplat<D>(x0 + at);
-        a0 = addTerm<D, Kind>(a0, a, z0);
-        a1 = addTerm<D, Kind>(a1, a, z1);
-        const b = loadSplat<D>(x1 + at);
-        b0 = addTerm<D, Kind>(b0, b, z0);
-        b1 = addTerm<D, Kind>(b1, b, z1);
+        let z0 = v128.load(z, 0);
+        let z1 = v128.load(z, 16);
+        let x = loadSplat<D>(x0 + at);
+        a0 = addTerm<D, Kind>(a0, x, z0);
+        a1 = addTerm<D, Kind>(a1, x, z1);
+        x = loadSplat<D>(x1 + at);
+        b0 = addTerm<D, Kind>(b0, x, z0);
+        b1 = addTerm<D, Kind>(b1, x, z1);
+        x = loadSplat<D>(x2 + at);
+        c0 = addTerm<D, Kind>(c0, x, z0);
+        c1 = addTerm<D, Kind>(c1, x, z1);
+        x = loadSplat<D>(x3 + at);
+        d0 = addTerm<D, Kind>(d0, x, z0);
+        d1 = addTerm<D, Kind>(d1, x, z1);
         // Never taken. Without it Node 20 issues all loads first, and runs out of registers.
         if (!z) break;
-        const c = loadSplat<D>(x2 + at);
-        c0 = addTerm<D, Kind>(c0, c, z0);
-        c1 = addTerm<D, Kind>(c1, c, z1);
-        const d = loadSplat<D>(x3 + at);
-        d0 = addTerm<D, Kind>(d0, d, z0);
-        d1 = addTerm<D, Kind>(d1, d, z1);
-        z += STRIP_BYTES;
-        at += sizeof<D>();
+        z0 = v128.load(z, 32);
+        z1 = v128.load(z, 48);
+        x = nextSplat<D>(x0 + at);
+        a0 = addTerm<D, Kind>(a0, x, z0);
+        a1 = addTerm<D, Kind>(a1, x, z1);
+        x = nextSplat<D>(x1 + at);
+        b0 = addTerm<D, Kind>(b0, x, z0);
+        b1 = addTerm<D, Kind>(b1, x, z1);
+        x = nextSplat<D>(x2 + at);
+        c0 = addTerm<D, Kind>(c0, x, z0);
+        c1 = addTerm<D, Kind>(c1, x, z1);
+        x = nextSplat<D>(x3 + at);
+        d0 = addTerm<D, Kind>(d0, x, z0);
+        d1 = addTerm<D, Kind>(d1, x, z1);
+        z += 2 * STRIP_BYTES;
+        at += 2 * sizeof<D>();
       } while (at < bytes);
       storeStrip(out, a0, a1);
       storeStrip(out + stride, b0, b1);

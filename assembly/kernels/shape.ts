@@ -30,19 +30,27 @@ export function toArguments<D, T>(
 ): void {
   const scale = splat<T>(setup.scale);
   const offset = splat<T>(setup.offset);
+  const end = sums + count * stride;
   if (!setup.usesNorms) {
-    for (const end = sums + count * stride; sums < end; sums += 16)
+    do {
       to = storeArguments<D, T>(to, v128.load(sums), scale, offset);
+      to = storeArguments<D, T>(to, v128.load(sums, 16), scale, offset);
+      sums += 32;
+    } while (sums < end);
     return;
   }
   const rowNorms = setup.rowNorms;
-  for (let row = 0; row < count; row++) {
-    const norm = loadSplat<D>(rowNorms + idAt(rows, row) * sizeof<D>());
-    for (let at = norms; at < norms + stride; at += 32, sums += 32) {
+  do {
+    const norm = loadSplat<D>(rowNorms + idAt(rows, 0) * sizeof<D>());
+    let at = norms;
+    do {
       to = storeArguments<D, T>(to, distance<D>(v128.load(sums), norm, v128.load(at)), scale, offset);
       to = storeArguments<D, T>(to, distance<D>(v128.load(sums, 16), norm, v128.load(at, 16)), scale, offset);
-    }
-  }
+      sums += 32;
+      at += 32;
+    } while (at < norms + stride);
+    rows += 4;
+  } while (sums < end);
 }
 
 /** c[k] + c[k + 1] f, from a table of T. */
@@ -50,40 +58,47 @@ function pairOfTerms<T>(table: Bytes, k: usize, f: v128): v128 {
   return multiplyAdd<T>(loadSplat<T>(table + (k + 1) * sizeof<T>()), f, loadSplat<T>(table + k * sizeof<T>()));
 }
 
-/**
- * 2^−|u| = 2ⁿ × 2^f, with n whole and |f| ≤ ½. The constants are the least exponent, the number whose addition rounds
- * to a whole, and the polynomial for 2^f. They are loaded because Node 20 rebuilds literal vectors inside a loop.
- */
+/** Splits −|u| into a whole n and a rest f, with |f| ≤ ½: f stays at `from`, and n goes to `to` as exponent bits. */
+function splitExponent<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes): void {
+  const sign = loadSplat<T>(constants);
+  const least = loadSplat<T>(constants + sizeof<T>());
+  const rounder = loadSplat<T>(constants + 2 * sizeof<T>());
+  const end = from + bytes;
+  do {
+    const x = v128.pmax<T>(v128.or(v128.load(from), sign), least);
+    const n = v128.add<T>(x, rounder);
+    v128.store(to, sizeof<T>() == 4 ? i32x4.shl(n, 23) : i64x2.shl(n, 52));
+    v128.store(from, v128.sub<T>(x, v128.sub<T>(n, rounder)));
+    from += 16;
+    to += 16;
+  } while (from < end);
+}
+
 function decay<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes): void {
-  const limit = loadSplat<T>(constants);
-  const rounder = loadSplat<T>(constants + sizeof<T>());
-  const table = constants + 2 * sizeof<T>();
+  splitExponent<T>(from, bytes, to, constants);
+  const table = constants + 3 * sizeof<T>();
   const c0 = loadSplat<T>(table);
   const c1 = loadSplat<T>(table + sizeof<T>());
   const c2 = loadSplat<T>(table + 2 * sizeof<T>());
   const c3 = loadSplat<T>(table + 3 * sizeof<T>());
   const c4 = loadSplat<T>(table + 4 * sizeof<T>());
   const c5 = loadSplat<T>(table + 5 * sizeof<T>());
-  const sign = v128.and(limit, v128.not(v128.abs<T>(limit)));
-  for (const end = from + bytes; from < end; from += 16, to += 16) {
-    const x = v128.pmax<T>(v128.or(v128.load(from), sign), limit);
-    const n = v128.add<T>(x, rounder);
-    const f = v128.sub<T>(x, v128.sub<T>(n, rounder));
+  const end = from + bytes;
+  do {
+    const f = v128.load(from);
     const square = v128.mul<T>(f, f);
     let y = multiplyAdd<T>(c5, f, c4);
     if (sizeof<T>() == 8) {
       let tail = multiplyAdd<T>(loadSplat<T>(table + 12 * sizeof<T>()), square, pairOfTerms<T>(table, 10, f));
-      tail = multiplyAdd<T>(
-        multiplyAdd<T>(tail, square, pairOfTerms<T>(table, 8, f)),
-        square,
-        pairOfTerms<T>(table, 6, f),
-      );
+      tail = multiplyAdd<T>(multiplyAdd<T>(tail, square, pairOfTerms<T>(table, 8, f)), square, pairOfTerms<T>(table, 6, f));
       y = multiplyAdd<T>(tail, square, y);
     }
     y = multiplyAdd<T>(y, square, multiplyAdd<T>(c3, f, c2));
     y = multiplyAdd<T>(y, square, multiplyAdd<T>(c1, f, c0));
-    v128.store(to, sizeof<T>() == 4 ? i32x4.add(y, i32x4.shl(n, 23)) : i64x2.add(y, i64x2.shl(n, 52)));
-  }
+    v128.store(to, i32x4.add(y, v128.load(to)));
+    from += 16;
+    to += 16;
+  } while (from < end);
 }
 
 /** u^degree, by squaring from the highest bit down. */

@@ -10,7 +10,7 @@ import { type Format, laneBytes, type Rows } from './rows.ts';
 import { writeSetup } from './setup.ts';
 
 /** Work between two yields, for each thread. */
-const STEP_NS = 12e6;
+const STEP_NS = 20e6;
 /** Work in one chunk: enough to hide the claim, and little enough to keep the threads level. */
 const CHUNK_NS = 20e3;
 /** The rows that are streamed past a panel should stay in a core's cache. */
@@ -38,6 +38,8 @@ export class Blocks {
   /** For one value. */
   readonly nanoseconds: number;
   private readonly mostRows: number;
+  /** Whether filling a panel costs as much as streaming many rows past it, and rows and points may change places. */
+  private readonly prefersFewPanels: boolean;
   private readonly custom?: PairFunction;
 
   constructor(
@@ -55,6 +57,7 @@ export class Blocks {
     this.valueBytes = format.valueBytes;
     this.nanoseconds = nanosecondsPerValue(kernel, format);
     this.custom = custom;
+ this.prefersFewPanels = points === format.rows && points.layout === 'sparse' && points.average > 32;
     const fitInCache = Math.max(512, ROW_BYTES / (4 * format.rows.average + 4));
     this.mostRows = 4 * Math.ceil(Math.min(fitInCache, STEP_NS / 64 / this.nanoseconds) / 4);
   }
@@ -83,16 +86,10 @@ export class Blocks {
       if (top > 0 && (yield)) return false;
       const count = Math.min(this.mostRows, rows.length - top);
       const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, targets.byteOffset + 4 * top];
-      if (
-        !(yield* this.sweep(
-          this.wasm.storeBlock,
-          points.length,
-          count * this.nanoseconds,
-          args,
-          this.nanoseconds < 20 ? 128 : 32,
-        ))
-      )
-        return false;
+      const swaps = this.prefersFewPanels && points.length > 4 * count;
+      const grain = swaps ? 1024 : this.nanoseconds < 20 ? 128 : 32;
+      const pass = swaps ? this.wasm.storeSwapped : this.wasm.storeBlock;
+      if (!(yield* this.sweep(pass, points.length, count * this.nanoseconds, args, grain))) return false;
     }
     return true;
   }

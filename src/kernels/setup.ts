@@ -11,9 +11,9 @@ const SHAPES = ['identity', 'power', 'decay', 'matern', 'tanh'] as const;
 const LINES = 16640;
 
 /** The least exponent, the number whose addition rounds to a whole, and a polynomial for 2^f on [−½, ½]. */
-const DECAY_32 = [-80, 1.5 * 2 ** 23, 1, 0.6931469776, 0.2402224208, 0.0555073375, 0.009671513, 0.0013264727];
-const DECAY_64 = [-900, 1.5 * 2 ** 52, 1];
-for (let k = 1; k <= 12; k++) DECAY_64.push((DECAY_64[k + 1] * Math.LN2) / k);
+const DECAY_32 = [-0, -80, 1.5 * 2 ** 23, 1, 0.6931469776, 0.2402224208, 0.0555073375, 0.009671513, 0.0013264727];
+const DECAY_64 = [-0, -900, 1.5 * 2 ** 52, 1];
+for (let k = 1; k <= 12; k++) DECAY_64.push((DECAY_64[k + 2] * Math.LN2) / k);
 
 /** A kernel as shape(scale × sum + offset), where the sum is a product or a distance. Shapes work in powers of 2. */
 interface Formula {

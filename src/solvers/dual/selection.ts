@@ -37,9 +37,7 @@ export class Selection {
   next(candidates: Uint32Array, wantsWorst: boolean): Uint32Array {
     this.round++;
     const narrow = this.state.gram.neighbourhood !== undefined;
-    const size = Math.min(
-      LARGEST_SET / 2,
-      this.growth * Math.min(QMAX, Math.max(QMIN, 32 * Math.round(this.state.count / QDIV / 32))),
+    const size = Math.min(E('QTOP',1024), this.growth * Math.min(QMAX, Math.max(QMIN, 32 * Math.round(this.state.count / QDIV / 32))),
     );
     if (candidates.length <= Math.max(size, narrow ? LOCALQ : WHOLE)) return this.take(candidates);
     if (narrow && !wantsWorst && this.round % GLOBAL_EVERY !== 0) return this.neighbours(candidates, LOCALQ);
