@@ -1,4 +1,4 @@
-export { countFree, newton } from './newton';
+export { listFree, newton } from './newton';
 export { listCandidates, pickWorst, survey } from './select';
 export { smo } from './smo';
-export { prepareSet } from './working-set';
+export { foreseeRows, prepareSet } from './working-set';

@@ -3,7 +3,7 @@
 // a·direction = 0. The equalities are such constraints, and each variable that reaches a bound adds one.
 import { Bytes, Doubles, doubleAt, Ids, idAt, pointerAt, setDouble, setId } from '../lanes';
 import { addScaled, dot, factorise, rowOf, solveLower, solveUpper } from './cholesky';
-import { arrayOf, BETA, DESCENT, groupOf, LOWER, place, setValue, UPPER, valueAt, WorkingSet } from './working-set';
+import { arrayOf, DESCENT, groupOf, place, setValue, valueAt, WorkingSet } from './working-set';
 
 /** Lies at the start of the work memory, which holds 8 × (2 × free² + 8 × the set's size + 64) bytes. */
 @unmanaged
@@ -21,20 +21,20 @@ class Face {
   basis: Doubles;
 }
 
-function isFree(set: WorkingSet, k: i32): bool {
-  const beta = doubleAt(arrayOf(set, BETA), k);
-  return beta > doubleAt(arrayOf(set, LOWER), k) && beta < doubleAt(arrayOf(set, UPPER), k);
-}
-
-export function countFree(set: WorkingSet): i32 {
+/** Lists the free variables, whose rows `newton` needs at hand, and returns how many there are. */
+export function listFree(set: WorkingSet, list: Ids): i32 {
   let count = 0;
-  for (let k = 0; k < set.size; k++) count += <i32>isFree(set, k);
+  for (let k = 0; k < set.size; k++) {
+    const beta = doubleAt(set.beta, k);
+    setId(list, count, k);
+    count += <i32>(beta > doubleAt(set.lower, k)) & <i32>(beta < doubleAt(set.upper, k));
+  }
   return count;
 }
 
 function openFace<T>(set: WorkingSet, work: Bytes): Face {
   const face = changetype<Face>(work);
-  const size = countFree(set);
+  const size = listFree(set, work + 64);
   const span: usize = set.size << 3;
   face.size = size;
   face.constraints = 0;
@@ -45,13 +45,13 @@ function openFace<T>(set: WorkingSet, work: Bytes): Face {
   face.direction = face.z + span;
   face.factor = face.direction + span;
   face.basis = rowOf(face.factor, size, size);
-  for (let k = 0, i = 0; k < set.size; k++) if (isFree(set, k)) setId(face.members, i++, k);
+
   for (let i = 0; i < size; i++) {
     const k = idAt(face.members, i);
     const row = rowOf(face.factor, size, i);
-    const source = pointerAt(set.gram, k);
+    const source = pointerAt(set.rows, k);
     for (let j = 0; j <= i; j++) setDouble(row, j, valueAt<T>(source, idAt(face.members, j)));
-    setDouble(face.beta, i, doubleAt(arrayOf(set, BETA), k));
+    setDouble(face.beta, i, doubleAt(set.beta, k));
     setDouble(face.z, i, valueAt<T>(arrayOf(set, DESCENT), k) * set.unit);
   }
   // Rounding each entry moves the eigenvalues by about √size times as much.
@@ -110,7 +110,7 @@ function advance(set: WorkingSet, face: Face): i32 {
   let blocking: f64 = 0;
   for (let i = 0; i < face.size; i++) {
     const slope = doubleAt(face.direction, i);
-    const bound = doubleAt(arrayOf(set, slope > 0 ? UPPER : LOWER), idAt(face.members, i));
+    const bound = doubleAt(slope > 0 ? set.upper : set.lower, idAt(face.members, i));
     const room = abs(bound - doubleAt(face.beta, i));
     if (!(room < length * abs(slope))) continue;
     length = room / abs(slope);
@@ -131,8 +131,8 @@ function accept<T>(set: WorkingSet, face: Face): void {
   for (let k = 0; k < set.size; k++) setDouble(change, k, 0);
   for (let i = 0; i < face.size; i++) {
     const k = idAt(face.members, i);
-    setDouble(moves, i, doubleAt(face.beta, i) - doubleAt(arrayOf(set, BETA), k));
-    addScaled<T>(change, doubleAt(moves, i), pointerAt(set.gram, k), set.size);
+    setDouble(moves, i, doubleAt(face.beta, i) - doubleAt(set.beta, k));
+    addScaled<T>(change, doubleAt(moves, i), pointerAt(set.rows, k), set.size);
   }
   let gain: f64 = 0;
   for (let i = 0; i < face.size; i++) {

@@ -1,7 +1,7 @@
 // Passes over all variables of a problem: how far it is from its optimum, and which variables to work on.
 import { Doubles, doubleAt, Ids, idAt, largestLane, setDouble, setId } from '../lanes';
 
-/** src/solvers/dual/level.ts writes it, in this order. The arrays are padded to an even length with a fixed variable. */
+/** src/solvers/dual/state.ts writes it, in this order. The arrays are padded to an even length with a fixed variable. */
 @unmanaged
 export class Variables {
   count: i32;
@@ -35,8 +35,8 @@ export function survey(variables: Variables, infinity: f64): void {
   let down0 = high;
   let down1 = high;
   const end: usize = variables.count << 3;
- let at: usize = 0;
- do {
+  let at: usize = 0;
+  do {
     const points = variables.point + (at >> 1);
     const first = v128.load64_zero(sums + (load<u32>(points) << 3));
     const g = f64x2.sub(
@@ -58,8 +58,8 @@ export function survey(variables: Variables, infinity: f64): void {
     }
     up0 = f64x2.pmax(up0, rising);
     down0 = f64x2.pmin(down0, falling);
- at += 16;
-} while (at < end);
+    at += 16;
+  } while (at < end);
   setDouble(variables.extremes, 0, largestLane<f64>(up0));
   setDouble(variables.extremes, 1, -largestLane<f64>(f64x2.neg(down0)));
   setDouble(variables.extremes, 2, largestLane<f64>(up1));
@@ -90,7 +90,16 @@ export function listCandidates(variables: Variables, list: Ids): i32 {
 const BUCKETS = 64;
 
 /** Sorts each candidate that is not taken into a side (a group, and rising or falling) and a bucket, worst first. */
-function rank(variables: Variables, list: Ids, count: i32, taken: Ids, stamp: i32, buckets: Ids, histogram: Ids, scales: Doubles): void {
+function rank(
+  variables: Variables,
+  list: Ids,
+  count: i32,
+  taken: Ids,
+  stamp: i32,
+  buckets: Ids,
+  histogram: Ids,
+  scales: Doubles,
+): void {
   for (let at = histogram; at < histogram + 16 * BUCKETS + 16; at += 16) v128.store(at, i32x4.splat(0));
   const extremes = variables.extremes;
   for (let side = 0; side < 2 * variables.groups; side++) {
@@ -98,11 +107,11 @@ function rank(variables: Variables, list: Ids, count: i32, taken: Ids, stamp: i3
     setDouble(scales, side, (side & 1 ? 1 : -1) * ((BUCKETS - 1) / max(abs(width), 1e-300)));
   }
   v128.store(scales, f64x2.splat(BUCKETS), 32);
- v128.store(scales, f64x2.splat(0x18000000000000), 48);
- const rising = variables.rising;
- const falling = variables.falling;
- const split = variables.groups == 2;
- for (let k = 0; k < count; k++) {
+  v128.store(scales, f64x2.splat(0x18000000000000), 48);
+  const rising = variables.rising;
+  const falling = variables.falling;
+  const split = variables.groups == 2;
+  for (let k = 0; k < count; k++) {
     const v = idAt(list, k);
     const first = split ? sideOf(variables, v) : 0;
     const descents = v128.load64_lane(falling + (v << 3), v128.load64_zero(rising + (v << 3)), 1);
@@ -147,7 +156,7 @@ export function pickWorst(
   for (let side = 0; side < 4; side++) setId(sizes, side, sideSize(histogram, side));
   // The most that each side may give, so that together they give no more than is wanted.
   let share = 0;
-  for (let bit = 2048; bit; bit >>= 1) {
+  for (let bit = 1 << 28; bit; bit >>= 1) {
     let total = 0;
     for (let side = 0; side < 4; side++) total += min(share + bit, idAt(sizes, side));
     if (total <= wanted) share += bit;

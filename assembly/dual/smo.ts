@@ -1,25 +1,22 @@
 // Second-order SMO (Fan, Chen and Lin, 2005) on a working set.
-// A score carries its variable's index in its low 11 bits, so that one running maximum finds both.
+// A score carries its variable's index in its low 12 bits, so that one running maximum finds both.
 import { Bytes, doubleAt, largestLane, pointerAt, splat } from '../lanes';
 import {
   arrayOf,
   BARRED,
-  BETA,
   DESCENT,
   FALL_MASK,
   GROUP_MASKS,
   HALF_DIAGONAL,
-  LOWER,
   MASKS,
   paddedBytes,
   place,
   shiftGroup,
-  UPPER,
   valueAt,
   WorkingSet,
 } from './working-set';
 
-const INDEX_BITS = 2047;
+const INDEX_BITS = 4095;
 
 function whole<T>(value: i32): v128 {
   return sizeof<T>() == 4 ? i32x4.splat(value) : i64x2.splat(value);
@@ -46,7 +43,7 @@ function updateAndLead<T>(set: Bytes, masks: Bytes, bytes: usize, first: Bytes, 
   let best0 = splat<T>(BARRED);
   let best1 = best0;
   const end = set + bytes;
- do {
+  do {
     const g0 = v128.sub<T>(
       v128.load(set, DESCENT),
       v128.mul<T>(steps, v128.sub<T>(v128.load(first), v128.load(second))),
@@ -61,12 +58,12 @@ function updateAndLead<T>(set: Bytes, masks: Bytes, bytes: usize, first: Bytes, 
     v128.store(set, g1, DESCENT + 16);
     best1 = v128.pmax<T>(best1, tagged(v128.add<T>(g1, v128.load(masks, 16)), indices, keep));
     indices = i32x4.add(indices, advance);
- set += 32;
- masks += 32;
- first += 32;
- second += 32;
-} while (set < end);
- return largestLane<T>(v128.pmax<T>(best0, best1));
+    set += 32;
+    masks += 32;
+    first += 32;
+    second += 32;
+  } while (set < end);
+  return largestLane<T>(v128.pmax<T>(best0, best1));
 }
 
 /** The variable whose fall gains most with the lead's rise, difference² / curvature; −1 if no difference reaches the tolerance. */
@@ -91,7 +88,7 @@ function partner<T>(
   let best = zero;
   let gap = zero;
   const end = set + bytes;
- do {
+  do {
     const difference = v128.pmax<T>(
       v128.add<T>(v128.sub<T>(lead, v128.load(set, DESCENT)), v128.load(masks, FALL_MASK)),
       zero,
@@ -103,11 +100,19 @@ function partner<T>(
     best = v128.pmax<T>(best, tagged(v128.div<T>(v128.mul<T>(difference, difference), curvature), indices, keep));
     gap = v128.pmax<T>(gap, difference);
     indices = i32x4.add(indices, advance);
- set += 16;
- masks += 16;
- row += 16;
-} while (set < end);
- return <f64>largestLane<T>(gap) < tolerance ? -1 : indexOf<T>(largestLane<T>(best));
+    set += 16;
+    masks += 16;
+    row += 16;
+  } while (set < end);
+  return <f64>largestLane<T>(gap) < tolerance ? -1 : indexOf<T>(largestLane<T>(best));
+}
+
+/** A variable's row, with zeros after its end, or 0 when it must be fetched first. */
+function rowAtHand<T>(set: WorkingSet, k: i32): Bytes {
+  const row = pointerAt(set.rows, k);
+  if (!row) set.missing = k;
+  else for (let at: usize = 0; at < 32; at += 16) v128.store(row + set.size * sizeof<T>() + at, i32x4.splat(0));
+  return row;
 }
 
 function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
@@ -116,43 +121,47 @@ function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   const bytes = paddedBytes<T>(set);
   // A 1 that the compiler cannot see through, so that vectors made from it stay in registers.
   const one = min(set.groups, 1);
-  let first = pointerAt(set.gram, 0);
+  let first = base + HALF_DIAGONAL;
   let second = first;
   let step: f64 = 0;
   let steps = 0;
+  set.missing = -1;
   // With two groups, they take turns.
-  for (let group = 0, settled = 0; settled < set.groups; group ^= set.groups - 1) {
-    const masks = base + MASKS + group * GROUP_MASKS;
+  for (let settled = 0; settled < set.groups; set.turn ^= set.groups - 1) {
+    const masks = base + MASKS + set.turn * GROUP_MASKS;
     const lead = updateAndLead<T>(base, masks, bytes, first, second, step / set.unit, one);
     step = 0;
     settled++;
     if (steps == limit) break;
     if (lead < <T>(BARRED / 2)) continue;
     const i = indexOf<T>(lead);
+    first = rowAtHand<T>(set, i);
+    if (!first) break;
     const half = valueAt<T>(base + HALF_DIAGONAL, i);
-    first = pointerAt(set.gram, i);
     const j = partner<T>(base, masks, bytes, first, valueAt<T>(descent, i), half, set.flat, tolerance, one);
     if (j < 0) continue;
-    second = pointerAt(set.gram, j);
+    second = rowAtHand<T>(set, j);
+    if (!second) break;
     const scaled = valueAt<T>(descent, i) - valueAt<T>(descent, j);
     const difference = scaled * set.unit;
     const curvature = half + valueAt<T>(base + HALF_DIAGONAL, j) - valueAt<T>(first, j);
-    const betaI = doubleAt(base + BETA, i);
-    const betaJ = doubleAt(base + BETA, j);
-    const room = min(doubleAt(base + UPPER, i) - betaI, betaJ - doubleAt(base + LOWER, j));
+    const betaI = doubleAt(set.beta, i);
+    const betaJ = doubleAt(set.beta, j);
+    const room = min(doubleAt(set.upper, i) - betaI, betaJ - doubleAt(set.lower, j));
     step = min(difference / (2 * max(curvature, set.flat)), room);
     place<T>(set, i, betaI + step);
     place<T>(set, j, betaJ - step);
     set.gain += step * (difference - step * curvature);
+    set.level = valueAt<T>(descent, i) - scaled / 2;
     // The tags hide differences that are small beside the values themselves.
-    if (abs(<f64>lead) > 64 * max(scaled, tolerance)) shiftGroup<T>(set, group, <f64>lead);
+    if (abs(<f64>lead) > 32 * max(scaled, tolerance)) shiftGroup<T>(set, set.turn, <f64>lead);
     settled = 0;
     steps++;
   }
   return steps;
 }
 
-/** Takes steps until each group's gap is below the tolerance, or `limit` of them. Returns how many. */
+/** Takes steps until each group's gap is below the tolerance, a row is missing, or `limit` of them. Returns how many. */
 export function smo(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   return set.valueBytes == 4 ? run<f32>(set, tolerance / set.unit, limit) : run<f64>(set, tolerance / set.unit, limit);
 }

@@ -1,40 +1,47 @@
-// A working set: a few variables and their Gram matrix, of T. Its arrays lie at fixed distances, so that one register
-// addresses them all. The descent is scaled to be near 1 and shifted to be near 0, which changes no step.
-import { Bytes, doubleAt, Pointers, pointerAt, setDouble } from '../lanes';
+// A problem small enough for SMO to take whole: one variable to each point, and rows of the kernel matrix, of T, fetched
+// as they are needed. Its arrays lie at fixed distances, so that one register addresses them all.
+// The descent is scaled to be near 1 and shifted to be near 0, which changes no step.
+import { Bytes, Doubles, doubleAt, Ids, Pointers, pointerAt, setDouble, setId } from '../lanes';
+import { Variables } from './select';
 
-/** Room for 2,048 of f64, and a cache line so that the arrays fall into different cache sets. */
-const SPAN: usize = 16448;
+/** Room for 4,096 of f64, and cache lines so that the arrays fall into different cache sets. */
+const SPAN: usize = 33280;
 
 // Arrays of T, padded to whole pairs of vectors.
-export const DESCENT: usize = 64;
+export const DESCENT: usize = 128;
 export const HALF_DIAGONAL: usize = DESCENT + SPAN;
 /** For each group in turn: 0 where a variable of it can rise, else BARRED; then the same for falling. */
 export const MASKS: usize = HALF_DIAGONAL + SPAN;
 export const FALL_MASK: usize = SPAN;
 export const GROUP_MASKS: usize = 2 * SPAN;
-// Arrays of f64.
-export const BETA: usize = MASKS + 4 * SPAN;
-export const LOWER: usize = BETA + SPAN;
-export const UPPER: usize = LOWER + SPAN;
-export const GIVEN_DESCENT: usize = UPPER + SPAN;
 
 /** Finite, since an index is written into the low bits of a score. */
 export const BARRED: f64 = -1e30;
 
-/** src/solvers/dual/working-set.ts reads and writes it, in this order. */
+/** src/solvers/dual/direct.ts reads and writes the first fields, in this order. */
 @unmanaged
 export class WorkingSet {
+  /** How far the objective has fallen. */
+  gain: f64;
+  /** The variable whose row SMO stopped for, or −1. */
+  missing: i32;
+  valueBytes: i32;
+  /** The rows of the kernel matrix, or 0 where one is not at hand. */
+  rows: Pointers;
+  /** The variables as they are being changed. */
+  beta: Doubles;
   /** What 1 means in the scaled descent. */
   unit: f64;
   /** The least half curvature along a pair. */
   flat: f64;
-  /** How far the objective has fallen. */
-  gain: f64;
+  /** The scaled descent midway between the last pair. */
+  level: f64;
   size: i32;
   groups: i32;
-  valueBytes: i32;
-  /** The rows of the Gram matrix. */
-  gram: Pointers;
+  /** The group whose turn it is. */
+  turn: i32;
+  lower: Doubles;
+  upper: Doubles;
 }
 
 export function arrayOf(set: WorkingSet, offset: usize): Bytes {
@@ -54,20 +61,22 @@ export function paddedBytes<T>(set: WorkingSet): usize {
 }
 
 export function groupOf(set: WorkingSet, k: i32): i32 {
-  return <i32>(set.groups == 2 && doubleAt(arrayOf(set, UPPER), k) <= 0);
+  return <i32>(set.groups == 2 && doubleAt(set.upper, k) <= 0);
 }
 
-/** Sets a variable, to its bound if rounding alone keeps it from there, and its masks. */
-export function place<T>(set: WorkingSet, k: i32, beta: f64): void {
-  const lower = doubleAt(arrayOf(set, LOWER), k);
-  const upper = doubleAt(arrayOf(set, UPPER), k);
-  const rounding = 1e-14 * abs(doubleAt(arrayOf(set, BETA), k));
-  if (upper - beta <= rounding) beta = upper;
-  if (beta - lower <= rounding) beta = lower;
-  setDouble(arrayOf(set, BETA), k, beta);
+function setMasks<T>(set: WorkingSet, k: i32, beta: f64): void {
   const masks = arrayOf(set, MASKS) + groupOf(set, k) * GROUP_MASKS;
-  setValue<T>(masks, k, beta < upper ? 0 : BARRED);
-  setValue<T>(masks + FALL_MASK, k, beta > lower ? 0 : BARRED);
+  setValue<T>(masks, k, BARRED * <f64>(beta >= doubleAt(set.upper, k)));
+  setValue<T>(masks + FALL_MASK, k, BARRED * <f64>(beta <= doubleAt(set.lower, k)));
+}
+
+/** Sets a variable, to its bound if rounding alone keeps it from there. */
+export function place<T>(set: WorkingSet, k: i32, beta: f64): void {
+  const rounding = 1e-14 * abs(doubleAt(set.beta, k));
+  if (doubleAt(set.upper, k) - beta <= rounding) beta = doubleAt(set.upper, k);
+  if (beta - doubleAt(set.lower, k) <= rounding) beta = doubleAt(set.lower, k);
+  setDouble(set.beta, k, beta);
+  setMasks<T>(set, k, beta);
 }
 
 export function shiftGroup<T>(set: WorkingSet, group: i32, shift: f64): void {
@@ -76,28 +85,80 @@ export function shiftGroup<T>(set: WorkingSet, group: i32, shift: f64): void {
     if (groupOf(set, k) == group) setValue<T>(descent, k, valueAt<T>(descent, k) - shift);
 }
 
-function prepare<T>(set: WorkingSet, middle0: f64, middle1: f64): void {
+function prepare<T>(set: WorkingSet, variables: Variables, diagonal: Doubles, level0: f64, level1: f64): void {
   const size = set.size;
-  const padded = <i32>(paddedBytes<T>(set) / sizeof<T>());
+  const scale = 1 / set.unit;
   let largest: f64 = 1e-300;
-  for (let k = 0; k < padded; k++) {
+  for (let k = set.groups == 1 ? size : 0; k < size + 8; k++) {
     for (let mask = 0; mask < 2 * set.groups; mask++) setValue<T>(arrayOf(set, MASKS) + mask * SPAN, k, BARRED);
     setValue<T>(arrayOf(set, DESCENT), k, 0);
     setValue<T>(arrayOf(set, HALF_DIAGONAL), k, 0);
-    if (k >= size) continue;
-    const row = pointerAt(set.gram, k);
-    for (let pad = size; pad < padded; pad++) setValue<T>(row, pad, 0);
-    const middle = groupOf(set, k) ? middle1 : middle0;
-    setValue<T>(arrayOf(set, DESCENT), k, (doubleAt(arrayOf(set, GIVEN_DESCENT), k) - middle) / set.unit);
-    setValue<T>(arrayOf(set, HALF_DIAGONAL), k, valueAt<T>(row, k) / 2);
-    largest = max(largest, abs(valueAt<T>(row, k)));
-    place<T>(set, k, doubleAt(arrayOf(set, BETA), k));
+  }
+  for (let k = 0; k < size; k++) {
+    const descent = doubleAt(variables.linear, k) - doubleAt(variables.sums, k);
+    setValue<T>(arrayOf(set, DESCENT), k, (descent - (groupOf(set, k) ? level1 : level0)) * scale);
+    setValue<T>(arrayOf(set, HALF_DIAGONAL), k, doubleAt(diagonal, k) / 2);
+    if (abs(doubleAt(diagonal, k)) > largest) largest = abs(doubleAt(diagonal, k));
+    setDouble(set.beta, k, doubleAt(variables.beta, k));
+    setMasks<T>(set, k, doubleAt(variables.beta, k));
   }
   set.flat = sizeof<T>() == 4 ? max(1e-7 * largest, 1e-22) : max(2e-16 * largest, 1e-200);
 }
 
-/** Makes the arrays of T from those of f64, with each group's descent measured from its middle. */
-export function prepareSet(set: WorkingSet, middle0: f64, middle1: f64): void {
-  if (set.valueBytes == 4) prepare<f32>(set, middle0, middle1);
-  else prepare<f64>(set, middle0, middle1);
+/** Starts from the variables as they stand, with each group's descent measured from its level in units of `unit`. */
+export function prepareSet(
+  set: WorkingSet,
+  variables: Variables,
+  diagonal: Doubles,
+  unit: f64,
+  level0: f64,
+  level1: f64,
+): void {
+  set.gain = 0;
+  set.unit = unit;
+  set.size = variables.count;
+  set.groups = variables.groups;
+  set.turn = 0;
+  set.level = 0;
+  set.lower = variables.lower;
+  set.upper = variables.upper;
+  if (set.valueBytes == 4) prepare<f32>(set, variables, diagonal, level0, level1);
+  else prepare<f64>(set, variables, diagonal, level0, level1);
+}
+
+function foresee<T>(set: WorkingSet, runs: i32, list: Ids): i32 {
+  const descent = arrayOf(set, DESCENT);
+  const masks = arrayOf(set, MASKS) + set.turn * GROUP_MASKS;
+  const rows = set.rows;
+  const size = set.size;
+  const level = <T>set.level;
+  let found = 0;
+  for (let run = 0; run < runs; run++) {
+    let up = level;
+    let down = level;
+    let rising = -1;
+    let falling = -1;
+    for (let k = run; k < size; k += runs) {
+      const g = load<T>(descent + k * sizeof<T>());
+      if (g + load<T>(masks + k * sizeof<T>()) > up && !pointerAt(rows, k)) {
+        up = g;
+        rising = k;
+      }
+      if (g - load<T>(masks + k * sizeof<T>(), FALL_MASK) < down && !pointerAt(rows, k)) {
+        down = g;
+        falling = k;
+      }
+    }
+    if (rising >= 0) setId(list, found++, rising);
+    if (falling >= 0) setId(list, found++, falling);
+  }
+  return found;
+}
+
+/**
+ * Lists the variables whose rows are absent and likely to be wanted soon: of each of `runs` interleaved runs of
+ * variables, the worst violator each way. Returns how many.
+ */
+export function foreseeRows(set: WorkingSet, runs: i32, list: Ids): i32 {
+  return set.valueBytes == 4 ? foresee<f32>(set, runs, list) : foresee<f64>(set, runs, list);
 }

@@ -92,18 +92,37 @@ export function storeBlock(
   }
 }
 
+/** Writes each lane of a tile to its target, from `column` on, two or four values at a time. */
 function transpose<T>(tile: Bytes, lanes: i32, height: i32, targets: Pointers, count: i32, column: usize): void {
+  const stride: usize = lanes * sizeof<T>();
   for (let lane = 0; lane < count; lane++) {
     let target = pointerAt(targets, lane) + column * sizeof<T>();
     let source = tile + lane * sizeof<T>();
-    for (const end = target + height * sizeof<T>(); target < end; target += sizeof<T>(), source += lanes * sizeof<T>()) {
-      store<T>(target, load<T>(source));
-    }
+    const end = target + height * sizeof<T>();
+    do {
+      if (sizeof<T>() == 4) {
+        const low = v128.load32_lane(source + stride, v128.load32_zero(source), 1);
+        const high = v128.load32_lane(source + 3 * stride, v128.load32_zero(source + 2 * stride), 1);
+        v128.store(target, v128.shuffle<i64>(low, high, 0, 2));
+      } else v128.store(target, v128.load64_lane(source + stride, v128.load64_zero(source), 1));
+      source += (16 / sizeof<T>()) * stride;
+      target += 16;
+    } while (target < end);
   }
 }
 
 /** As `storeBlock`, with the rows in the panels and the points streamed, for a kernel of one set of rows with itself. */
-export function storeSwapped(thread: i32, from: i32, to: i32, first: i32, setup: Setup, points: Ids, rows: Ids, count: i32, targets: Pointers): void {
+export function storeSwapped(
+  thread: i32,
+  from: i32,
+  to: i32,
+  first: i32,
+  setup: Setup,
+  points: Ids,
+  rows: Ids,
+  count: i32,
+  targets: Pointers,
+): void {
   const scratch = pointerAt(setup.scratches, thread);
   for (let top = 0; top < count; top += PANEL) {
     const panel = rows + (top << 2);

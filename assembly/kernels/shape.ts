@@ -90,7 +90,11 @@ function decay<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes): void 
     let y = multiplyAdd<T>(c5, f, c4);
     if (sizeof<T>() == 8) {
       let tail = multiplyAdd<T>(loadSplat<T>(table + 12 * sizeof<T>()), square, pairOfTerms<T>(table, 10, f));
-      tail = multiplyAdd<T>(multiplyAdd<T>(tail, square, pairOfTerms<T>(table, 8, f)), square, pairOfTerms<T>(table, 6, f));
+      tail = multiplyAdd<T>(
+        multiplyAdd<T>(tail, square, pairOfTerms<T>(table, 8, f)),
+        square,
+        pairOfTerms<T>(table, 6, f),
+      );
       y = multiplyAdd<T>(tail, square, y);
     }
     y = multiplyAdd<T>(y, square, multiplyAdd<T>(c3, f, c2));

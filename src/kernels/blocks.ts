@@ -5,7 +5,7 @@ import type { Pointer } from '../engine/heap.ts';
 import { Team } from '../engine/team.ts';
 import { type Exports, program } from '../generated/kernels.ts';
 import type { PairFunction } from './custom.ts';
-import type { Kernel } from './kernel.ts';
+import { isDistanceKernel, type Kernel } from './kernel.ts';
 import { type Format, laneBytes, type Rows } from './rows.ts';
 import { writeSetup } from './setup.ts';
 
@@ -21,7 +21,7 @@ export function nanosecondsPerValue(kernel: Kernel, { rows, valueBytes }: Format
   if (rows.layout === 'custom') return 2000;
   const wide = laneBytes(rows.lane) / 4;
   if (kernel.type === 'subsequence') return 2 + 0.4 * wide * kernel.length * rows.average ** 2;
-  return (valueBytes === 4 ? 1.2 : 4) + wide * rows.average * (rows.layout === 'sparse' ? 0.08 : 0.055);
+  return (valueBytes === 4 ? 1.1 : 3.5) + wide * rows.average * (rows.layout === 'sparse' ? 0.1 : 0.065);
 }
 
 /**
@@ -37,9 +37,11 @@ export class Blocks {
   readonly valueBytes: 4 | 8;
   /** For one value. */
   readonly nanoseconds: number;
+  /** Whether K(x, x) is exactly 1. */
+  readonly hasUnitDiagonal: boolean;
   private readonly mostRows: number;
-  /** Whether filling a panel costs as much as streaming many rows past it, and rows and points may change places. */
-  private readonly prefersFewPanels: boolean;
+  /** Up to this many rows go into the panels in the points' place, since filling one costs as much as streaming them. */
+  private readonly swapsUpTo: number;
   private readonly custom?: PairFunction;
 
   constructor(
@@ -57,7 +59,10 @@ export class Blocks {
     this.valueBytes = format.valueBytes;
     this.nanoseconds = nanosecondsPerValue(kernel, format);
     this.custom = custom;
- this.prefersFewPanels = points === format.rows && points.layout === 'sparse' && points.average > 32;
+    this.hasUnitDiagonal = isDistanceKernel(kernel);
+    const maySwap = points === format.rows && (points.layout === 'sparse' || points.layout === 'dense');
+    const isLong = points.layout === 'sparse' && points.average > 32;
+    this.swapsUpTo = maySwap && isLong ? Infinity : 0;
     const fitInCache = Math.max(512, ROW_BYTES / (4 * format.rows.average + 4));
     this.mostRows = 4 * Math.ceil(Math.min(fitInCache, STEP_NS / 64 / this.nanoseconds) / 4);
   }
@@ -86,8 +91,8 @@ export class Blocks {
       if (top > 0 && (yield)) return false;
       const count = Math.min(this.mostRows, rows.length - top);
       const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, targets.byteOffset + 4 * top];
-      const swaps = this.prefersFewPanels && points.length > 4 * count;
-      const grain = swaps ? 1024 : this.nanoseconds < 20 ? 128 : 32;
+      const swaps = count <= this.swapsUpTo && points.length > 4 * count;
+      const grain = swaps && count > 8 ? 1024 : this.nanoseconds < 20 ? 128 : 32;
       const pass = swaps ? this.wasm.storeSwapped : this.wasm.storeBlock;
       if (!(yield* this.sweep(pass, points.length, count * this.nanoseconds, args, grain))) return false;
     }
@@ -97,6 +102,7 @@ export class Blocks {
   /** K(points[p], points[p]). It is finished even when time is up. */
   *diagonal(arena: Arena, points: Uint32Array): Steps<Float64Array> {
     const diagonal = arena.array(Float64Array, points.length);
+    if (this.hasUnitDiagonal) return diagonal.fill(1);
     const args = [this.setup, points.byteOffset, diagonal.byteOffset];
     yield* untimed(this.sweep(this.wasm.diagonalBlock, points.length, 32 * this.nanoseconds, args));
     return diagonal;

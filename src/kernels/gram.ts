@@ -8,10 +8,12 @@ import { padded } from './rows.ts';
 
 const E = (name: string, value: number): number => +(globalThis.process?.env[name] ?? value);
 /** What it costs to write a value to fresh memory, and to fetch one from a scattered place. */
-const STORE_NS = E('STORE', 4);
-const GATHER_NS = E('GATHER', 3);
-/** A matrix of this many points stays in memory that is warm already. */
-const SMALL = E('SMALL', 4096);
+const STORE_NS = E('STORE', 5);
+const GATHER_NS = E('GATHER', 4);
+const UNLIKELY = E('UNLIKELY', 2);
+/** A matrix of up to this many points caches every row that it uses, and can hold `ROWS_AT_HAND` at once. */
+export const SMALL_GRAM = E('SMALL', 4096);
+export const ROWS_AT_HAND = 768;
 /** The share of the memory left that one matrix may take. The rest is for its parts. */
 const SHARE = 0.7;
 
@@ -20,8 +22,8 @@ export interface Changes {
   count: number;
   points: Uint32Array;
   amounts: Float64Array;
-  /** Whether each is likely to change again. */
-  likely: Uint8Array;
+  /** Whether each is likely to change again. When absent, none earns a place in the cache by this. */
+  likely?: Uint8Array;
 }
 
 /**
@@ -34,209 +36,187 @@ export class Gram {
   /** Each point's row in the packed data. */
   readonly rows: Uint32Array;
   readonly neighbourhood?: Neighbourhood;
-  readonly arena: Arena;
+  readonly cache: RowCache;
+  readonly isSmall: boolean;
+  /** Whether its parts put their rows here, for the fits to come. */
+  isShared = false;
+  private readonly arena: Arena;
   private readonly memory: number;
-  private readonly cache: RowCache;
+  /** How often each row was used, or 255 once it has earned a place. */
   private readonly uses: Uint8Array;
-  private readonly earned: Uint8Array;
   /** The matrices that this is a part of, nearest first, with the place of each point there. */
-  private wholes: { gram: Gram; places: Uint32Array }[] = [];
+  private readonly wholes: { gram: Gram; places: Uint32Array }[] = [];
+  private ownValues?: Float64Array;
   private boxes: Pointer = 0;
-  private readonly lists: Record<'rows' | 'targets' | 'sources' | 'gathered' | 'stored' | 'columns', Uint32Array>;
+  // Lists for the passes.
+  private readonly sources: Uint32Array;
+  private readonly targets: Uint32Array;
   private readonly amounts: Float64Array;
 
-  /** `arena` holds all that it allocates. */
-  constructor(blocks: Blocks, arena: Arena, rows: ArrayLike<number>, memory: number, neighbourhood?: Neighbourhood) {
+  /** `arena` holds all that it allocates, and `rows`. */
+  constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, memory: number, neighbourhood?: Neighbourhood) {
     const count = rows.length;
     this.blocks = blocks;
     this.arena = arena;
-    this.rows = arena.copy(Uint32Array, rows);
+    this.rows = rows;
     this.memory = memory;
     this.neighbourhood = neighbourhood;
-    this.cache = new RowCache(arena, count, padded(count) * blocks.valueBytes, SHARE * memory);
+    this.isSmall = count <= SMALL_GRAM;
+    const rowBytes = padded(count) * blocks.valueBytes;
+    this.cache = new RowCache(arena, count, rowBytes, SHARE * memory, this.isSmall ? ROWS_AT_HAND : undefined);
     this.uses = new Uint8Array(count);
-    this.earned = new Uint8Array(count);
-    // A working set may hold two variables of each point.
-    const list = (): Uint32Array => arena.array(Uint32Array, Math.max(count, 2048));
-    this.lists = { rows: list(), targets: list(), sources: list(), gathered: list(), stored: list(), columns: list() };
+    this.sources = arena.array(Uint32Array, count + 1);
+    this.targets = arena.array(Uint32Array, count + 1);
     this.amounts = arena.array(Float64Array, count);
   }
 
-  /** The matrix of some of the points. It draws on this one's cache. */
+  /** The matrix of some of the points, which may repeat. It draws on this one's cache. */
   part(arena: Arena, points: Uint32Array): Gram {
-    const rows = points.map((point) => this.rows[point]);
-    const part = new Gram(this.blocks, arena, rows, this.memory - this.cache.bytes, this.neighbourhood);
-    if (this.blocks.nanoseconds < GATHER_NS) return part;
-    part.wholes = [{ gram: this, places: arena.copy(Uint32Array, points) }];
-    for (const { gram, places } of this.wholes) {
-      part.wholes.push({
-        gram,
-        places: arena.copy(
-          Uint32Array,
-          points.map((point) => places[point]),
-        ),
-      });
-    }
+    const part = new Gram(
+      this.blocks,
+      arena,
+      pick(arena, this.rows, points),
+      this.memory - this.cache.bytes,
+      this.neighbourhood,
+    );
+    part.wholes.push({ gram: this, places: arena.copy(Uint32Array, points) });
+    for (const { gram, places } of this.wholes) part.wholes.push({ gram, places: pick(arena, places, points) });
     return part;
   }
 
-  /** Writes K(points[r], points[c]) as the c-th value at targets[r]. */
-  *submatrix(points: Uint32Array, targets: Uint32Array): Steps<boolean> {
-    const { columns } = this.lists;
-    const count = points.length;
-    let missing = Array.from(points.keys());
-    if (this.blocks.nanoseconds >= GATHER_NS) {
-      columns.set(points);
-      missing = this.gather(
-        missing,
-        (r) => this.cache.addresses[points[r]],
-        columns.subarray(0, count),
-        (r) => targets[r],
-      );
-      for (const { gram, places } of this.wholes) {
-        for (let c = 0; c < count; c++) columns[c] = places[points[c]];
-        missing = this.gather(
-          missing,
-          (r) => gram.cache.addresses[places[points[r]]],
-          columns.subarray(0, count),
-          (r) => targets[r],
-        );
-      }
+  /** K(x, x) for each point, by the same arithmetic as the rows. */
+  *diagonal(): Steps<Float64Array> {
+    if (this.ownValues) return this.ownValues;
+    if (this.wholes.length === 0 || this.blocks.hasUnitDiagonal)
+      this.ownValues = yield* this.blocks.diagonal(this.arena, this.rows);
+    else {
+      const [{ gram, places }] = this.wholes;
+      const theirs = yield* gram.diagonal();
+      this.ownValues = this.arena.array(Float64Array, places.length);
+      for (let k = 0; k < places.length; k++) this.ownValues[k] = theirs[places[k]];
     }
-    for (let c = 0; c < count; c++) columns[c] = this.rows[points[c]];
-    return yield* this.compute(
-      missing,
-      (r) => columns[r],
-      columns.subarray(0, count),
-      (r) => targets[r],
-    );
+    return this.ownValues;
+  }
+
+  /** Has the points' rows in the cache, which must be able to hold them all. Returns false if time ran out first. */
+  *hold(points: ArrayLike<number>, alongside = false): Steps<boolean> {
+    if (!alongside) this.cache.beginBatch();
+    const missing: number[] = [];
+    for (let k = 0; k < points.length; k++) if (!this.cache.claim(points[k])) missing.push(points[k]);
+    if (missing.length === 0 || (yield* this.fill(missing))) return true;
+    this.cache.clear();
+    return false;
   }
 
   /** The address of a point's whole row, valid until the next call. Up to seven calls `alongside` leave it valid. */
   *row(point: number, alongside = false): Steps<Pointer> {
-    if (!alongside) this.cache.beginBatch();
-    if (!this.cache.claim(point)) yield* untimed(this.fill([point]));
+    yield* untimed(this.hold([point], alongside));
     return this.cache.addresses[point];
   }
 
-  /**
-   * sums += K × changes. With `only`, the sums of other points may be left wrong.
-   * Returns false if time ran out first.
-   */
+  /** sums += K × changes. With `only`, the sums of other points may be left wrong. Returns false if time ran out first. */
   *accumulate(changes: Changes, sums: Float64Array, only?: Uint32Array): Steps<boolean> {
-    const { rows } = this.lists;
+    const { sources, amounts, cache, blocks } = this;
     const kept: number[] = [];
     let passing = 0;
     for (let k = 0; k < changes.count; k++) {
-      if (this.earnsRoom(changes.points[k], changes.likely[k])) kept.push(k);
+      if (this.isSmall || this.earnsRoom(changes.points[k], changes.likely?.[k])) kept.push(k);
       else {
-        rows[passing] = this.rows[changes.points[k]];
-        this.amounts[passing++] = changes.amounts[k];
+        sources[passing] = this.rows[changes.points[k]];
+        amounts[passing++] = changes.amounts[k];
       }
     }
-    if (passing > 0 && !(yield* this.fold(rows.subarray(0, passing), this.amounts, sums, only))) return false;
-    for (let next = 0; next < kept.length; ) {
-      if (next > 0 && (yield)) return false;
-      next = yield* this.foldCached(changes, kept, next, sums);
-      if (next < 0) return false;
+    if (passing > 0 && !(yield* this.fold(sources.subarray(0, passing), sums, only))) return false;
+    for (let first = 0; first < kept.length; ) {
+      if (first > 0 && (yield)) return false;
+      cache.beginBatch();
+      const batch = kept.slice(first, first + Math.min(cache.capacity, 1024));
+      const points = batch.map((k) => changes.points[k]);
+      if (!(yield* this.hold(points, true))) return false;
+      for (let at = 0; at < batch.length; at++) {
+        sources[at] = cache.addresses[points[at]];
+        amounts[at] = changes.amounts[batch[at]];
+      }
+      const args = [blocks.valueBytes, sources.byteOffset, batch.length, amounts.byteOffset, sums.byteOffset];
+      const grain = this.rows.length > 2048 ? 1024 : 256;
+      if (!(yield* blocks.sweep(blocks.wasm.foldRows, this.rows.length, 0.25 * batch.length, args, grain)))
+        return false;
+      first += batch.length;
     }
     return true;
   }
 
-  /** Once computing a row has cost as much as storing it would have, it is stored, if it is likely to be used again. */
-  private earnsRoom(point: number, likely: number): boolean {
-    if (this.earned[point]) return true;
-    if (this.neighbourhood) return false;
-    if (this.uses[point] < 255) this.uses[point]++;
-    const storing = this.rows.length <= SMALL ? 1 : STORE_NS;
-    const spent = this.uses[point] * this.blocks.nanoseconds;
-    if (spent >= storing * (likely ? 1 : E('UNLIKELY', 3))) this.earned[point] = 1;
-    return this.earned[point] === 1;
+  /** Once computing a row has cost as much as storing it would have, it is stored; later if it may not be used again. */
+  private earnsRoom(point: number, likely: number | undefined): boolean {
+    if (this.neighbourhood || likely === undefined) return this.uses[point] === 255;
+    const uses = this.uses[point] + 1;
+    const earns = uses * this.blocks.nanoseconds >= STORE_NS * (likely ? 1 : UNLIKELY);
+    this.uses[point] = earns ? 255 : uses;
+    return earns;
   }
 
-  private *fold(rows: Uint32Array, amounts: Float64Array, sums: Float64Array, only?: Uint32Array): Steps<boolean> {
-    const { blocks, neighbourhood } = this;
+  private *fold(rows: Uint32Array, sums: Float64Array, only?: Uint32Array): Steps<boolean> {
+    const { blocks, neighbourhood, amounts } = this;
     if (only) return yield* foldSome(blocks, neighbourhood, this.rows, only, rows, amounts, sums);
     if (!neighbourhood) return yield* blocks.fold(this.rows, rows, amounts, sums);
     this.boxes ||= neighbourhood.enclose(blocks, this.arena, this.rows);
     return yield* neighbourhood.fold(blocks, this.rows, this.boxes, rows, amounts, sums);
   }
 
-  /** Folds as many of the kept changes from `first` on as the cache can hold. Returns the next, or −1 if time ran out. */
-  private *foldCached(changes: Changes, kept: number[], first: number, sums: Float64Array): Steps<number> {
-    const { cache, blocks } = this;
-    const { stored } = this.lists;
-    const missing: number[] = [];
-    cache.beginBatch();
-    let count = 0;
-    for (; first + count < kept.length && count < Math.min(cache.capacity, 1024); count++) {
-      const point = changes.points[kept[first + count]];
-      if (!cache.claim(point)) missing.push(point);
-      stored[count] = cache.addresses[point];
-      this.amounts[count] = changes.amounts[kept[first + count]];
-    }
-    if (missing.length > 0 && !(yield* this.fill(missing))) {
-      cache.clear();
-      return -1;
-    }
-    const args = [blocks.valueBytes, stored.byteOffset, count, this.amounts.byteOffset, sums.byteOffset];
-    const grain = this.rows.length > 2048 ? 1024 : 256;
-    return (yield* blocks.sweep(blocks.wasm.foldRows, this.rows.length, 0.25 * count, args, grain))
-      ? first + count
-      : -1;
-  }
-
+  /** Writes the points' rows, from those of a larger matrix where that is quicker. */
   private *fill(points: number[]): Steps<boolean> {
-    const target = (point: number): Pointer => this.cache.addresses[point];
     for (const { gram, places } of this.wholes) {
-      points = this.gather(points, (point) => gram.cache.addresses[places[point]], places, target);
+      // A small matrix's rows are close at hand.
+      if (this.blocks.nanoseconds < GATHER_NS && !gram.isSmall) continue;
+      gram.cache.beginBatch();
+      const fitsThere = gram.isShared && points.length <= gram.cache.capacity;
+      if (
+        fitsThere &&
+        !(yield* gram.hold(
+          points.map((point) => places[point]),
+          true,
+        ))
+      )
+        return false;
+      points = this.gather(points, gram, places);
     }
-    return yield* this.compute(points, (point) => this.rows[point], this.rows, target);
+    for (let k = 0; k < points.length; k++) {
+      this.sources[k] = this.rows[points[k]];
+      this.targets[k] = this.cache.addresses[points[k]];
+    }
+    return yield* this.blocks.store(this.rows, this.sources.subarray(0, points.length), this.targets);
   }
 
-  /** Copies some columns of the items' rows that have a source. Returns the other items. */
-  private gather(
-    items: number[],
-    source: (item: number) => Pointer,
-    columns: Uint32Array,
-    target: (item: number) => Pointer,
-  ): number[] {
-    const { sources, gathered } = this.lists;
+  /** Copies the rows that a larger matrix has, and returns the other points. */
+  private gather(points: number[], whole: Gram, places: Uint32Array): number[] {
+    const { sources, targets } = this;
     const { team, wasm, valueBytes } = this.blocks;
     let count = 0;
-    const others = items.filter((item) => {
-      sources[count] = source(item);
+    const others = points.filter((point) => {
+      sources[count] = whole.cache.addresses[places[point]];
       if (!sources[count]) return true;
-      gathered[count++] = target(item);
+      targets[count++] = this.cache.addresses[point];
       return false;
     });
     team.run(
       wasm.gatherRows,
       count,
-      16,
-      count * columns.length,
+      8,
+      count * places.length,
       valueBytes,
       sources.byteOffset,
-      columns.byteOffset,
-      columns.length,
-      gathered.byteOffset,
+      places.byteOffset,
+      places.length,
+      targets.byteOffset,
     );
     return others;
   }
+}
 
-  private *compute(
-    items: number[],
-    row: (item: number) => number,
-    columns: Uint32Array,
-    target: (item: number) => Pointer,
-  ): Steps<boolean> {
-    const { rows, targets } = this.lists;
-    for (let k = 0; k < items.length; k++) {
-      rows[k] = row(items[k]);
-      targets[k] = target(items[k]);
-    }
-    return yield* this.blocks.store(columns, rows.subarray(0, items.length), targets);
-  }
+function pick(arena: Arena, values: Uint32Array, places: Uint32Array): Uint32Array {
+  const picked = arena.array(Uint32Array, places.length);
+  for (let k = 0; k < places.length; k++) picked[k] = values[places[k]];
+  return picked;
 }
 
 /** sums[p] += Σ amounts[r] K(rows[r], pointRows[p]), for the points p in `some` alone. */
@@ -251,12 +231,9 @@ export function* foldSome(
 ): Steps<boolean> {
   const arena = blocks.team.engine.arena();
   try {
-    const points = arena.array(Uint32Array, some.length);
+    const points = pick(arena, pointRows, some);
     const theirs = arena.array(Float64Array, padded(some.length));
-    for (let k = 0; k < some.length; k++) {
-      points[k] = pointRows[some[k]];
-      theirs[k] = sums[some[k]];
-    }
+    for (let k = 0; k < some.length; k++) theirs[k] = sums[some[k]];
     const done = neighbourhood
       ? yield* neighbourhood.fold(blocks, points, neighbourhood.enclose(blocks, arena, points), rows, amounts, theirs)
       : yield* blocks.fold(points, rows, amounts, theirs);

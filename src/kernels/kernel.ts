@@ -36,3 +36,9 @@ export type DistanceKernel = Extract<Kernel, { type: 'rbf' | 'laplacian' | 'mate
 export function isDistanceKernel(kernel: Kernel): kernel is DistanceKernel {
   return kernel.type === 'rbf' || kernel.type === 'laplacian' || kernel.type === 'matern';
 }
+
+/** Whether every matrix of the kernel is known to be positive semi-definite. */
+export function isPositive(kernel: Kernel): boolean {
+  if (kernel.type === 'polynomial') return kernel.coef0 >= 0;
+  return kernel.type !== 'sigmoid' && kernel.type !== 'precomputed' && kernel.type !== 'custom';
+}

@@ -2,7 +2,7 @@ import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
 
 const FEWEST_ROWS = 8;
-const SLAB_BYTES = 2 ** 20;
+const SLAB_BYTES = 2 ** 18;
 /** Past this address caches stop growing, to leave room for what other jobs cannot do without. */
 const CROWDED = 3 * 2 ** 30;
 
@@ -14,19 +14,26 @@ export class RowCache {
   capacity: number;
   private readonly arena: Arena;
   private readonly rowBytes: number;
+  private readonly fewest: number;
   private readonly owners: number[] = [];
   private readonly lastUsed: Int32Array;
   private batch = 1;
   private hand = 0;
+  private isCrowded = false;
   private spare: Pointer[] = [];
 
-  constructor(arena: Arena, rows: number, rowBytes: number, bytes: number) {
+  constructor(arena: Arena, rows: number, rowBytes: number, bytes: number, fewest = FEWEST_ROWS) {
     this.arena = arena;
+    this.fewest = fewest;
     // An odd number of cache lines, so that one column of many rows spreads over a core's cache.
     this.rowBytes = rowBytes + 64;
-    this.capacity = Math.min(rows, Math.max(FEWEST_ROWS, Math.floor(bytes / this.rowBytes)));
-    this.addresses = new Uint32Array(rows);
+    this.capacity = Math.min(rows, Math.max(fewest, Math.floor(bytes / this.rowBytes)));
+    this.addresses = arena.zeros(Uint32Array, rows);
     this.lastUsed = new Int32Array(rows);
+  }
+
+  get count(): number {
+    return this.owners.length;
   }
 
   get bytes(): number {
@@ -35,6 +42,7 @@ export class RowCache {
 
   /** Rows claimed from now on do not push each other out. There may be `capacity` of them. */
   beginBatch(): void {
+    if (this.isCrowded) this.capacity = Math.min(this.capacity, Math.max(this.fewest, this.owners.length));
     this.batch++;
   }
 
@@ -64,7 +72,7 @@ export class RowCache {
     );
     const start = this.arena.bytes(count * this.rowBytes);
     for (let k = count - 1; k >= 0; k--) this.spare.push(start + k * this.rowBytes);
-    if (start > CROWDED) this.capacity = this.owners.length + count;
+    if (start > CROWDED) this.isCrowded = true;
   }
 
   private replace(row: number): void {

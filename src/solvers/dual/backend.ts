@@ -37,7 +37,8 @@ function isBalanced({ tasks }: Job): boolean {
 function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
   const { kernel } = job.tasks[0];
   // Workers start while the rows are packed.
-  if (kernel.type !== 'custom') team.expect(job.tasks.reduce((sum, task) => sum + 0.2 * (task.rows ?? job.y).length ** 2, 0));
+  if (kernel.type !== 'custom')
+    team.expect(job.tasks.reduce((sum, task) => sum + 0.2 * (task.rows ?? job.y).length ** 2, 0));
   const { exact, fast, basis } = yield* createStore(team, arena, kernel, job.x, { centreLinear: isBalanced(job) });
   const data: DualData = { exact, fast, twins: yield* findTwins(team, arena, exact.rows), narrowGammas: [] };
   if (kernel.type === 'custom') data.custom = pairFunction(kernel, job.x, job.x);

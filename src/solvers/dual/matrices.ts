@@ -5,7 +5,7 @@ import { largestValue, valueError } from '../../kernels/accuracy.ts';
 import { Blocks } from '../../kernels/blocks.ts';
 import type { PairFunction } from '../../kernels/custom.ts';
 import { foldSome, Gram } from '../../kernels/gram.ts';
-import type { Kernel } from '../../kernels/kernel.ts';
+import { isPositive, type Kernel } from '../../kernels/kernel.ts';
 import { type Atlas, Neighbourhood } from '../../kernels/neighbourhood.ts';
 import type { Formats } from '../../kernels/store.ts';
 import type { Resources } from '../backend.ts';
@@ -27,6 +27,8 @@ export class Matrices {
   readonly exactError: number;
   /** The largest |K|. */
   readonly largest: number;
+  /** The greatest √K(x, x), or Infinity if the kernel may be indefinite. */
+  readonly reach: number;
   readonly exact: Blocks;
   private readonly rows: Uint32Array;
   private readonly memory: number;
@@ -46,6 +48,7 @@ export class Matrices {
     const { exact, fast } = formats;
     const { team, memory } = resources;
     this.largest = checkedLargest(kernel, exact.rows.largestNorm);
+    this.reach = isPositive(kernel) ? Math.sqrt(this.largest) : Infinity;
     this.exactError = valueError(kernel, exact);
     this.exact = new Blocks(team, arena, kernel, exact, exact.rows, custom);
     this.rows = arena.copy(Uint32Array, rows);
@@ -60,10 +63,11 @@ export class Matrices {
     this.gram = new Gram(
       startsFast ? new Blocks(team, arena, kernel, fast) : this.exact,
       this.gramArena,
-      rows,
+      this.rows,
       memory,
       this.neighbourhood,
     );
+    this.gram.isShared = task.fits.length > 1 && !atlas && (this.gram.isSmall || this.gram.blocks.nanoseconds > 4);
   }
 
   get isExact(): boolean {
@@ -74,7 +78,9 @@ export class Matrices {
   raise(): void {
     this.release();
     const neighbourhood = this.neighbourhood?.withNegligible(this.neighbourhood.negligible / 1000);
+    const { isShared } = this.gram;
     this.gram = new Gram(this.exact, this.gramArena, this.rows, this.memory, neighbourhood);
+    this.gram.isShared = isShared;
     this.error = this.exactError;
   }
 

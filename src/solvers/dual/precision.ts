@@ -30,27 +30,23 @@ export interface Outcome {
  * `watched` are further points whose sums are wanted.
  */
 export function* solveExactly(state: State, run: Run, matrices: Matrices, watched: number[]): Steps<Outcome> {
-  /** The points whose sums were recomputed, and the largest error left in the others. */
-  const fresh = new Uint8Array(state.gram.rows.length);
-  let stale = 0;
   let refreshes = 0;
   run.noise = matrices.error;
   run.exactNoise = matrices.exactError;
-  const outcome = (stop: Stop, error: number): Outcome => ({ stop, error, pure: stale === 0 });
+  run.reach = matrices.reach;
+  const outcome = (stop: Stop, error: number): Outcome => ({ stop, error, pure: !run.doubts });
   for (;;) {
     const halt = yield* solve(state, run);
     const estimate = matrices.error * Math.sqrt(run.travel);
     if (halt === 'time-limit' || halt === 'iteration-limit') return outcome(halt, estimate);
-    const skips = state.gram.neighbourhood !== undefined;
-    if (halt === 'converged' && !skips && stale === 0 && estimate < SURELY_SMALL * run.tolerance)
-      return outcome(halt, 4 * estimate);
+    const isSure = !state.gram.neighbourhood && !run.doubts && estimate < SURELY_SMALL * run.tolerance;
+    if (halt === 'converged' && isSure) return outcome(halt, 4 * estimate);
 
     const coefficients = state.pointCoefficients();
     run.size = state.beta.reduce((sum, beta) => sum + beta * beta, 0);
     const goal = Math.max(run.tolerance, run.floor);
-    const unchecked = stale ? criticalPoints(state, stale, watched).filter((point) => !fresh[point]) : [];
-    let points: Uint32Array = Uint32Array.from(unchecked);
-    if (points.length === 0) {
+    let points = doubtfulPoints(state, run, watched);
+ if (points.length === 0) {
       const error = yield* measureError(state, matrices, coefficients, goal);
       if (error < 0) return outcome('time-limit', estimate);
       if (halt === 'converged' && run.floor < run.tolerance && error < SMALL * run.tolerance)
@@ -60,37 +56,35 @@ export function* solveExactly(state: State, run: Run, matrices: Matrices, watche
         run.noise = Math.min(run.noise / 2, (2 * error) / Math.sqrt(run.travel));
         continue;
       }
-      const isHopeless = halt === 'stalled' || run.floor >= run.tolerance || ++refreshes > MOST_REFRESHES;
+      const isHopeless = halt === 'stalled' || run.floor >= run.tolerance || refreshes >= MOST_REFRESHES;
       if (matrices.isExact && isHopeless && (refreshes > 0 || error < goal)) return outcome('precision', 4 * error);
+      refreshes++;
+      run.travel = 0;
+      run.doubts = (run.doubts ?? new Float64Array(coefficients.length)).map((doubt) => doubt + 8 * error + Number.MIN_VALUE);
       if (!matrices.isExact && (isHopeless || error > 100 * run.tolerance)) {
         matrices.raise();
         state.gram = matrices.gram;
         run.noise = matrices.error;
         refreshes = 0;
-        points = Uint32Array.from(sequence(fresh.length));
-      } else {
-        if (isHopeless) refreshes++;
-        points = criticalPoints(state, Math.max(stale, 8 * error), watched);
-      }
-      stale = Math.max(stale, 8 * error, Number.MIN_VALUE);
-      run.travel = 0;
+        points = Uint32Array.from(sequence(coefficients.length));
+      } else points = doubtfulPoints(state, run, watched);
     }
     if (!(yield* matrices.recompute(points, coefficients, state.sums, goal / 100)))
       return outcome('time-limit', estimate);
-    for (const point of points) fresh[point] = 1;
+    for (const point of points) (run.doubts as Float64Array)[point] = 0;
   }
 }
 
-/** The points that have a coefficient, or are within `slack` of needing one, or are watched. */
-function criticalPoints(state: State, slack: number, watched: number[]): Uint32Array {
-  const marks = new Uint8Array(state.gram.rows.length);
-  for (const v of state.candidates(slack)) marks[state.point[v]] = 1;
-  for (let v = 0; v < state.count; v++) if (state.beta[v] !== 0) marks[state.point[v]] = 1;
-  for (const point of watched) marks[point] = 1;
-  const points = new Uint32Array(marks.length);
-  let count = 0;
-  for (let point = 0; point < marks.length; point++) if (marks[point]) points[count++] = point;
-  return points.subarray(0, count);
+/** The points whose sums are in doubt and matter: they have a coefficient, may need one, or are watched. */
+function doubtfulPoints(state: State, { doubts }: Run, watched: number[]): Uint32Array {
+  if (!doubts) return new Uint32Array(0);
+  const slacks = state.pointSlacks(state.levels);
+  for (const point of watched) slacks[point] = 0;
+  const points: number[] = [];
+  for (let point = 0; point < doubts.length; point++) {
+    if (doubts[point] > 0 && slacks[point] < doubts[point] + state.gap) points.push(point);
+  }
+  return Uint32Array.from(points);
 }
 
 /** The largest error among a sample of the sums nearest the margin, or −1 if time ran out. */

@@ -1,17 +1,18 @@
 import type { Progress } from '../../core/steps.ts';
 import type { Task } from '../job.ts';
+import type { DirectSolver } from './direct.ts';
 import type { DualProblem } from './problem.ts';
 import type { State } from './state.ts';
-import type { WorkingSet } from './working-set.ts';
 
 /** `noisy`: the gap is above the tolerance, but no longer above the rounding. `stalled`: nothing moves. */
 export type Halt = 'converged' | 'noisy' | 'stalled' | 'iteration-limit' | 'time-limit';
 
 /** What all the parts of one fit have in common: the stopping rule and the count of work. */
 export class Run {
-  readonly workingSet: WorkingSet;
+  readonly direct: DirectSolver;
   steps = 0;
-  depth = 0;
+  /** How often a variable has changed. */
+  moves = 0;
   /** Kept up step by step, for when time runs out before the sums are. */
   objective = 0;
   /** As of the last review. */
@@ -26,34 +27,35 @@ export class Run {
   /** The error of a sum for each unit of √travel, and for each unit of √size even in float64. */
   noise = 0;
   exactNoise = 0;
+  /** For each point whose sum was left behind on purpose, the most that it may be off by. */
+  doubts?: Float64Array;
+  /** The greatest √K(x, x), if K is positive semi-definite: a sum changes by at most that times ‖Δw‖. */
+  reach = Infinity;
   /** Called at each review of the whole problem. */
   onRound?: (state: State) => void;
   private readonly problem: DualProblem;
   private readonly asked: number;
   private readonly limit: number;
-  private readonly shortfalls: number[];
+  /** How many parts deep the solver is, and how many of those are solved only roughly. */
+  private depth = 0;
+  private rough = 0;
   private firstGap = 0;
   private fraction = 0;
 
-  constructor(problem: DualProblem, task: Task, workingSet: WorkingSet) {
-    const { start, upper, totals } = problem;
+  constructor(problem: DualProblem, task: Task, direct: DirectSolver) {
+    const { start, totals } = problem;
     this.problem = problem;
-    this.workingSet = workingSet;
+    this.direct = direct;
+    direct.credit = 0;
     this.tolerance = this.asked = task.tolerance;
     this.limit = task.maxIterations ?? Math.max(1e7, 100 * start.length);
     this.levels = totals.map(() => 0);
-    this.shortfalls = [...totals];
-    for (let v = 0; v < start.length; v++) {
-      this.shortfalls[totals.length === 2 && upper[v] <= 0 ? 1 : 0] -= start[v];
-      this.size += start[v] ** 2;
-    }
+    for (let v = 0; v < start.length; v++) this.size += start[v] * start[v];
     this.travel = this.size;
-    this.forgiveRounding();
   }
 
-  /** Whether the groups have their totals. */
-  get isFeasible(): boolean {
-    return this.shortfalls[0] === 0 && !this.shortfalls[1];
+  get isAtTop(): boolean {
+    return this.depth === 0;
   }
 
   get stepsLeft(): number {
@@ -65,16 +67,23 @@ export class Run {
     return this.exactNoise * Math.sqrt(Math.max(0, this.size));
   }
 
+  /** Notes that the solver goes into a part. Call the result on the way out. */
+  enter(isProper: boolean, isRough: boolean): () => void {
+    this.depth += +isProper;
+    this.rough += +isRough;
+    return () => {
+      this.depth -= +isProper;
+      this.rough -= +isRough;
+    };
+  }
+
   review(state: State): Halt | undefined {
-    const { gap } = state;
-    this.gap = gap;
-    this.levels = state.levels;
-    if (!this.isFeasible) {
-      this.target = this.asked;
-      return undefined;
-    }
+    const { gap, levels } = state;
+    if (!state.isFeasible) return undefined;
+    this.levels = levels;
+    if (this.rough === 0) this.gap = gap;
     if (this.depth === 0) this.onRound?.(state);
-    this.tolerance = this.asked * this.problem.toleranceScale(state.levels, gap);
+    this.tolerance = this.asked * this.problem.toleranceScale(levels, gap);
     this.target = Math.max(this.tolerance, this.floor, this.noise * Math.sqrt(this.travel));
     if (gap < this.tolerance || gap === 0) return 'converged';
     if (!(gap >= this.target)) return 'noisy';
@@ -82,38 +91,22 @@ export class Run {
   }
 
   progress(): Progress {
-    if (!this.isFeasible) return { fraction: 0 };
+    if (this.gap === Infinity) return { fraction: 0 };
     this.firstGap = Math.max(this.firstGap, this.gap);
     const done = Math.log(this.firstGap / this.gap) / Math.log(this.firstGap / this.tolerance);
-    if (done > this.fraction) this.fraction = done;
+    if (done > this.fraction) this.fraction = Math.min(1, done);
     return { fraction: this.fraction, gap: this.gap };
   }
 
-  /** A slack that makes every variable a candidate. */
-  reach(state: State): number {
-    let reach = 0;
-    for (let v = 0; v < state.count; v++)
-      reach = Math.max(reach, Math.abs(state.descent(v) - state.levels[state.groupOf(v)]));
-    return 1.01 * reach;
-  }
-
-  makeUp(state: State): void {
-    // With no room left, what remains is rounding.
-    if (this.workingSet.makeUp(state, this.shortfalls) === 0) this.shortfalls.fill(0);
-    this.forgiveRounding();
-  }
-
-  noteMoves(state: State, members: Uint32Array, values: Float64Array): void {
-    for (let k = 0; k < members.length; k++) {
-      const old = state.beta[members[k]];
-      this.size += values[k] * values[k] - old * old;
-      this.travel += (values[k] - old) * (values[k] - old);
+  /** Notes that the state's variables are about to take these values, which lowers the objective by `gain`. */
+  noteMoves({ beta }: State, values: Float64Array, gain: number): void {
+    this.objective -= gain;
+    for (let v = 0; v < beta.length; v++) {
+      const change = values[v] - beta[v];
+      if (change === 0) continue;
+      this.moves++;
+      this.size += change * (values[v] + beta[v]);
+      this.travel += change * change;
     }
-  }
-
-  private forgiveRounding(): void {
-    const rounding = 1e-12 * Math.max(Math.sqrt(this.size), Math.abs(this.problem.totals[0]));
-    for (const [group, shortfall] of this.shortfalls.entries())
-      if (Math.abs(shortfall) <= rounding) this.shortfalls[group] = 0;
   }
 }

@@ -3,6 +3,7 @@ import { asPart, type Steps } from '../../core/steps.ts';
 import type { Arena } from '../../engine/arena.ts';
 import type { Coefficients, Fit, FitResult, HistoryPoint, Task } from '../job.ts';
 import type { TrainingRows } from '../rows.ts';
+import { DirectSolver } from './direct.ts';
 import { type Recipe, recipeOf } from './formulations.ts';
 import type { Matrices } from './matrices.ts';
 import { freeLevels, primalObjective } from './optimality.ts';
@@ -13,7 +14,6 @@ import { Run } from './run-state.ts';
 import { type Solution, startScale, startSums } from './start.ts';
 import { State } from './state.ts';
 import { Variables } from './variables.ts';
-import { WorkingSet } from './working-set.ts';
 
 /** The fits of one task, which share a kernel matrix and may start from each other. */
 export class Session {
@@ -21,7 +21,7 @@ export class Session {
   private readonly task: Task;
   private readonly points: Points;
   private readonly matrices: Matrices;
-  private readonly workingSet: WorkingSet;
+  private readonly direct: DirectSolver;
   /** Of the fits so far, as long as a later one starts from them. */
   private readonly solutions = new Map<number, Solution>();
   private diagonal?: Float64Array;
@@ -31,7 +31,7 @@ export class Session {
     this.task = task;
     this.points = points;
     this.matrices = matrices;
-    this.workingSet = new WorkingSet(arena);
+    this.direct = new DirectSolver(arena);
   }
 
   *solve(index: number, training: TrainingRows, isPlatt = this.task.solver.type === 'platt-smo'): Steps<FitResult> {
@@ -54,9 +54,9 @@ export class Session {
     const arena = matrices.exact.team.engine.arena();
     try {
       const state = State.of(arena, matrices.gram, variables.problem);
-      const run = new Run(variables.problem, task, this.workingSet);
+      const run = new Run(variables.problem, task, this.direct);
       const history: HistoryPoint[] = [];
-      if (task.history && hasPrimal(fit)) run.onRound = () => history.push(historyPoint(state, run, began));
+      if (task.history && hasPrimal(fit)) run.onRound = (whole) => history.push(historyPoint(whole, run, began));
       const started = !given || (yield* startSums(state, earlier, scale));
       run.objective = state.objective();
       const watched = Array.from(fit.heldOut ?? [], points.of);

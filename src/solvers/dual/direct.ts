@@ -1,0 +1,94 @@
+import type { Steps } from '../../core/steps.ts';
+import type { Arena } from '../../engine/arena.ts';
+import type { Pointer } from '../../engine/heap.ts';
+import { ROWS_AT_HAND, SMALL_GRAM } from '../../kernels/gram.ts';
+import type { State } from './state.ts';
+
+const E = (name: string, value: number): number => +(globalThis.process?.env[name] ?? value);
+/** The `WorkingSet` of assembly/dual/working-set.ts, with its arrays. */
+const SET_BYTES = 128 + 6 * 33280;
+
+/** One call returns after about this much SMO and Newton. */
+const CALL_NS = 15e6;
+const NEWTON = E('NEWTON', 1);
+const AHEAD = E('AHEAD', 8);
+const AHEADMAX = E('AHEADMAX', 32);
+
+/** SMO on all the variables of a small state, with Newton steps where it crawls. Rows are computed as they are needed. */
+export class DirectSolver {
+  /** The variables after `optimise`. */
+  readonly beta: Float64Array;
+  /** The steps that it took. */
+  steps = 0;
+  private readonly arena: Arena;
+  private readonly pointer: Pointer;
+  private readonly numbers: Float64Array;
+  private readonly words: Int32Array;
+  private readonly list: Uint32Array;
+  private work = { at: 0, bytes: 0 };
+  /** Time spent on SMO, which Newton's method may match. */
+  credit = 0;
+
+  constructor(arena: Arena) {
+    this.arena = arena;
+    this.pointer = arena.bytes(SET_BYTES);
+    this.numbers = arena.view(Float64Array, this.pointer, 1);
+    this.words = arena.view(Int32Array, this.pointer + 8, 4);
+    this.beta = arena.array(Float64Array, SMALL_GRAM);
+    this.list = arena.array(Uint32Array, SMALL_GRAM + 1);
+  }
+
+  /** How far the objective fell. */
+  get gain(): number {
+    return this.numbers[0];
+  }
+
+  /** Works until the gap is below the tolerance, or for `limit` steps. Returns false if time ran out first. */
+  *optimise(state: State, tolerance: number, limit: number): Steps<boolean> {
+    const { pointer, words } = this;
+    const { wasm, levels, gram, count } = state;
+    const diagonal = yield* gram.diagonal();
+    words.set([-1, gram.blocks.valueBytes, gram.cache.addresses.byteOffset, this.beta.byteOffset]);
+    wasm.prepareSet(pointer, state.pointer, diagonal.byteOffset, state.gap, levels[0], levels[state.groups - 1]);
+    const stepNs = 60 + 0.15 * count * gram.blocks.valueBytes;
+    const batch = Math.min(512, 2 * count + 16);
+    this.steps = 0;
+    for (let spent = 0; this.steps < limit && spent < CALL_NS; ) {
+      const end = Math.min(limit, this.steps + batch);
+      for (this.steps += wasm.smo(pointer, tolerance, end - this.steps); words[0] >= 0; ) {
+        if (!(yield* this.fetch(state, words[0]))) return false;
+        this.steps += wasm.smo(pointer, tolerance, end - this.steps);
+      }
+      if (this.steps < end) break;
+      this.credit += NEWTON * batch * stepNs;
+      const newtonNs = yield* this.tryNewton(state);
+      if (newtonNs < 0) return false;
+      spent += batch * stepNs + newtonNs;
+    }
+    return true;
+  }
+
+  /** Fetches the missing row with those likely to follow, since a block of rows costs much less than each alone. */
+  private *fetch({ wasm, gram }: State, missing: number): Steps<boolean> {
+    const { list } = this;
+    const strip = 32 / gram.blocks.valueBytes;
+    const wanted = gram.cache.count < AHEAD * 32 && gram.blocks.nanoseconds < 8 ? strip : 32;
+    list[0] = missing;
+    const count = 1 + wasm.foreseeRows(this.pointer, wanted / 2, list.byteOffset + 4);
+    return (yield* gram.hold(list.subarray(0, Math.min(count, wanted)))) && !(yield);
+  }
+
+  /** Takes a Newton step if SMO has by now cost as much. Returns its cost, or −1 if time ran out. */
+  private *tryNewton({ wasm, gram, count }: State): Steps<number> {
+    const free = wasm.listFree(this.pointer, this.list.byteOffset);
+    const factoring = 0.06 * free ** 3 + 6 * free ** 2 + 0.3 * free * count;
+    if (free < 2 || free > ROWS_AT_HAND || this.credit < factoring) return 0;
+    if (!(yield* gram.hold(this.list.subarray(0, free)))) return -1;
+    const bytes = 8 * (2 * free ** 2 + 8 * count + 64);
+    if (this.work.bytes < bytes) this.work = { at: this.arena.bytes(2 * bytes), bytes: 2 * bytes };
+    const eachBound = 0.4 * free ** 2 + 30 * free;
+    const cost = factoring + eachBound * wasm.newton(this.pointer, this.work.at, Math.min(free, CALL_NS / eachBound));
+    this.credit = Math.min(0, this.credit - cost);
+    return cost;
+  }
+}

@@ -1,0 +1,32 @@
+import type { State } from './state.ts';
+
+/** The share of all the variables that may move before the sums are brought up to date. */
+const BATCH = 1 / 32;
+
+/**
+ * Moves each group's sum towards its total, by the variables that it costs least to move, and lowers the state's
+ * shortfalls. Returns the variables' new values, and the fall in the objective to first order.
+ */
+export function fillTowardsTotals(state: State): { values: Float64Array; gain: number } {
+  const { shortfalls, beta } = state;
+  const values = beta.slice();
+  let gain = 0;
+  for (let group = 0; group < state.groups; group++) {
+    const sign = Math.sign(shortfalls[group]);
+    if (sign === 0) continue;
+    const ends = sign > 0 ? state.upper : state.lower;
+    const movable: number[] = [];
+    for (let v = 0; v < state.count; v++) if (beta[v] !== ends[v] && state.groupOf(v) === group) movable.push(v);
+    movable.sort((a, b) => sign * (state.descent(b) - state.descent(a)));
+    for (const v of movable.slice(0, 4 + BATCH * state.count)) {
+      const room = ends[v] - beta[v];
+      const step = sign * Math.min(sign * room, sign * shortfalls[group]);
+      values[v] = step === room ? ends[v] : beta[v] + step;
+      gain += step * state.descent(v);
+      state.makeUp(group, step);
+    }
+    // With no room left, what remains is rounding.
+    if (movable.length === 0) shortfalls[group] = 0;
+  }
+  return { values, gain };
+}
