@@ -75,8 +75,9 @@ export class Setup {
   panelOffset: usize;
 }
 
-// A thread's scratch: two tiles, the norms of the panel's points, a sparse layout's table of lines, then the panel.
+// A thread's scratch: three tiles, the norms of the panel's points, a sparse layout's table of lines, then the panel.
+export const TILE_BYTES: usize = 8192;
 export const SUMS: usize = 0;
-export const VALUES: usize = 8192;
-export const NORMS: usize = 16384;
-export const LINES: usize = 16640;
+export const VALUES: usize = TILE_BYTES;
+export const NORMS: usize = 3 * TILE_BYTES;
+export const LINES: usize = NORMS + 256;

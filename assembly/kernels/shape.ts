@@ -1,6 +1,6 @@
 // From a tile of sums to a tile of kernel values. Every kernel's formula is here, and nowhere else.
 import { Bytes, Ids, idAt, loadSplat, multiplyAdd, splat } from '../lanes';
-import { Setup, Shape } from './setup';
+import { Setup, Shape, TILE_BYTES } from './setup';
 
 /** Writes scale × sums + offset, as T, and returns the next place. */
 function storeArguments<D, T>(to: Bytes, sums: v128, scale: v128, offset: v128): Bytes {
@@ -58,8 +58,8 @@ function pairOfTerms<T>(table: Bytes, k: usize, f: v128): v128 {
   return multiplyAdd<T>(loadSplat<T>(table + (k + 1) * sizeof<T>()), f, loadSplat<T>(table + k * sizeof<T>()));
 }
 
-/** Splits −|u| into a whole n and a rest f, with |f| ≤ ½: f stays at `from`, and n goes to `to` as exponent bits. */
-function splitExponent<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes): void {
+/** Splits −|u| into a whole n and a rest f, with |f| ≤ ½. n goes to `to` as exponent bits. */
+function splitExponent<T>(from: Bytes, bytes: usize, to: Bytes, rests: Bytes, constants: Bytes): void {
   const sign = loadSplat<T>(constants);
   const least = loadSplat<T>(constants + sizeof<T>());
   const rounder = loadSplat<T>(constants + 2 * sizeof<T>());
@@ -68,14 +68,20 @@ function splitExponent<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes
     const x = v128.pmax<T>(v128.or(v128.load(from), sign), least);
     const n = v128.add<T>(x, rounder);
     v128.store(to, sizeof<T>() == 4 ? i32x4.shl(n, 23) : i64x2.shl(n, 52));
-    v128.store(from, v128.sub<T>(x, v128.sub<T>(n, rounder)));
+    v128.store(rests, v128.sub<T>(x, v128.sub<T>(n, rounder)));
     from += 16;
+    rests += 16;
     to += 16;
   } while (from < end);
 }
 
-function decay<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes): void {
-  splitExponent<T>(from, bytes, to, constants);
+/**
+ * 2^−|u| = 2ⁿ × 2^f, in two loops because a core overlaps short ones better. `rests` is room for f, and may be `from`.
+ * The constants are −0, the least exponent, the number whose addition rounds to a whole, and a polynomial for 2^f. They
+ * are loaded, and hot loops are `do … while`, because Node 20 would otherwise rebuild them in every iteration.
+ */
+function decay<T>(from: Bytes, bytes: usize, to: Bytes, rests: Bytes, constants: Bytes): void {
+  splitExponent<T>(from, bytes, to, rests, constants);
   const table = constants + 3 * sizeof<T>();
   const c0 = loadSplat<T>(table);
   const c1 = loadSplat<T>(table + sizeof<T>());
@@ -83,9 +89,9 @@ function decay<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes): void 
   const c3 = loadSplat<T>(table + 3 * sizeof<T>());
   const c4 = loadSplat<T>(table + 4 * sizeof<T>());
   const c5 = loadSplat<T>(table + 5 * sizeof<T>());
-  const end = from + bytes;
+  const end = rests + bytes;
   do {
-    const f = v128.load(from);
+    const f = v128.load(rests);
     const square = v128.mul<T>(f, f);
     let y = multiplyAdd<T>(c5, f, c4);
     if (sizeof<T>() == 8) {
@@ -100,9 +106,9 @@ function decay<T>(from: Bytes, bytes: usize, to: Bytes, constants: Bytes): void 
     y = multiplyAdd<T>(y, square, multiplyAdd<T>(c3, f, c2));
     y = multiplyAdd<T>(y, square, multiplyAdd<T>(c1, f, c0));
     v128.store(to, i32x4.add(y, v128.load(to)));
-    from += 16;
+    rests += 16;
     to += 16;
-  } while (from < end);
+  } while (rests < end);
 }
 
 /** u^degree, by squaring from the highest bit down. */
@@ -120,12 +126,12 @@ function power<T>(from: Bytes, bytes: usize, to: Bytes, degree: i32): void {
 
 function matern<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
   for (let at = from; at < from + bytes; at += 16) v128.store(at, v128.sqrt<T>(v128.abs<T>(v128.load(at))));
-  decay<T>(from, bytes, to, setup.constants);
+  decay<T>(from, bytes, to, from + TILE_BYTES, setup.constants);
   const linear = splat<T>(setup.linear);
   const quadratic = splat<T>(setup.quadratic);
   const one = splat<T>(1);
   // Where the decay stopped at its least value, the polynomial must stop too.
-  const limit = v128.abs<T>(loadSplat<T>(setup.constants));
+  const limit = v128.abs<T>(loadSplat<T>(setup.constants + sizeof<T>()));
   for (let at: usize = 0; at < bytes; at += 16) {
     const u = v128.pmin<T>(v128.load(from + at), limit);
     v128.store(to + at, v128.mul<T>(v128.load(to + at), multiplyAdd<T>(multiplyAdd<T>(quadratic, u, linear), u, one)));
@@ -134,7 +140,7 @@ function matern<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
 
 /** tanh t = ±(1 − e) / (1 + e), with e = exp(−2 |t|). */
 function tanh<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
-  decay<T>(from, bytes, to, setup.constants);
+  decay<T>(from, bytes, to, from + TILE_BYTES, setup.constants);
   const one = splat<T>(1);
   for (let at: usize = 0; at < bytes; at += 16) {
     const u = v128.load(from + at);
@@ -144,10 +150,10 @@ function tanh<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
   }
 }
 
-/** Shapes the arguments, which it may overwrite, and returns where the kernel values are: `spare` or `from`. */
+/** Shapes the arguments, which it may overwrite like the tile after them, and returns where the kernel values are: `spare` or `from`. */
 export function shape<T>(setup: Setup, from: Bytes, bytes: usize, spare: Bytes): Bytes {
   if (setup.shape == Shape.Identity) return from;
-  if (setup.shape == Shape.Decay) decay<T>(from, bytes, spare, setup.constants);
+  if (setup.shape == Shape.Decay) decay<T>(from, bytes, spare, from, setup.constants);
   else if (setup.shape == Shape.Power) power<T>(from, bytes, spare, setup.degree);
   else if (setup.shape == Shape.Matern) matern<T>(setup, from, bytes, spare);
   else tanh<T>(setup, from, bytes, spare);

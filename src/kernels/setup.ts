@@ -8,9 +8,9 @@ import { type Format, laneBytes, type Rows } from './rows.ts';
 const LAYOUTS = ['dense', 'sparse', 'text', 'precomputed', 'custom'];
 const LANES = ['int16', 'float32', 'float64'];
 const SHAPES = ['identity', 'power', 'decay', 'matern', 'tanh'] as const;
-const LINES = 16640;
+const LINES = 24832;
 
-/** The least exponent, the number whose addition rounds to a whole, and a polynomial for 2^f on [−½, ½]. */
+/** A sign bit, the least exponent, the number whose addition rounds to a whole, and a polynomial for 2^f on [−½, ½]. */
 const DECAY_32 = [-0, -80, 1.5 * 2 ** 23, 1, 0.6931469776, 0.2402224208, 0.0555073375, 0.009671513, 0.0013264727];
 const DECAY_64 = [-0, -900, 1.5 * 2 ** 52, 1];
 for (let k = 1; k <= 12; k++) DECAY_64.push((DECAY_64[k + 2] * Math.LN2) / k);

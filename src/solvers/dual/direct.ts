@@ -12,7 +12,6 @@ const SET_BYTES = 128 + 6 * 33280;
 const CALL_NS = 15e6;
 const NEWTON = E('NEWTON', 1);
 const AHEAD = E('AHEAD', 8);
-const AHEADMAX = E('AHEADMAX', 32);
 
 /** SMO on all the variables of a small state, with Newton steps where it crawls. Rows are computed as they are needed. */
 export class DirectSolver {

@@ -46,7 +46,7 @@ export function* solveExactly(state: State, run: Run, matrices: Matrices, watche
     run.size = state.beta.reduce((sum, beta) => sum + beta * beta, 0);
     const goal = Math.max(run.tolerance, run.floor);
     let points = doubtfulPoints(state, run, watched);
- if (points.length === 0) {
+    if (points.length === 0) {
       const error = yield* measureError(state, matrices, coefficients, goal);
       if (error < 0) return outcome('time-limit', estimate);
       if (halt === 'converged' && run.floor < run.tolerance && error < SMALL * run.tolerance)
@@ -60,7 +60,9 @@ export function* solveExactly(state: State, run: Run, matrices: Matrices, watche
       if (matrices.isExact && isHopeless && (refreshes > 0 || error < goal)) return outcome('precision', 4 * error);
       refreshes++;
       run.travel = 0;
-      run.doubts = (run.doubts ?? new Float64Array(coefficients.length)).map((doubt) => doubt + 8 * error + Number.MIN_VALUE);
+      run.doubts = (run.doubts ?? new Float64Array(coefficients.length)).map(
+        (doubt) => doubt + 8 * error + Number.MIN_VALUE,
+      );
       if (!matrices.isExact && (isHopeless || error > 100 * run.tolerance)) {
         matrices.raise();
         state.gram = matrices.gram;

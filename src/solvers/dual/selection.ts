@@ -31,7 +31,7 @@ export interface Choice {
   /** The share of what the totals still lack that they are to make up. All that they can, when absent. */
   share?: number;
   /** Whether they are all that may move for long, so that few such parts will follow. */
- isTier?: boolean;
+  isTier?: boolean;
 }
 
 /** Chooses one part after another of a state that is too large to solve directly. */
@@ -93,7 +93,8 @@ export class Selection {
     return {
       members: members.filter((v, k) => k === 0 || v > members[k - 1]),
       reduction: SEEDREDUCE,
-      share: size / count, isTier: true,
+      share: size / count,
+      isTier: true,
     };
   }
 

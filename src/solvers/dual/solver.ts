@@ -92,17 +92,6 @@ function* solvePart(
     // A tier is solved for long, so there are too few of them for a stored row to pay.
     if (isTier) changes.likely = undefined;
     let rest = others(points, state.gram.rows.length);
-    if (process.env.P > 1 && run.isAtTop && members.length > 2048)
-      console.log(
-        '  slack',
-        slack.toFixed(3),
-        'dw',
-        weightChange(changes, points, state.sums, sums).toFixed(3),
-        'changed',
-        changes.count,
-        halt,
-        part.gap,
-      );
     if (isTier && run.isAtTop && !state.gram.isShared) {
       const drift = run.reach * weightChange(changes, points, state.sums, sums);
       if (drift < Infinity) rest = leaveBehind(state, run, rest, part.levels, drift);
