@@ -17,7 +17,7 @@ export function isMissingNumber(text: string): boolean {
 const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 
 /** A sign, up to 15 digits and a mark: both terms of the division are exact, so it rounds correctly. Otherwise NaN. */
-export function parsePlain(text: string, decimal: Decimal): number {
+export function parsePlain(text: string, decimal: Decimal = '.'): number {
   const { length } = text;
   const mark = decimal === '.' ? 46 : 44;
   const start = text.charCodeAt(0) === 45 ? 1 : 0;
@@ -62,7 +62,7 @@ function parseWritten(text: string, decimal: Decimal): number {
  * A number as people write it (1,234.5, 1.234,5, −3, $5, (5), 5-, 12%), or NaN.
  * `decimal` decides only where both readings are possible, as in 1,234.
  */
-export function parseNumber(text: string, decimal: Decimal): number {
+export function parseNumber(text: string, decimal: Decimal = '.'): number {
   const plain = parsePlain(text, decimal);
   if (Number.isFinite(plain)) return plain;
   if (cannotBeNumber(text)) return NaN;
@@ -71,7 +71,7 @@ export function parseNumber(text: string, decimal: Decimal): number {
 }
 
 /** Neither a number nor a missing one. */
-export function isWord(text: string, decimal: Decimal): boolean {
+export function isWord(text: string, decimal: Decimal = '.'): boolean {
   return Number.isNaN(parseNumber(text, decimal)) && !isMissingNumber(text);
 }
 

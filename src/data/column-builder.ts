@@ -33,11 +33,11 @@ export class ColumnBuilder {
   private codes: Uint8Array | Int32Array = new Uint8Array(8);
   private numbers: Float64Array | undefined;
   private parses = false;
-  private decimal: Decimal;
+  private decimal: Decimal | undefined;
   private readonly verbatim: boolean;
 
   /** `decimal` holds unless the cells show otherwise. A `verbatim` column never gives up its texts. */
-  constructor(decimal: Decimal = '.', verbatim = false) {
+  constructor(decimal?: Decimal, verbatim = false) {
     this.decimal = decimal;
     this.verbatim = verbatim;
   }

@@ -14,8 +14,8 @@ export interface Column {
   codes?: Uint8Array | Int32Array;
   /** NaN where the cell is no number. */
   numbers?: Float64Array;
-  /** How to read a text such as 1,234. */
-  decimal: Decimal;
+  /** How to read a text such as 1,234, where anything tells. */
+  decimal?: Decimal;
   /** The type, where the file or the user declared it. */
   type?: ColumnType;
   /** How to read 01/02/2024, where the user said. */

@@ -82,7 +82,7 @@ function labelsLike(table: Table, column: Column, classes: readonly Label[] | un
     return Array.from(numbers, (number) => (Number.isNaN(number) ? undefined : number));
   }
   const exact = new Map(classes?.map((label) => [String(label), label]));
-  const loose = new Map(classes?.map((label) => [categoryOf(String(label), '.'), label]));
+  const loose = new Map(classes?.map((label) => [categoryOf(String(label)), label]));
   loose.delete('');
   return Array.from({ length: table.rows }, (_, row) => {
     const text = String(cellAt(column, row));

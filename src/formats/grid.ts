@@ -6,7 +6,7 @@ import { invalidData, quote } from '../data/messages.ts';
 import { nameFinder, type Table } from '../data/table.ts';
 import { TableBuilder } from '../data/table-builder.ts';
 import { peek } from './blocks.ts';
-import { columnNames, findLayout, isValue, type Layout } from './header.ts';
+import { columnNames, findLayout, type Layout } from './header.ts';
 import type { Reading } from './options.ts';
 import { isBlank, RowFilter } from './row-filter.ts';
 
@@ -41,7 +41,7 @@ export async function* tablesOfGrid(grid: AsyncIterable<GridBlock>, reading: Rea
   const [, blocks] = await peek(grid, ({ rows }) => addToSample(sample, rows) >= SAMPLE.least);
   if (sample.length === 0) throw invalidData('The file has no rows.');
   const layout = findLayout(sample, reading);
-  reading.notes.push(...layoutNotes(layout, sample, reading));
+  reading.notes.push(...layoutNotes(layout, sample));
   const builder = builderFor(reading);
   const decimal = reading.decimal ?? decimalOf(sample.slice(layout.firstData), reading);
   for (const name of columnNames(layout)) builder.addColumn(name, decimal);
@@ -67,11 +67,10 @@ function addToSample(sample: string[][], rows: readonly Cell[][]): number {
   return sample.length;
 }
 
-function layoutNotes({ titles, header, firstData }: Layout, sample: readonly string[][], reading: Reading): string[] {
-  const isDoubtful = reading.header === undefined && header?.some(isValue);
+function layoutNotes({ titles, doubtful, firstData }: Layout, sample: readonly string[][]): string[] {
   return [
     titles > 0 && `Passed over ${count(titles, 'row')} above the table, from ${quote(sample[0].find(Boolean))}.`,
-    isDoubtful && 'Took the first row as the header, though it holds numbers. If it is data, give --no-header.',
+    doubtful && 'Took the first row as the header. If it is data, give --no-header.',
     firstData > titles + 1 && 'Passed over the row of units below the header.',
   ].filter((note) => typeof note === 'string');
 }

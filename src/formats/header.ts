@@ -9,10 +9,14 @@ export interface Layout {
   titles: number;
   /** The header's cells, if there is one. */
   header?: string[];
+  /** The header could be a row of data. */
+  doubtful?: boolean;
   /** Rows above the data: titles, the header, and units. */
   firstData: number;
   width: number;
 }
+
+const LONGEST_NAME = 60;
 
 /** The value that occurs most often; of several, the greatest. */
 export function mostCommon(values: readonly number[]): { value: number; count: number } {
@@ -24,7 +28,7 @@ export function mostCommon(values: readonly number[]): { value: number; count: n
 
 /** A number or a date: nothing that would name a column. */
 export function isValue(text: string): boolean {
-  return !Number.isNaN(parseNumber(text, '.')) || isDate(text);
+  return !Number.isNaN(parseNumber(text)) || isDate(text);
 }
 
 function filledWidth(row: readonly string[]): number {
@@ -34,16 +38,19 @@ function filledWidth(row: readonly string[]): number {
 export function findLayout(sample: readonly string[][], reading: Reading): Layout {
   const usual = mostCommon(sample.map(({ length }) => length)).value;
   let titles = countTitles(sample, usual, reading);
-  const named = reading.header ?? isHeader(sample[titles], sample.slice(titles + 1), reading);
-  // With no header below it, a row of full length with few cells is a row of data.
-  while (!named && titles > 0 && sample[titles - 1].length === usual) titles--;
+  const verdict = reading.header ?? isHeader(sample[titles], sample.slice(titles + 1), reading);
+  // With no header below it, a row of full length is a row of data with gaps, unless it is one unheard-of text.
+  const isData = (row: string[]): boolean =>
+    row.length === usual && (filledWidth(row) > 1 || sample.slice(titles).some(([cell]) => cell === row[0]));
+  while (!verdict && titles > 0 && isData(sample[titles - 1])) titles--;
   const [first, ...body] = sample.slice(titles);
   const width = Math.max(...[first, ...body.filter(({ length }) => length === usual)].map(filledWidth));
-  if (!named) return { titles, firstData: titles, width: Math.min(width, usual) };
+  if (!verdict) return { titles, firstData: titles, width: Math.min(width, usual) };
   // R writes no name above its row names.
   const lacksFirst = first.length === usual - 1 && width === usual && /^[ \t]$/.test(reading.separator ?? '');
   const header = lacksFirst ? ['', ...first] : first;
-  return { titles, header, firstData: titles + (startsWithUnits(body) ? 2 : 1), width: Math.min(width, header.length) };
+  const firstData = titles + (startsWithUnits(body) ? 2 : 1);
+  return { titles, header, firstData, width: Math.min(width, header.length), doubtful: verdict === 'perhaps' };
 }
 
 /** The first rows that begin with a word and are much shorter or emptier than the table's. */
@@ -75,22 +82,29 @@ export function namesColumns(row: readonly string[], reading: Reading): boolean 
 }
 
 /** Each column votes: a header is a word above numbers, or above categories that it is not one of. */
-function isHeader(first: readonly string[], body: readonly string[][], reading: Reading): boolean {
+function isHeader(first: readonly string[], body: readonly string[][], reading: Reading): boolean | 'perhaps' {
   const expected = expectedNames(reading);
-  const isExpected = first.every((cell, at) => cell === expected[at]);
-  if (isExpected || namesColumns(first, reading)) return true;
-  if (body.length === 0) return expected.length === 0 && !first.some(isValue);
-  if (countsColumns(first, body)) return true;
-  let votes = 0;
-  for (const [at, cell] of first.slice(0, 1000).entries()) {
-    const below = body.map((row) => row[at] ?? '').filter((text) => !isMissingNumber(text));
-    if (isMissingNumber(cell) || below.length === 0) continue;
-    if (below.filter(isValue).length > below.length / 2) votes += isValue(cell) ? -1 : 2;
-    else if (below.includes(cell)) votes -= 1;
-    // A model's own names were not found, so an unusual category is more likely data.
-    else if (new Set(below).size <= below.length / 2 && expected.length === 0) votes += 1;
-  }
-  return votes > 0 || (votes === 0 && expected.length === 0 && !first.some(isValue));
+  if (first.every((cell, at) => cell === expected[at]) || namesColumns(first, reading)) return true;
+  if (countsColumns(first, body)) return 'perhaps';
+  const votes = first.slice(0, 1000).map((cell, at) =>
+    voteOn(
+      cell,
+      body.map((row) => row[at] ?? ''),
+    ),
+  );
+  const total = votes.reduce((sum, vote) => sum + vote);
+  if (votes.includes(2)) return total > 0 && (first.some(isValue) ? 'perhaps' : true);
+  // A model's own names were not found, so words above words are more likely data.
+  return total >= 0 && expected.length === 0 && !first.some(isValue) && 'perhaps';
+}
+
+/** How much a first cell looks like the name of the cells below it, from −1 to 2. */
+function voteOn(cell: string, column: readonly string[]): number {
+  const below = column.filter((text) => !isMissingNumber(text));
+  if (isMissingNumber(cell) || below.length === 0) return 0;
+  if (below.filter(isValue).length > below.length / 2) return isValue(cell) ? -1 : 2;
+  if (below.includes(cell) || cell.length > LONGEST_NAME) return -1;
+  return new Set(below).size <= below.length / 2 ? 1 : 0;
 }
 
 /** Names such as 0, 1, 2 above fractions, or 2021, 2022, 2023. */
@@ -98,7 +112,7 @@ function countsColumns(first: readonly string[], body: readonly string[][]): boo
   const run = [...first.keys()].filter((at) => isValue(first[at]));
   const counts = (row: readonly string[]): boolean =>
     run.every((at, step) => row[at] === String(Number(row[run[0]]) + step));
-  if (run.length < 2 || !counts(first) || body.some(counts)) return false;
+  if (run.length < 2 || body.length === 0 || !counts(first) || body.some(counts)) return false;
   const overFractions = run.some((at) => body.every((row) => /[.,]/.test(row[at] ?? '')));
   return /^(19|20)\d\d$/.test(first[run[0]]) || (first[run[0]] === '0' && overFractions);
 }

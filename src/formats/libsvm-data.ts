@@ -56,7 +56,7 @@ function kernelValues({ x, lines }: LibsvmRows, { batched }: Reading): DenseMatr
       if (indices[at] > 0) values[row * columns + indices[at] - 1] = x.values[at];
     }
   }
-  // Training rows may come in any order; in rows to predict, the serial number means nothing.
+  // Shuffled training rows would pair each row with another's column. In rows to predict, the serial means nothing.
   const serials = Array.from(lines, (_, row) => (indices[offsets[row]] === 0 ? x.values[offsets[row]] : row + 1));
   const isPermuted = rows === columns && serials.toSorted((a, b) => a - b).every((serial, row) => serial === row + 1);
   const moved = serials.findIndex((serial, row) => serial !== row + 1);

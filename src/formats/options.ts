@@ -30,7 +30,7 @@ export interface ReadOptions {
   encoding?: string;
   /** The name of a workbook's sheet. */
   sheet?: string;
-  /** LIBSVM data: the rows are `label 0:serial 1:K(x, x₁) …`, for a precomputed kernel. */
+  /** The rows are kernel values: a table of numbers, or `label 0:serial 1:K(x, x₁) …`. */
   precomputed?: boolean;
   /** LIBSVM data: with 0, column i holds index i even if no row uses index 0. */
   firstIndex?: 0;

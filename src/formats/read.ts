@@ -3,6 +3,7 @@ import { type Dataset, toDataset, toUnlabelled } from '../data/dataset.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Column, cellPlace, type Table } from '../data/table.ts';
 import { declareTypes, findColumn } from '../data/target.ts';
+import { matrixOf } from '../preprocess/encode.ts';
 import { categoryOf } from '../preprocess/tokens.ts';
 import type { Chunks } from './blocks.ts';
 import { readLibsvm } from './libsvm-data.ts';
@@ -45,7 +46,11 @@ export async function parseDataset(source: Source, options: ReadOptions = {}): P
     for await (const { x, y } of readLibsvm(chunks, reading))
       return reading.target === false ? toUnlabelled({ x }) : toDataset({ x, y });
   } else {
-    for await (const table of readTables(format, chunks, reading)) if (table.rows > 0) return datasetOf(table, reading);
+    for await (const table of readTables(format, chunks, reading)) {
+      if (table.rows === 0) break;
+      const dataset = datasetOf(table, reading);
+      return reading.precomputed ? { ...dataset, x: matrixOf(dataset.x as Table) } : dataset;
+    }
   }
   throw invalidData('The file has no rows of data.');
 }

@@ -1,6 +1,7 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Chunks, joinBytes, lineBlocks, peek } from './blocks.ts';
+import { gunzip } from './gunzip.ts';
 import type { Format, ReadOptions } from './options.ts';
 import { textFormat } from './text-format.ts';
 
@@ -28,36 +29,6 @@ export async function withHead(chunks: Chunks, size = HEAD_BYTES): Promise<[stri
   const bytes = joinBytes(head).subarray(0, size);
   // The first few keep their own values, since they may be a signature.
   return [String.fromCharCode(...bytes.subarray(0, 4)) + new TextDecoder().decode(bytes.slice(4)), whole];
-}
-
-/** Node's DecompressionStream waits for a thread after every 16 kB, so there zlib is asked for larger pieces. */
-function gunzipStream(): ReadableWritablePair<Uint8Array, BufferSource> {
-  const zlib = globalThis.process?.getBuiltinModule?.('node:zlib');
-  if (!zlib) return new DecompressionStream('gzip');
-  const { Duplex } = process.getBuiltinModule('node:stream');
-  return Duplex.toWeb(zlib.createGunzip({ chunkSize: 2 ** 20 })) as ReadableWritablePair;
-}
-
-async function* gunzip(chunks: Chunks): Chunks {
-  const iterator = chunks[Symbol.asyncIterator]();
-  const packed = new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await iterator.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-  });
-  const reader = packed.pipeThrough(gunzipStream()).getReader();
-  try {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
-  } catch (error) {
-    throw error instanceof MaxMarginError
-      ? error
-      : invalidData('The gzip data is damaged or cut short. Get the file again.', error);
-  } finally {
-    await reader.cancel().catch(() => {});
-    await iterator.return?.();
-  }
 }
 
 async function* toUtf8(chunks: Chunks, encoding: string): Chunks {

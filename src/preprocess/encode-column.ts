@@ -54,7 +54,8 @@ export function columnWriter(encoder: ColumnEncoder, start: number, table: Table
 function numberWriter(encoder: Of<'number' | 'date'>, start: number, table: Table, column: Column): ColumnWriter {
   const { fill, center, spread } = encoder;
   const dates = encoder.type === 'date' ? readDates(column, encoder.order) : undefined;
-  const ofTexts = dates?.days ?? parseTexts(column, (encoder as Of<'number'>).unit);
+  const { unit, decimal } = encoder as Partial<Of<'number'>>;
+  const ofTexts = dates?.days ?? parseTexts({ ...column, decimal: column.decimal ?? decimal }, unit);
   const [codes, numbers] = [column.codes, dates ? undefined : column.numbers];
   const periods = encoder.type === 'date' ? encoder.periods : [];
   const strays = new Strays();
@@ -83,7 +84,7 @@ function numberWriter(encoder: Of<'number' | 'date'>, start: number, table: Tabl
 }
 
 function categoryWriter({ categories }: Of<'category'>, start: number, table: Table, column: Column): ColumnWriter {
-  const known = positionsIn(categories, (category) => categoryOf(category, '.'));
+  const known = positionsIn(categories, (category) => categoryOf(category));
   const find = (cell: string | number): number => known.get(categoryOf(cell, column.decimal)) ?? -1;
   const { codes, numbers } = column;
   const ofTexts = Int32Array.from(column.texts, find);

@@ -22,8 +22,8 @@ function textsOf({ rows, columns }: Table): string[] {
   return Array.from({ length: rows }, (_, row) => String(cellAt(columns[0], row)));
 }
 
-/** A table of plain numbers, for a model that was trained on a matrix. */
-function matrixOf(table: Table): DenseMatrix {
+/** A table of plain numbers, for a model that reads a matrix. */
+export function matrixOf(table: Table): DenseMatrix {
   const { rows, columns } = table;
   const values = new Float64Array(rows * columns.length);
   for (const [at, column] of columns.entries()) {

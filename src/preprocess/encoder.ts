@@ -15,7 +15,7 @@ export interface NumberScale {
 
 /** How one column of a table becomes features. */
 export type ColumnEncoder = { name: string } & (
-  | ({ type: 'number'; unit?: string } & NumberScale)
+  | ({ type: 'number'; unit?: string; decimal?: ',' } & NumberScale)
   /** Days since 1970, then a sine and a cosine for each period, which is in days. */
   | ({ type: 'date'; order?: DateOrder; periods: number[] } & NumberScale)
   /** A feature for each category, which is 1 in its rows. The empty category is the missing value. */

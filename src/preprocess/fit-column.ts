@@ -32,7 +32,9 @@ export function* fitColumn(
 function fitNumbers(column: Column, fitting: Fitting): ColumnEncoder | undefined {
   const unit = unitOf(column.texts);
   const scale = fitScale(column.name, numbersOf(column, parseTexts(column, unit)), fitting);
-  return scale && { name: column.name, type: 'number', ...scale, ...(unit && { unit }) };
+  return (
+    scale && { name: column.name, type: 'number', ...scale, unit, decimal: column.decimal === ',' ? ',' : undefined }
+  );
 }
 
 function fitScale(name: string, numbers: Float64Array, { scale, weights }: Fitting): NumberScale | undefined {
@@ -56,7 +58,7 @@ function fitDates(column: Column, fitting: Fitting): ColumnEncoder | undefined {
   const periods = PERIODS.filter(
     (period) => scale.spread > period / 2 && days.some((day) => Math.abs((day - first) % period) > 1e-6),
   );
-  return { name, type: 'date', ...scale, ...(order && { order }), periods };
+  return { name, type: 'date', ...scale, order, periods };
 }
 
 /** The total weight of each distinct cell. */

@@ -10,7 +10,13 @@ const scale = { fill: finite, center: finite, spread: positive };
 
 const column = v.pipe(
   v.variant('type', [
-    v.object({ name, type: v.literal('number'), ...scale, unit: v.optional(v.string()) }),
+    v.object({
+      name,
+      type: v.literal('number'),
+      ...scale,
+      unit: v.optional(v.string()),
+      decimal: v.optional(v.literal(',')),
+    }),
     v.object({
       name,
       type: v.literal('date'),

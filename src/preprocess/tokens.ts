@@ -1,7 +1,7 @@
 import { type Decimal, isMissing, parsePlain } from '../data/cells.ts';
 
 /** One key for all spellings of a category: 1.0 is 1, "Male." is male, and every missing value is the empty text. */
-export function categoryOf(cell: string | number, decimal: Decimal): string {
+export function categoryOf(cell: string | number, decimal?: Decimal): string {
   if (typeof cell === 'number') return String(cell);
   if (isMissing(cell)) return '';
   const number = cell.length <= 15 ? parsePlain(cell, decimal) : NaN;

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { csvLine } from '../../src/formats/csv-line.ts';
 import { parseDataset } from '../../src/formats/read.ts';
-import { readPlain } from '../support/tables.ts';
+import { readPlain, rowsOf } from '../support/tables.ts';
 
 describe('one table, as people save it', () => {
   const x = { size: [1.5, -0.25, 1200, 3], colour: ['red', 'dark blue', 'red', 'dark blue'] };
@@ -68,6 +68,7 @@ test.each([
   ['2024-01-01 12:30,5\n2024-01-02 12:30,6', { 'column 1': ['2024-01-01 12:30', '2024-01-02 12:30'] }],
   ['0,1,2\n0.5,0.25,1\n0.1,0.2,0', { 0: [0.5, 0.1], 1: [0.25, 0.2] }],
   ['"a" "b"\n"1" 5 x\n"2" 6 y', { index: [1, 2], a: [5, 6] }],
+  ['Report,\nx,1\ny,2', { 'column 1': ['x', 'y'] }],
   ['a,a,,y\n1,2,3,4', { a: [1], 'a (2)': [2], 'column 3': [3] }],
   ['place,y\nTotal,1\nNorth,2\nTotal,3', { place: ['Total', 'North', 'Total'] }],
   ['[{"a":NaN,"b":{"c":"NaN"},"y":1}]', { a: [''], 'b.c': ['NaN'] }],
@@ -168,4 +169,16 @@ test('labels that differ only in spelling are kept apart, with a note', async ()
 test('texts that never repeat are all kept', async () => {
   const names = Array.from({ length: 20_000 }, (_, row) => (row === 19_000 ? '' : `n${row % 18_000}`));
   expect((await readPlain(`name,y\n${names.map((name) => ` ${name},1\n`).join('')}`)).x.name.join()).toBe(names.join());
+});
+
+test('a table of kernel values becomes a matrix', async () => {
+  expect(rowsOf((await parseDataset('4,6,a\n6,9,b', { precomputed: true })).x)).toEqual([
+    [4, 6],
+    [6, 9],
+  ]);
+});
+
+test('a header of words above words is a guess, and is noted', async () => {
+  expect((await readPlain('a,y\np,q\nr,q')).notes).toMatch(/--no-header/);
+  expect((await readPlain('a,y\np,q\nr,q', { target: 'y' })).notes).toBe('');
 });

@@ -192,3 +192,7 @@ describe('a matrix', () => {
 test('a column of ones and blanks is a category', () => {
   expect(featureNames(fitEncoder(column([1, null, 1])))).toEqual(['a=', 'a=1']);
 });
+
+test('a number with two readings is read as in training', () => {
+  expect(fitAndEncode(column(['0,5', '2,25']), { scale: 'none' }, column(['1,250'])).rows).toEqual([[1.25]]);
+});
