@@ -86,12 +86,9 @@ function isHeader(first: readonly string[], body: readonly string[][], reading: 
   const expected = expectedNames(reading);
   if (first.every((cell, at) => cell === expected[at]) || namesColumns(first, reading)) return true;
   if (countsColumns(first, body)) return 'perhaps';
-  const votes = first.slice(0, 1000).map((cell, at) =>
-    voteOn(
-      cell,
-      body.map((row) => row[at] ?? ''),
-    ),
-  );
+  const others = body.filter((row) => row.some((cell, at) => cell !== first[at]));
+  const below = (at: number): string[] => others.map((row) => row[at] ?? '');
+  const votes = first.slice(0, 1000).map((cell, at) => voteOn(cell, below(at)));
   const total = votes.reduce((sum, vote) => sum + vote);
   if (votes.includes(2)) return total > 0 && (first.some(isValue) ? 'perhaps' : true);
   // A model's own names were not found, so words above words are more likely data.
