@@ -1,5 +1,6 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { fileError } from '../files/errors.ts';
+import { inFlags } from './flags/wording.ts';
 import { say } from './terminal.ts';
 
 /** A command. It gets the arguments after its name, and a signal that Ctrl-C aborts. */
@@ -26,13 +27,6 @@ export async function runProgram(run: Run): Promise<void> {
     say('error', isUsage ? inFlags(error.message) : error.message);
     process.exitCode = isUsage ? EXIT.usage : EXIT.failed;
   }
-}
-
-/** The library names an option as a program writes it: `timeLimit` is `--time-limit` here. */
-function inFlags(message: string): string {
-  const options =
-    /\b(timeLimit|timeOrder|learningRate|batchSize|maxPasses|maxIterations|classWeights|warmStart|dateOrder)\b/g;
-  return message.replace(options, (name) => `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`);
 }
 
 function interruption(): AbortSignal {

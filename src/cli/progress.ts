@@ -32,7 +32,7 @@ export async function withProgress<Result>(
   const showBar = async () => {
     const { SingleBar } = await import('cli-progress');
     if (ended) return;
-    const format = `${line.label} {bar} {percentage}%  {detail}`;
+    const format = `${line.label} {bar} {percentage}% in {duration_formatted}  {detail}`;
     const look = { barsize: 20, barCompleteChar: '█', barIncompleteChar: '░' };
     bar = new SingleBar({ format, ...look, clearOnComplete: true, linewrap: true, forceRedraw: true });
     bar.start(1, 0, { detail: '' });

@@ -1,3 +1,5 @@
+import { inFlags } from './flags/wording.ts';
+
 const COLOURS = { bold: 1, dim: 2, red: 31, yellow: 33, cyan: 36 } as const;
 const KINDS = { error: 'red', warning: 'yellow', note: 'dim' } as const;
 
@@ -32,7 +34,7 @@ export function note(message: string): void {
 
 export function tell({ notes = [], warnings = [] }: { notes?: readonly string[]; warnings?: readonly string[] }): void {
   for (const message of notes) note(message);
-  for (const message of warnings) say('warning', message);
+  for (const message of warnings) say('warning', inFlags(message));
 }
 
 /** Writes a result to standard output, as paragraphs. Users' text in them must be harmless already. */

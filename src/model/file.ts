@@ -42,7 +42,7 @@ export function writeModel(data: ModelData): Uint8Array<ArrayBuffer> {
 
 export function readModel(bytes: Uint8Array, compute?: KernelFunction): ModelData {
   if (!(bytes instanceof Uint8Array) || !isContainer(bytes)) {
-    throw new MaxMarginError('invalid-model', 'This is not a model file. Give the bytes that training saved.');
+    throw new MaxMarginError('invalid-model', 'This is not a model file. Give one that training saved.');
   }
   const { metadata, arrays } = readContainer(bytes);
   if (metadata.format !== 'maxmargin' || metadata.version !== VERSION) {
