@@ -22,7 +22,7 @@ function samples(seed, rows) {
     price: 1000 * (mass + y[row]),
   }));
   const sparse = {
-    values: dense.flatMap(([a, b]) => [a, b]),
+    values: dense.flatMap((row) => row.slice(0, 2)),
     indices: y.flatMap((_, row) => [row % 2, 40 + (row % 3)]),
     offsets: [0, ...y.map((_, row) => 2 * row + 2)],
     rows,

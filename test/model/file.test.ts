@@ -9,7 +9,7 @@ const { x, labels: y, targets } = makeRows(1, 24, 3, 3);
 const records = x.map(([a, b], row) => ({ a, side: b > 0 ? 'up' : 'down', label: y[row] }));
 const texts = y.map((label, row) => `${['añb', 'bcd', 'x😀z'][label]}${row}`);
 const invalid = (message) => ({ code: 'invalid-model', message: expect.stringMatching(message) });
-let samples;
+let samples = [];
 
 beforeAll(async () => {
   const models = [

@@ -21,7 +21,7 @@ const SVDD = { task: 'one-class', nu: 0.31, svdd: true };
 const FORMULATIONS = [C_SVC, NU_SVC, EPSILON_SVR, NU_SVR, ONE_CLASS, SVDD];
 const WITHIN = 1e-4;
 
-/** Checks a property on seeded problems. `fit` trains on the problem with some of its parts changed. */
+/** Checks a property on seeded problems. `trainWith` trains on the problem with some of its parts changed. */
 function forProblems({ formulations = FORMULATIONS, kernels = KERNELS, classes = 2, runs = 30 }, check) {
   const problems = fc.record({
     seed: fc.nat(2 ** 30),
@@ -37,7 +37,7 @@ function forProblems({ formulations = FORMULATIONS, kernels = KERNELS, classes =
     const y = task === 'regress' ? targets : labels;
     const multiclass = task === 'classify' ? 'ovo' : undefined;
     const options = { ...own, kernel, threads, multiclass, solver: 'smo', tolerance: 1e-9 };
-    const fit = (data = {}, changes = {}) => {
+    const trainWith = (data = {}, changes = {}) => {
       const all = { x, y, ...data };
       return train(
         task,
@@ -45,7 +45,7 @@ function forProblems({ formulations = FORMULATIONS, kernels = KERNELS, classes =
         { ...options, ...changes },
       );
     };
-    await check({ x, y, task, options, random, fit, model: await fit(), probes: makeRows(seed + 1, 8).x });
+    await check({ x, y, task, options, random, trainWith, model: await trainWith(), probes: makeRows(seed + 1, 8).x });
   });
   return fc.assert(property, { seed: 1, numRuns: runs * Number(process.env.EFFORT ?? 1), endOnFailure: true });
 }
@@ -62,10 +62,10 @@ const isBounded = (bound) => (coefficient) => Math.abs(coefficient) > bound * (1
 
 describe('certificates', () => {
   it.each([2, 3])('with %i classes, solutions are feasible and meet the KKT conditions', (classes) =>
-    forProblems({ classes, runs: 60 }, async ({ x, y, task, random, fit }) => {
+    forProblems({ classes, runs: 60 }, async ({ x, y, task, random, trainWith }) => {
       const weights = x.map(() => (random.below(9) === 0 ? 0 : 0.75 + random.uniform() / 2));
       const multiclass = task === 'classify' ? ['ovo', 'ovr'][random.below(2)] : undefined;
-      const model = await fit({ weights }, { tolerance: 0.001, multiclass }).catch((error) => {
+      const model = await trainWith({ weights }, { tolerance: 0.001, multiclass }).catch((error) => {
         fc.pre(error.code !== 'infeasible');
         throw error;
       });
@@ -95,8 +95,8 @@ describe('certificates', () => {
     }));
 
   it('the dual objective starts at 0 or below and never rises', () =>
-    forProblems({ formulations: [C_SVC, EPSILON_SVR] }, async ({ fit }) => {
-      const duals = (await fit({}, { history: true })).training.history[0].map(({ dual }) => dual);
+    forProblems({ formulations: [C_SVC, EPSILON_SVR] }, async ({ trainWith }) => {
+      const duals = (await trainWith({}, { history: true })).training.history[0].map(({ dual }) => dual);
       expect(duals.length).toBeGreaterThan(0);
       for (const [at, dual] of duals.entries()) expect(dual).toBeLessThanOrEqual((duals[at - 1] ?? 0) + 1e-6);
     }));
@@ -120,8 +120,8 @@ describe('certificates', () => {
     }));
 
   it('at the default tolerance, at most the share nu of training rows are outside', () =>
-    forProblems({ formulations: [ONE_CLASS, SVDD], kernels: [RBF, MATERN, POLYNOMIAL] }, async ({ x, fit }) => {
-      const labels = (await fit({}, { nu: 0.06, tolerance: undefined })).predict(x);
+    forProblems({ formulations: [ONE_CLASS, SVDD], kernels: [RBF, MATERN, POLYNOMIAL] }, async ({ x, trainWith }) => {
+      const labels = (await trainWith({}, { nu: 0.06, tolerance: undefined })).predict(x);
       expect(labels.filter((label) => label < 0).length / x.length).toBeLessThanOrEqual(0.06);
     }));
 
@@ -143,7 +143,11 @@ describe('changes that leave the decision values as they are', () => {
     it(name, () =>
       forProblems(scope, async (problem) => {
         const { data, options, probes = problem.probes } = change(problem);
-        expectClose((await problem.fit(data, options)).decide(probes), problem.model.decide(problem.probes), WITHIN);
+        expectClose(
+          (await problem.trainWith(data, options)).decide(probes),
+          problem.model.decide(problem.probes),
+          WITHIN,
+        );
       }),
     );
   const moved = (move) => (problem) => ({ data: { x: problem.x.map(move) }, probes: problem.probes.map(move) });
@@ -239,26 +243,26 @@ describe('changes that leave the decision values as they are', () => {
 
 describe('relations between runs', () => {
   it('weight k is k copies, and weight 0 is none, under the default gamma too', () =>
-    forProblems({ kernels: [...KERNELS, { type: 'rbf' }], runs: 60 }, async ({ x, y, fit, probes }) => {
+    forProblems({ kernels: [...KERNELS, { type: 'rbf' }], runs: 60 }, async ({ x, y, trainWith, probes }) => {
       const weights = x.map((_, row) => [1, 1, 0, 0, 3, 3, 2, 2][row % 8]);
       const rows = weights.flatMap((weight, row) => new Array(weight).fill(row));
-      const copied = await fit({ x: pick(x, rows), y: pick(y, rows) });
-      expectClose((await fit({ weights })).decide(probes), copied.decide(probes), WITHIN);
+      const copied = await trainWith({ x: pick(x, rows), y: pick(y, rows) });
+      expectClose((await trainWith({ weights })).decide(probes), copied.decide(probes), WITHIN);
     }));
 
   it('a class weight is the same weight on its rows', () =>
     forProblems(
       { formulations: [C_SVC, { ...NU_SVC, nu: 0.77 }], kernels: [RBF, MATERN], classes: 3 },
-      async ({ y, fit, probes }) => {
-        const byRow = await fit({ weights: y.map((label) => [1, 1.25, 1][label]) });
-        expectClose((await fit({}, { classWeights: { 1: 1.25 } })).decide(probes), byRow.decide(probes), WITHIN);
+      async ({ y, trainWith, probes }) => {
+        const byRow = await trainWith({ weights: y.map((label) => [1, 1.25, 1][label]) });
+        expectClose((await trainWith({}, { classWeights: { 1: 1.25 } })).decide(probes), byRow.decide(probes), WITHIN);
       },
     ));
 
   it('swapping the labels negates the decision values, and renaming them renames the predictions', () =>
-    forProblems({ formulations: [C_SVC, NU_SVC] }, async ({ y, fit, model, probes }) => {
+    forProblems({ formulations: [C_SVC, NU_SVC] }, async ({ y, trainWith, model, probes }) => {
       const names = ['z', 'a'];
-      const swapped = await fit({ y: pick(names, y) });
+      const swapped = await trainWith({ y: pick(names, y) });
       expectClose(
         swapped.decide(probes),
         model.decide(probes).map((value) => -value),
@@ -268,8 +272,8 @@ describe('relations between runs', () => {
     }));
 
   it('a × y + b, with cost and epsilon times |a|, gives a × f + b', () =>
-    forProblems({ formulations: [EPSILON_SVR] }, async ({ y, fit, model, probes }) => {
-      const changed = await fit({ y: y.map((target) => 100 - 4 * target) }, { cost: 8, epsilon: 0.5 });
+    forProblems({ formulations: [EPSILON_SVR] }, async ({ y, trainWith, model, probes }) => {
+      const changed = await trainWith({ y: y.map((target) => 100 - 4 * target) }, { cost: 8, epsilon: 0.5 });
       expectClose(
         changed.predict(probes).map((f) => (100 - f) / 4),
         model.predict(probes),
@@ -278,46 +282,55 @@ describe('relations between runs', () => {
     }));
 
   it('as the cost rises, the norm does not fall, and neither the loss nor the dual objective rises', () =>
-    forProblems({ formulations: [C_SVC] }, async ({ x, y, fit, model }) => {
-      const dearer = await fit({}, { cost: 5 });
+    forProblems({ formulations: [C_SVC] }, async ({ x, y, trainWith, model }) => {
+      const dearer = await trainWith({}, { cost: 5 });
       expect(squaredNorm(dearer, x)).toBeGreaterThan(squaredNorm(model, x) - 0.001);
       expect(hinge(dearer, x, y)).toBeLessThan(hinge(model, x, y) + 0.001);
       expect(dearer.training.objective).toBeLessThan(model.training.objective + 1e-6);
     }));
 
   it('any cost above the largest hard-margin coefficient gives the hard margin', () =>
-    forProblems({ formulations: [C_SVC], kernels: [MATERN] }, async ({ fit, probes }) => {
-      const hard = await fit({}, { cost: Infinity });
-      const soft = await fit({}, { cost: 1.01 * Math.max(...hard.coefficients.map(Math.abs)) });
+    forProblems({ formulations: [C_SVC], kernels: [MATERN] }, async ({ trainWith, probes }) => {
+      const hard = await trainWith({}, { cost: Infinity });
+      const soft = await trainWith({}, { cost: 1.01 * Math.max(...hard.coefficients.map(Math.abs)) });
       expectClose(soft.decide(probes), hard.decide(probes), WITHIN);
     }));
 
   it('each function of many classes is the two-class model of its rows', () =>
-    forProblems({ formulations: [C_SVC], classes: 3 }, async ({ x, y, fit, probes }) => {
-      const column = async (multiclass, f) => (await fit({}, { multiclass })).decide(probes).map((values) => values[f]);
+    forProblems({ formulations: [C_SVC], classes: 3 }, async ({ x, y, trainWith, probes }) => {
+      const column = async (multiclass, f) =>
+        (await trainWith({}, { multiclass })).decide(probes).map((values) => values[f]);
       const rows = [...y.keys()].filter((row) => y[row] !== 1);
-      expectClose(await column('ovo', 1), (await fit({ x: pick(x, rows), y: pick(y, rows) })).decide(probes), WITHIN);
-      expectClose(await column('ovr', 2), (await fit({ y: y.map((label) => label === 2) })).decide(probes), WITHIN);
+      expectClose(
+        await column('ovo', 1),
+        (await trainWith({ x: pick(x, rows), y: pick(y, rows) })).decide(probes),
+        WITHIN,
+      );
+      expectClose(
+        await column('ovr', 2),
+        (await trainWith({ y: y.map((label) => label === 2) })).decide(probes),
+        WITHIN,
+      );
     }));
 
   it('leaving one row out can only make an error of a support vector', () =>
-    forProblems({ formulations: [C_SVC], kernels: [RBF], runs: 4 }, async ({ x, y, fit, model }) => {
+    forProblems({ formulations: [C_SVC], kernels: [RBF], runs: 4 }, async ({ x, y, trainWith, model }) => {
       for (const row of x.keys()) {
-        const without = await fit({ weights: x.map((_, other) => Number(other !== row)) });
+        const without = await trainWith({ weights: x.map((_, other) => Number(other !== row)) });
         if (without.predictOne(x[row]) !== y[row]) expect(model.supportRows).toContain(row);
       }
     }));
 
   it('two points have α = min(C, 2 / (K₁₁ + K₂₂ − 2 K₁₂))', () =>
-    forProblems({ formulations: [C_SVC] }, async ({ x, options, fit }) => {
+    forProblems({ formulations: [C_SVC] }, async ({ x, options, trainWith }) => {
       const K = (i, j) => plainKernel(options.kernel, Float64Array.from(x[i]), Float64Array.from(x[j]));
       const alpha = Math.min(2, 2 / (K(0, 0) + K(1, 1) - 2 * K(0, 1)));
-      expectClose((await fit({ x: x.slice(0, 2), y: [0, 1] })).coefficients, [-alpha, alpha], 1e-6);
+      expectClose((await trainWith({ x: x.slice(0, 2), y: [0, 1] })).coefficients, [-alpha, alpha], 1e-6);
     }));
 
   it('a tube that holds every target leaves no support vectors, and the midrange', () =>
-    forProblems({ formulations: [EPSILON_SVR] }, async ({ y, fit, probes }) => {
-      const model = await fit({}, { epsilon: 50 });
+    forProblems({ formulations: [EPSILON_SVR] }, async ({ y, trainWith, probes }) => {
+      const model = await trainWith({}, { epsilon: 50 });
       expect(model.supportRows).toEqual([]);
       expectClose(
         model.predict(probes),
@@ -329,20 +342,20 @@ describe('relations between runs', () => {
   it('a warm start, after a change of cost or with rows added, ends at the same model', () =>
     forProblems(
       { classes: 3, formulations: [C_SVC, EPSILON_SVR, NU_SVR, ONE_CLASS, SVDD] },
-      async ({ x, y, options, fit, model, probes }) => {
-        const warmStart = await fit({ x: x.slice(0, -6), y: y.slice(0, -6) }, { cost: options.cost && 7 });
-        expectClose((await fit({}, { warmStart })).decide(probes), model.decide(probes), WITHIN);
+      async ({ x, y, options, trainWith, model, probes }) => {
+        const warmStart = await trainWith({ x: x.slice(0, -6), y: y.slice(0, -6) }, { cost: options.cost && 7 });
+        expectClose((await trainWith({}, { warmStart })).decide(probes), model.decide(probes), WITHIN);
       },
     ));
 });
 
 describe('around the solver', () => {
   it('the bytes do not depend on the threads or the memory', () =>
-    forProblems({ classes: 3, formulations: FORMULATIONS.filter((one) => one !== NU_SVC) }, async ({ fit }) => {
+    forProblems({ classes: 3, formulations: FORMULATIONS.filter((one) => one !== NU_SVC) }, async ({ trainWith }) => {
       const shared = { probability: true, tolerance: 0.001, seed: 7 };
       const [one, two] = await Promise.all([
-        fit({}, { ...shared, threads: 1 }),
-        fit({}, { ...shared, threads: 2, memory: 0.01 }),
+        trainWith({}, { ...shared, threads: 1 }),
+        trainWith({}, { ...shared, threads: 2, memory: 0.01 }),
       ]);
       expect(Buffer.from(two.toBytes()).equals(one.toBytes())).toBe(true);
     }));
@@ -356,10 +369,10 @@ describe('around the solver', () => {
     }));
 
   it('inputs are neither changed nor kept', () =>
-    forProblems({}, async ({ x, y, fit, probes }) => {
+    forProblems({}, async ({ x, y, trainWith, probes }) => {
       const data = { x: toDense(x), y: Float64Array.from(y), weights: new Float64Array(y.length).fill(2) };
       const before = structuredClone(data);
-      const model = await fit(data);
+      const model = await trainWith(data);
       expect(data).toEqual(before);
       const values = (await loadModel(model.toBytes())).decide(probes);
       data.x.values.fill(0);
@@ -367,8 +380,11 @@ describe('around the solver', () => {
     }));
 
   it.each([2, 4])('probabilities of %i classes sum to 1, and the largest is predicted', (classes) =>
-    forProblems({ formulations: [C_SVC], classes }, async ({ x, fit, random }) => {
-      const model = await fit({}, { probability: true, tolerance: 0.001, multiclass: ['ovo', 'ovr'][random.below(2)] });
+    forProblems({ formulations: [C_SVC], classes }, async ({ x, trainWith, random }) => {
+      const model = await trainWith(
+        {},
+        { probability: true, tolerance: 0.001, multiclass: ['ovo', 'ovr'][random.below(2)] },
+      );
       const probabilities = model.probabilities(x);
       expectClose(
         probabilities.map(sum),
@@ -382,10 +398,10 @@ describe('around the solver', () => {
   );
 
   it('extreme inputs end in a finite model or a named error', () =>
-    forProblems({ runs: 60 }, async ({ x, options, random, fit, probes }) => {
+    forProblems({ runs: 60 }, async ({ x, options, random, trainWith, probes }) => {
       const factor = [0, 1e-200, 1e-8, 1e8, 1e200][random.below(5)];
       const changes = { cost: options.cost && 10 ** (random.below(21) - 10), tolerance: 0.001, maxIterations: 20_000 };
-      const outcome = await fit({ x: each(x, (value) => factor * value) }, changes).catch((error) => error);
+      const outcome = await trainWith({ x: each(x, (value) => factor * value) }, changes).catch((error) => error);
       if (outcome instanceof Error) return expect(['overflow', 'infeasible']).toContain(outcome.code);
       expect((await loadModel(outcome.toBytes())).decide(probes).every(Number.isFinite)).toBe(true);
     }));

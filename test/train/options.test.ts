@@ -109,12 +109,12 @@ describe('defaults', () => {
   });
 
   it("a table's target is standardised, and predictions are in its units", async () => {
-    const fit = (unit) =>
+    const trainWith = (unit) =>
       trainRegressor(
         { rows: x.map(([a, b], row) => ({ a, b, price: unit * targets[row] + unit })), target: 'price' },
         { tolerance: 1e-6 },
       );
-    const [small, large] = [await fit(1), await fit(1e6)];
+    const [small, large] = [await trainWith(1), await trainWith(1e6)];
     const rows = x.map(([a, b]) => ({ a, b }));
     expectClose(
       large.predict(rows).map((price) => price / 1e6),
@@ -171,7 +171,7 @@ describe('warnings', () => {
 
 describe('running', () => {
   it("gives the runner the job, in the runner's units", async () => {
-    let seen;
+    let seen = {};
     const runner = (job, options) => {
       seen = { ...options, tasks: job.tasks.length };
       return runLocally(job, options);

@@ -80,7 +80,10 @@ export class ErrorCache {
   /** After one variable rose by `step` and another fell by it: g −= step × (the first's row − the second's). */
   update(rising: number, falling: number, step: number): void {
     const { memory, points, descents, count } = this;
-    let [low, high, least, greatest] = [Infinity, -Infinity, 0, 0];
+    let low = Infinity;
+    let high = -Infinity;
+    let least = 0;
+    let greatest = 0;
     for (let k = 0; k < count; k++) {
       if (step !== 0) descents[k] -= step * (memory[rising + points[k]] - memory[falling + points[k]]);
       const descent = descents[k];

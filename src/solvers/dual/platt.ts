@@ -24,17 +24,20 @@ export class Platt {
   private readonly errors: ErrorCache;
   private readonly stepper: Stepper;
   private readonly maxPasses: number;
+  private readonly maxSteps: number;
   private readonly examined: Int32Array;
   private nextLook = 0;
   private lastPause = performance.now();
 
   /** `diagonal` holds K(x, x) of each point. */
-  constructor(arena: Arena, state: State, run: Run, diagonal: Float64Array, { seed, solver }: Task) {
+  constructor(arena: Arena, state: State, run: Run, diagonal: Float64Array, { seed, solver, maxIterations }: Task) {
     this.state = state;
     this.run = run;
     this.errors = new ErrorCache(arena, state);
     this.stepper = new Stepper(state, this.errors, diagonal, new Random(seed));
     this.maxPasses = ('maxPasses' in solver && solver.maxPasses) || Infinity;
+    // Unscaled data takes a thousand steps a row. Ten times as many mean that no end is in sight.
+    this.maxSteps = maxIterations ?? Math.max(1e7, 1e4 * state.count);
     this.examined = new Int32Array(state.count);
   }
 
@@ -61,7 +64,7 @@ export class Platt {
         yield* this.review();
         reviewed = passes;
       }
-      if (yield { ...run.progress(), pass: { kind, changed } }) return 'time-limit';
+      if (yield { fraction: run.progress().fraction, gap: run.gap, pass: { kind, changed } }) return 'time-limit';
       if (kind === 'all' && run.gap <= run.tolerance) return 'converged';
       if (kind === 'all' && changed === 0) {
         // It was the least step that ended the work, and not the tolerance, so try again with a finer one.
@@ -85,7 +88,7 @@ export class Platt {
       if (all && errors.isBehind) yield* errors.catchUp();
       // When each error is within half the tolerance, each pair's is within the whole, which is LIBSVM's measure.
       if (!stepper.violates(v, run.tolerance / 2)) continue;
-      if (run.stepsLeft === 0) return 'iteration-limit';
+      if (stepper.steps >= this.maxSteps) return 'iteration-limit';
       if (!stepper.pairWithNonBound(v)) yield* stepper.pairWithAny(v);
       run.steps = stepper.steps;
       if (this.isDueToPause(all) && (yield)) return 'time-limit';
