@@ -7,7 +7,7 @@ import { renderCard } from '../src/report/page.ts';
 import { listenToBoard } from './board.ts';
 import { control, find, readSlider } from './dom.ts';
 import { updatePanel } from './panel.ts';
-import { samplePoints, touched } from './sketch.ts';
+import { type Point, samplePoints, touched } from './sketch.ts';
 
 /** How long a change waits for the redraw that is under way, before that one is given up. */
 const PATIENCE_MS = 300;
@@ -31,7 +31,7 @@ function addPanel(solver: string): HTMLFormElement {
   return panel;
 }
 
-function chosenSample() {
+function chosenSample(): Point[] {
   return samplePoints(control(form, 'sample').value, Number(control(form, 'points').value));
 }
 
@@ -70,10 +70,10 @@ async function redraw(signal: AbortSignal): Promise<void> {
   if (signal.aborted) return;
   const runs = outcomes.filter((run) => run !== undefined);
   const cards = runs.length > 0 ? [lossCard(runs, 'iteration'), lossCard(runs, 'time')] : [];
-  curves.innerHTML =
-    html`${cards.map((card) => renderCard({ ...card, chart: { ...card.chart, width, height: 220 } }, document))}`.source;
-  find('#status').textContent =
-    `${count(points.length, 'point')}, trained and drawn in ${duration((performance.now() - began) / 1000)}.`;
+  const drawn = cards.map((card) => renderCard({ ...card, chart: { ...card.chart, width, height: 220 } }, document));
+  curves.innerHTML = html`${drawn}`.source;
+  const time = duration((performance.now() - began) / 1000);
+  find('#status').textContent = `${count(points.length, 'point')}, trained and drawn in ${time}.`;
 }
 
 export function startExperiment(): Promise<void> {

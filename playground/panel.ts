@@ -12,6 +12,9 @@ import { CLASSES, FRAME, type Point } from './sketch.ts';
 /** A hard setting is shown as it stands after this many seconds. */
 const TIME_LIMIT = 15;
 
+/** The board is all frame: the plane's units mean nothing here. */
+const BARE = { axis: null, marginLeft: 0, marginRight: 0, marginTop: 0, marginBottom: 0 };
+
 interface Outcome {
   run?: Run;
   boundary?: SolverRun['boundary'];
@@ -31,16 +34,8 @@ export async function updatePanel(
   const { run, boundary, headline, remarks = [] } = await solve(points, { ...problem, solver, learningRate });
   if (problem.signal?.aborted) return undefined;
   const { chart, body } = boundaryCard(`The boundary by ${solver}`, { ...FRAME, points }, CLASSES, boundary);
-  const bare = {
-    width,
-    height: 0.75 * width,
-    marginLeft: 0,
-    marginRight: 0,
-    marginTop: 0,
-    marginBottom: 0,
-    axis: null,
-  };
-  find('.drawing', panel).innerHTML = html`${renderChart({ ...chart, ...bare }, document)}${body}`.source;
+  const drawing = renderChart({ ...chart, ...BARE, width, height: 0.75 * width }, document);
+  find('.drawing', panel).innerHTML = html`${drawing}${body}`.source;
   find('.outcome', panel).innerHTML = html`<strong>${headline}</strong>${remarks.join(' ')}`.source;
   return run;
 }

@@ -43,7 +43,7 @@ describe.skipIf(!chromium)('in Chromium', () => {
     expect(await page.evaluate(() => crossOriginIsolated)).toBe(true);
     const [left, right] = await supportCounts(page);
     expect(Math.abs(left - right)).toBeLessThan(3);
-    expect(await page.locator('.support circle').count()).toBe(left + right);
+    expect((await page.locator('.support').first().getAttribute('d')).match(/M/g)).toHaveLength(left);
     expect(await page.locator('#curves h2').allTextContents()).toEqual(['Loss by iteration', 'Loss by time']);
 
     await page.getByRole('slider', { name: 'Cost' }).press('Home');
@@ -69,8 +69,11 @@ describe.skipIf(!chromium)('in Chromium', () => {
     expect(await supportCounts(page)).toEqual([2, 2]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 
-    const [outer, ring] = [await board.boundingBox(), await board.locator('.support circle').last().boundingBox()];
-    expect(Math.hypot(ring.x + ring.width / 2 - outer.x - 250, ring.y + ring.height / 2 - outer.y - 60)).toBeLessThan(
+    const [outer, mark] = [
+      await board.boundingBox(),
+      await board.locator(`path[fill='var(--series-1)']`).boundingBox(),
+    ];
+    expect(Math.hypot(mark.x + mark.width / 2 - outer.x - 250, mark.y + mark.height / 2 - outer.y - 60)).toBeLessThan(
       3,
     );
     await page.getByRole('radio', { name: 'Erase' }).check();

@@ -105,7 +105,9 @@ test('a comparison in two features shows each boundary, with its support vectors
   expect(texts('h2')).toEqual(expect.arrayContaining(['Loss by iteration', 'Loss by time', 'Agreement']));
   for (const { name, supportVectors = 0 } of comparison.runs) {
     expect(document.querySelectorAll(`[aria-label="${name}"] [aria-label=contour] path`)).toHaveLength(4);
-    expect(document.querySelectorAll(`[aria-label="${name}"] .support circle`)).toHaveLength(supportVectors);
+    expect(document.querySelector(`[aria-label="${name}"] .support`).getAttribute('d').split('M')).toHaveLength(
+      supportVectors + 1,
+    );
   }
 });
 

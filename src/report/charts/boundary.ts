@@ -1,10 +1,12 @@
-import { contour, dot, frame, type Markish } from '@observablehq/plot';
+import { contour, frame, type Markish } from '@observablehq/plot';
 import type { Plane, SolverRun } from '../../analysis/results.ts';
 import type { Label } from '../../model/model-data.ts';
 import type { Card } from '../page.ts';
 import { colourOf, key, legend, MARGINS, shapeOf, shortened } from './look.ts';
+import { OUTLINES, pointsMark } from './points.ts';
 
 const SIDES = [0, 1];
+const RING = { class: 'support', fill: 'none', stroke: 'currentColor', opacity: 0.7 };
 
 /** The rows of two classes, with a fit's boundary, margins and support vectors when there is one. */
 export function boundaryCard(title: string, plane: Plane, classes: readonly Label[], fit: SolverRun['boundary']): Card {
@@ -21,24 +23,9 @@ export function boundaryCard(title: string, plane: Plane, classes: readonly Labe
       clip: true,
       marks: [
         fit && SIDES.map((side) => regions(plane, fit.values, side)),
-        SIDES.map((side) =>
-          dot(rowsOf(side), {
-            x: 'x',
-            y: 'y',
-            r: radius,
-            symbol: shapeOf(side).symbol,
-            fill: colourOf(side),
-            fillOpacity: 0.85,
-          }),
-        ),
-        dot(support, {
-          x: 'x',
-          y: 'y',
-          r: 2 * radius,
-          strokeWidth: radius / 3,
-          strokeOpacity: 0.7,
-          className: 'support',
-        }),
+        pointsMark(rowsOf(0), OUTLINES.circle(radius), { fill: colourOf(0), opacity: 0.9 }),
+        pointsMark(rowsOf(1), OUTLINES.triangle(radius), { fill: colourOf(1), opacity: 0.9 }),
+        pointsMark(support, OUTLINES.circle(2 * radius), { ...RING, 'stroke-width': radius / 3 }),
         frame({ stroke: 'var(--line)', clip: false, className: 'plane' }),
       ],
     },
