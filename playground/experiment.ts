@@ -1,7 +1,7 @@
 // The upper half of the page: one problem, and two panels that solve it.
 import { count, duration } from '../src/core/wording.ts';
 import type { ClassifierOptions, KernelName } from '../src/index.ts';
-import { lossCard } from '../src/report/charts/loss.ts';
+import { lossCard, type Run } from '../src/report/charts/loss.ts';
 import { html } from '../src/report/html.ts';
 import { renderCard } from '../src/report/page.ts';
 import { listenToBoard } from './board.ts';
@@ -66,14 +66,19 @@ async function redraw(signal: AbortSignal): Promise<void> {
   // Read first, since after a change to the page it would cost a layout.
   const width = find('.drawing').clientWidth;
   const problem = { ...readProblem(), signal };
-  const outcomes = await Promise.all(panels.map((panel) => updatePanel(panel, points, problem, width)));
+  const runs: Run[] = [];
+  const shown = points;
+  // In turn, so that neither solver's time includes the other's.
+  for (const panel of panels) {
+    const run = await updatePanel(panel, shown, problem, width);
+    if (run) runs.push(run);
+  }
   if (signal.aborted) return;
-  const runs = outcomes.filter((run) => run !== undefined);
   const cards = runs.length > 0 ? [lossCard(runs, 'iteration'), lossCard(runs, 'time')] : [];
   const drawn = cards.map((card) => renderCard({ ...card, chart: { ...card.chart, width, height: 220 } }, document));
   curves.innerHTML = html`${drawn}`.source;
   const time = duration((performance.now() - began) / 1000);
-  find('#status').textContent = `${count(points.length, 'point')}, trained and drawn in ${time}.`;
+  find('#status').textContent = `${count(shown.length, 'point')}, trained and drawn in ${time}.`;
 }
 
 export function startExperiment(): Promise<void> {

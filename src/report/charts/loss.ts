@@ -1,4 +1,14 @@
-import { dot, line, type PlotOptions, ruleY, type ScaleOptions } from '@observablehq/plot';
+import {
+  type AxisOptions,
+  axisX,
+  axisY,
+  dot,
+  gridY,
+  line,
+  type PlotOptions,
+  ruleY,
+  type ScaleType,
+} from '@observablehq/plot';
 import type { SolverRun } from '../../analysis/results.ts';
 import type { HistoryPoint } from '../../solvers/job.ts';
 import type { Markup } from '../html.ts';
@@ -70,25 +80,27 @@ function curves(runs: readonly Run[], x: Measure, y: Measure, floor?: number): P
     const look = { fill: colourOf(FIRST_SERIES + k), symbol: shapeOf(FIRST_SERIES + k).symbol };
     return dot(points.slice(-1), { ...place, ...look, r: 5.5, stroke: 'var(--card)', strokeWidth: 1 });
   });
+  const [across, up] = [x, y].map((measure) => axisOf(measure, histories.flat()));
+  const axes = [axisX(across), axisY(up), gridY({ ticks: up.ticks })];
   return {
     ...MARGINS,
     height: 290,
-    x: axisOf(x, histories.flat()),
-    y: { ...axisOf(y, histories.flat()), grid: true },
-    marks: [floor ? ruleY([floor], GUIDE) : null, longestFirst.map((k) => lines[k]), ends],
+    x: { type: across.type, inset: 8 },
+    y: { type: up.type, inset: 8 },
+    marks: [axes, floor ? ruleY([floor], GUIDE) : null, longestFirst.map((k) => lines[k]), ends],
   };
 }
 
 /** Logarithmic, with a few round ticks, where the values span more than a power of ten. */
-function axisOf({ label, of }: Measure, points: HistoryPoint[]): ScaleOptions {
+function axisOf({ label, of }: Measure, points: HistoryPoint[]): AxisOptions & { type: ScaleType } {
   const values = points.map(of).sort((a, b) => a - b);
   const [low, high] = [values[0], values[values.length - 1]];
   const decades = Math.log10(high / low);
-  if (!(decades > 1)) return { label, inset: 8, ticks: 5 };
+  if (!(decades > 1)) return { label, type: 'linear', ticks: 5 };
   const stride = Math.ceil(decades / 6);
   const first = stride * Math.floor(Math.log10(low) / stride);
   const powers = Array.from({ length: 8 }, (_, k) => Number(`1e${first + k * stride}`));
   const round = powers.flatMap((power) => (decades > 2.5 ? power : [power, 2 * power, 5 * power]));
   const ticks = round.filter((tick) => tick >= low && tick <= high);
-  return { label, inset: 8, type: 'log', ticks, tickFormat: compact };
+  return { label, type: 'log', ticks, text: compact };
 }
