@@ -57,9 +57,11 @@ function describer({ shortcut }: ProgressLine): (progress: Progress) => string {
   return ({ fraction, gap, pass }) => {
     const elapsed = (performance.now() - start) / 1000;
     const left = elapsed > SETTLED_SECONDS && fraction > 0 ? (elapsed * (1 - fraction)) / fraction : 0;
-    if (shortcut && left > LONG_SECONDS && !advised) {
+    // The gap of a large problem may rise for a long time before it falls, and until then there is no estimate.
+    const isLong = left > LONG_SECONDS || (fraction === 0 && elapsed > LONG_SECONDS / 4);
+    if (shortcut && isLong && !advised) {
       advised = true;
-      say('note', `This may take another ${duration(left)}. ${shortcut}`);
+      say('note', `This may take ${left > 0 ? `another ${duration(left)}` : 'many minutes'}. ${shortcut}`);
     }
     const parts = [
       left >= 1 && `about ${duration(left)} left`,

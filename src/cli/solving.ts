@@ -6,19 +6,27 @@ import { withProgress } from './progress.ts';
 import { note } from './terminal.ts';
 
 const LANDMARKS = 'For a close approximation in far less time, try --landmarks 2000.';
+/** With fewer rows, that many landmarks would save little. */
+const MANY_ROWS = 10_000;
 
 /** Runs long work on a problem under a progress bar, on this machine or on a cluster. */
 export async function solve<Result>(
   label: string,
-  { task, options }: Problem,
+  problem: Problem,
   { redis }: { redis?: string },
   work: (options: AnyOptions) => Promise<Result>,
 ): Promise<Result> {
-  const { solver, formulation } = checkOptions(task, options);
-  const takesLandmarks = /smo/.test(solver.type) && ['c-svc', 'epsilon-svr'].includes(formulation.type);
-  const line = { label, shortcut: takesLandmarks ? LANDMARKS : undefined };
+  const { options } = problem;
+  const line = { label, shortcut: suitsLandmarks(problem) ? LANDMARKS : undefined };
   const workOn = (runner?: Runner) => withProgress(line, (onProgress) => work({ ...options, onProgress, runner }));
   if (redis === undefined) return workOn();
   const { withCluster } = await import('../cluster/cluster.ts');
   return withCluster(redis, workOn, { onNote: note });
+}
+
+/** Whether this is an exact kernel fit of a problem that landmarks can solve too. */
+function suitsLandmarks({ task, dataset, options }: Problem): boolean {
+  const { solver, formulation } = checkOptions(task, options);
+  const hasCost = (formulation.type === 'c-svc' || formulation.type === 'epsilon-svr') && formulation.cost < Infinity;
+  return solver.type === 'smo' && hasCost && dataset.y.length >= MANY_ROWS;
 }

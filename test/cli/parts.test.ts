@@ -52,4 +52,6 @@ test('the shortcut is named once, with the estimate, and only when the work will
   expect(said).toEqual([]);
   await withProgress({ label: 'Training', shortcut: 'Try --landmarks.' }, work([0.01, 0.02]));
   expect(said).toEqual([expect.stringMatching(/another 17 min\. Try --landmarks/)]);
+  await withProgress({ label: 'Training', shortcut: 'Try --landmarks.' }, work([0, 0, 0]));
+  expect(said.slice(1)).toEqual([expect.stringMatching(/many minutes\. Try --landmarks/)]);
 });
