@@ -9,6 +9,7 @@ import { checkOptions, type Settings } from '../../train/settings.ts';
 import { train } from '../../train/train.ts';
 import { findWarnings } from '../../train/warnings.ts';
 import { readOutputs } from '../metrics/outputs.ts';
+import type { Truth } from '../metrics/tally.ts';
 import { secondsLeft } from '../progress.ts';
 import { FoldJob } from './fold-job.ts';
 import type { FoldOutputs, Study } from './study.ts';
@@ -16,6 +17,8 @@ import type { FoldOutputs, Study } from './study.ts';
 export interface Fold {
   number: number;
   heldOut: Int32Array;
+  /** Of the held-out rows. */
+  truth: Truth;
   /** All the rows, with weight 0 on those that the fold's model must not see. */
   training: Dataset;
   prepared: Prepared;
@@ -43,7 +46,7 @@ export async function fitTogether(
   return readers.map((ofCandidate) => ofCandidate.map((read) => read(results)));
 }
 
-function readFits({ heldOut: rows, prepared }: Fold, settings: Settings, plan: Plan, fits: FitResult[]): FoldOutputs {
+function readFits({ heldOut: rows, truth, prepared }: Fold, settings: Settings, plan: Plan, fits: FitResult[]): FoldOutputs {
   const { mean, spread } = prepared.targetScale ?? { mean: 0, spread: 1 };
   const values = new Float64Array(rows.length * fits.length);
   for (const [f, { heldOut = [] }] of fits.entries()) {
@@ -51,6 +54,7 @@ function readFits({ heldOut: rows, prepared }: Fold, settings: Settings, plan: P
   }
   return {
     rows,
+    truth,
     outputs: readOutputs({ task: settings.task, classes: prepared.classes, multiclass: plan.multiclass }, values),
     cutShort: fits.some(({ stop }) => stop === 'time-limit'),
     warnings: () => findWarnings(prepared, settings, plan, fits),
@@ -60,7 +64,7 @@ function readFits({ heldOut: rows, prepared }: Fold, settings: Settings, plan: P
 /** Calibration has folds of its own within each fold, so it takes a whole model. */
 export async function fitCalibrated(
   options: AnyOptions,
-  { training, heldOut: rows }: Fold,
+  { training, heldOut: rows, truth }: Fold,
   { deadline, signal, onProgress }: Control,
 ): Promise<FoldOutputs> {
   const model = await train('classify', training, { ...options, signal, onProgress, timeLimit: secondsLeft(deadline) });
@@ -68,16 +72,16 @@ export async function fitCalibrated(
   const x = model.encode(selectInputs(training.x, rows));
   const values = await model.decideEncoded(x, { signal, threads: options.threads });
   const { warnings } = model.training;
-  return { rows, outputs: readOutputs(model.data, values), cutShort, warnings: () => warnings };
+  return { rows, truth, outputs: readOutputs(model.data, values), cutShort, warnings: () => warnings };
 }
 
 /** A fold that is left with one class predicts that class. */
-export function onlyClass({ heldOut: rows, prepared: { classes } }: Fold, calibrated: boolean): FoldOutputs {
+export function onlyClass({ heldOut: rows, truth, prepared: { classes } }: Fold, calibrated: boolean): FoldOutputs {
   const outputs = {
     classes,
     predicted: new Int32Array(rows.length),
     scores: new Float64Array(rows.length).fill(1),
     calibrated,
   };
-  return { rows, outputs, cutShort: false, warnings: () => [] };
+  return { rows, truth, outputs, cutShort: false, warnings: () => [] };
 }

@@ -10,7 +10,7 @@ import { checkOptions, runOptionsOf, type Settings } from '../../train/settings.
 import { trainClassifier, trainOneClass, trainRegressor } from '../../train/train.ts';
 import { withTruth } from '../evaluate.ts';
 import type { Outputs } from '../metrics/outputs.ts';
-import { Tally, type Truth, truthOf } from '../metrics/tally.ts';
+import { Tally, type Truth } from '../metrics/tally.ts';
 import { FOLD_OPTIONS, type FoldOptions, type Folds, makeFolds, rareClassWarnings } from './folds.ts';
 
 /** One of the three training functions, or the name of its task. */
@@ -33,6 +33,7 @@ export interface Study {
 /** What one fold's model says about the rows that it did not see. */
 export interface FoldOutputs {
   rows: Int32Array;
+  truth: Truth;
   outputs: Outputs;
   /** Whether the time limit ended a fit. The outputs then say nothing about the options. */
   cutShort: boolean;
@@ -69,13 +70,13 @@ export async function openStudy(
 
 /** The metrics of these folds' predictions together. Ranking the rows takes most of the time. */
 export function tallyFolds(
-  { settings: { task }, whole, truth }: Study,
+  { settings: { task }, whole }: Study,
   folds: FoldOutputs[],
   withScores = true,
 ): Tally {
   const tally = new Tally(task, task === 'classify' ? whole.classes : undefined);
-  for (const { rows, outputs } of folds) {
-    tally.add(withScores ? outputs : { ...outputs, scores: undefined }, truthOf(truth, rows));
+  for (const { outputs, truth } of folds) {
+    tally.add(withScores ? outputs : { ...outputs, scores: undefined }, truth);
   }
   return tally;
 }

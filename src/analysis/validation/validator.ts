@@ -3,6 +3,7 @@ import { type Control, isPast, runSteps, type Steps } from '../../core/steps.ts'
 import { invalidData } from '../../data/messages.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { prepare } from '../../train/prepare.ts';
+import { truthOf } from '../metrics/tally.ts';
 import { inTurn, together } from '../progress.ts';
 import { type Fold, fitCalibrated, fitTogether, onlyClass } from './fold-fits.ts';
 import type { FoldOutputs, Study } from './study.ts';
@@ -63,7 +64,7 @@ export class Validator {
   }
 
   private *prepareFold(number: number): Steps<Fold> {
-    const { dataset, folds, whole, settings } = this.study;
+    const { dataset, truth, folds, whole, settings } = this.study;
     const training = { ...dataset, weights: folds.trainingWeights(number, dataset.weights) };
     if (!training.weights.some(Boolean)) {
       throw invalidData(`Fold ${number + 1} has no training row with any weight. Use fewer folds.`);
@@ -73,7 +74,8 @@ export class Validator {
     const isLearnt = encoder?.kind === 'table' || (encoder?.kind === 'matrix' && encoder.scaling !== undefined);
     const shares = !isLearnt && !folds.timeOrder && !whole.targetScale && own.classes.length === whole.classes.length;
     const prepared = shares ? { ...own, x: whole.x, y: whole.y } : own;
-    return { number, heldOut: folds.heldOut(number), training, prepared, shares };
+    const heldOut = folds.heldOut(number);
+    return { number, heldOut, truth: truthOf(truth, heldOut), training, prepared, shares };
   }
 }
 
