@@ -38,8 +38,8 @@ export function axesFor({ whole, settings }: Study): Axis[] {
   const cost = 2 * target * (settings.kernel.type === 'linear' ? gamma : 1);
   const tubes = [0.01, 0.03, 0.1, 0.3].map((share) => Number((share * target).toPrecision(1)));
   const axes: Axis[] = [
-    powersAround('gamma', gamma, [-7, 5], [-4, -3, -2, -1, 0, 1]),
-    powersAround('cost', cost, [-4, 7], [-1, 0, 1]),
+    powersAround('gamma', gamma, [-7, 5], [-5, -4, -3, -2, -1, 0, 1]),
+    powersAround('cost', cost, [-4, 7], [0, 1]),
     { name: 'epsilon', values: tubes, opening: [2] },
     { name: 'nu', values: [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5], opening: [2, 4] },
   ];
@@ -52,20 +52,25 @@ export function axesFor({ whole, settings }: Study): Axis[] {
  */
 export function openingPoints(axes: Axis[]): Point[] {
   const centre = axes.find(({ name }) => name === 'gamma')?.opening.at(-2) ?? 0;
-  return combinations(Object.fromEntries(axes.map(({ name, opening }) => [name, opening]))).map((positions) => {
-    const rise = Math.max(0, centre - (positions.gamma ?? 0));
-    return Object.fromEntries(
-      axes.map(({ name, values }) => [name, values[Number(positions[name]) + (name === 'cost' ? rise : 0)]]),
-    );
-  });
+  const opening = combinations(Object.fromEntries(axes.map(({ name, opening }) => [name, opening])));
+  return opening.flatMap((place) => moved(axes, place, { cost: Math.max(0, centre - (place.gamma ?? 0)) }));
 }
 
-/** The nearest point on the axes, and all those within a step of it. */
+/** The nearest point on the axes, and those a step from it along an axis or that diagonal. */
 export function neighbours(point: Point, axes: Axis[]): Point[] {
-  const around = axes.map(({ name, values }) => {
+  const nearest = axes.map(({ name, values }) => {
     const distances = values.map((value) => distance({ [name]: value }, point));
-    const nearest = distances.indexOf(Math.min(...distances));
-    return [name, values.slice(Math.max(0, nearest - 1), nearest + 2)];
+    return [name, distances.indexOf(Math.min(...distances))];
   });
-  return combinations(Object.fromEntries(around));
+  const moves = [-1, 1].flatMap((step) => [
+    { gamma: step, cost: -step },
+    ...axes.map(({ name }) => ({ [name]: step })),
+  ]);
+  return [{}, ...moves].flatMap((move) => moved(axes, Object.fromEntries(nearest), move));
+}
+
+/** The point at a position on each axis plus a move, or none if that is off an axis. */
+function moved(axes: Axis[], place: Point, move: Point): Point[] {
+  const entries = axes.map(({ name, values }) => [name, values[(place[name] ?? 0) + (move[name] ?? 0)]]);
+  return entries.some(([, value]) => value === undefined) ? [] : [Object.fromEntries(entries)];
 }

@@ -46,7 +46,12 @@ export async function fitTogether(
   return readers.map((ofCandidate) => ofCandidate.map((read) => read(results)));
 }
 
-function readFits({ heldOut: rows, truth, prepared }: Fold, settings: Settings, plan: Plan, fits: FitResult[]): FoldOutputs {
+function readFits(
+  { heldOut: rows, truth, prepared }: Fold,
+  settings: Settings,
+  plan: Plan,
+  fits: FitResult[],
+): FoldOutputs {
   const { mean, spread } = prepared.targetScale ?? { mean: 0, spread: 1 };
   const values = new Float64Array(rows.length * fits.length);
   for (const [f, { heldOut = [] }] of fits.entries()) {

@@ -69,11 +69,7 @@ export async function openStudy(
 }
 
 /** The metrics of these folds' predictions together. Ranking the rows takes most of the time. */
-export function tallyFolds(
-  { settings: { task }, whole }: Study,
-  folds: FoldOutputs[],
-  withScores = true,
-): Tally {
+export function tallyFolds({ settings: { task }, whole }: Study, folds: FoldOutputs[], withScores = true): Tally {
   const tally = new Tally(task, task === 'classify' ? whole.classes : undefined);
   for (const { outputs, truth } of folds) {
     tally.add(withScores ? outputs : { ...outputs, scores: undefined }, truth);
