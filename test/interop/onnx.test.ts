@@ -31,7 +31,7 @@ test.each(classifiers)('%i classes, %j', async (classes, options) => {
   const { prediction, decisions, probabilities } = await runOnnx(model, fresh);
   expect(prediction).toEqual(model.predict(fresh));
   if (options.probability) expectClose(probabilities, model.probabilities(fresh), 1e-4);
-  else expectClose(decisions, model.decide(fresh), 1e-4);
+  expectClose(decisions, model.decide(fresh), 1e-4);
 });
 
 const { x, labels, targets } = makeRows(5, 80);
@@ -69,6 +69,19 @@ test("a table's imputing and scaling, and its target's units, are inside", async
   );
   expectClose(prediction, model.predict(records), 1e-6);
 });
+
+test('a huge cost, which float32 arithmetic would not bear', async () => {
+  const model = await train('classify', { x, y: labels }, { cost: 1e6, kernel: { type: 'rbf', gamma: 1e-4 } });
+  expectClose((await runOnnx(model, fresh)).decisions, model.decide(fresh), 1e-6);
+});
+
+test.each([{ kernel: 'linear' }, { kernel: 'linear', scale: 'standard' }, {}] as const)(
+  'targets with a large offset keep their digits: %j',
+  async (options) => {
+    const model = await train('regress', { x, y: targets.map((target) => target + 1e3) }, options);
+    expectClose((await runOnnx(model, fresh)).prediction, model.predict(fresh), 1e-9);
+  },
+);
 
 const timestamps = x.map(([a, b]) => [1.7e9 + 100 * a, b]);
 

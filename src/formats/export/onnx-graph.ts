@@ -2,7 +2,7 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 
 /** TensorProto.DataType. */
-export const ELEMENT = { float: 1, int64: 7, string: 8, bool: 9, double: 11 } as const;
+const ELEMENT = { float: 1, int64: 7, string: 8, bool: 9, double: 11 } as const;
 export type Element = keyof typeof ELEMENT;
 
 export type Attribute =
@@ -11,7 +11,7 @@ export type Attribute =
 /** A field's number and its value: a whole number, a float, a text, bytes, or a nested message. */
 type Field = [field: number, value: number | { float: number } | string | Uint8Array | Field[]];
 
-const ML_OPERATORS = ['Imputer', 'Scaler', 'SVMClassifier', 'SVMRegressor'];
+const ML_OPERATORS = ['Imputer', 'SVMClassifier'];
 const ML_DOMAIN = 'ai.onnx.ml';
 
 function encode(fields: Field[]): Uint8Array<ArrayBuffer> {
@@ -74,6 +74,10 @@ export class Graph {
   /** Applies an operator that has one output. */
   apply(operator: string, inputs: string[], attributes: Record<string, Attribute> = {}): string {
     return this.applyMany(operator, inputs, attributes, ['output'])[0];
+  }
+
+  cast(value: string, element: Element): string {
+    return this.apply('Cast', [value], { to: { int: ELEMENT[element] } });
   }
 
   applyMany(operator: string, inputs: string[], attributes: Record<string, Attribute>, outputs: string[]): string[] {

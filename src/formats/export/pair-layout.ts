@@ -1,4 +1,4 @@
-// The way LIBSVM stores decision functions, which ONNX took over.
+// The way LIBSVM stores decision functions.
 import { type Matrix, type SparseMatrix, sequence } from '../../data/features.ts';
 import type { DecisionFunctions, ModelData } from '../../model/model-data.ts';
 import { contestsOf } from '../../model/voting.ts';
@@ -19,20 +19,17 @@ export interface PairLayout {
   rho: number[];
 }
 
-/** Each row of a linear model's weights stands as one vector, with the coefficient 1. */
-export function weightsAsSums(weights: Float64Array, count: number): Sums {
-  const [indices, offsets] = [sequence(count), sequence(count + 1)];
+/** Where there are no support vectors, each row of weights stands as one, with the coefficient 1. */
+export function sumsOf({ support, weights = new Float64Array(), bias: { length } }: DecisionFunctions): Sums {
+  if (support) return support as Sums;
+  const [indices, offsets] = [sequence(length), sequence(length + 1)];
   return {
-    vectors: { values: weights, rows: count, columns: weights.length / count },
-    coefficients: { values: new Float64Array(count).fill(1), indices, offsets, rows: count, columns: count },
+    vectors: { values: weights, rows: length, columns: weights.length / length },
+    coefficients: { values: new Float64Array(length).fill(1), indices, offsets, rows: length, columns: length },
   };
 }
 
-export function sumsOf({ support, weights, bias }: DecisionFunctions): Sums {
-  return (support as Sums | undefined) ?? weightsAsSums(weights as Float64Array, bias.length);
-}
-
-export function termsOf({ offsets, indices, values }: SparseMatrix, f: number): [vector: number, value: number][] {
+function termsOf({ offsets, indices, values }: SparseMatrix, f: number): [vector: number, value: number][] {
   return Array.from(indices.subarray(offsets[f], offsets[f + 1]), (vector, k) => [vector, values[offsets[f] + k]]);
 }
 
