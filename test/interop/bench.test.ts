@@ -18,11 +18,15 @@ test.each([
   [{}, { objective: -100.002, gap: 0.0021 }, ['objective', 'gap']],
   [{}, { gap: Number.NaN, biasError: 0.01, infeasibility: 1e-6 }, ['gap', 'bias', 'feasibility']],
 ])('the benchmark judges %j %j', (ours, recheck, faults) => {
-  expect(faultsOf({ ...right, ours: { ...right.ours, ...ours }, recheck: { ...right.recheck, ...recheck } })).toEqual(faults);
+  expect(faultsOf({ ...right, ours: { ...right.ours, ...ours }, recheck: { ...right.recheck, ...recheck } })).toEqual(
+    faults,
+  );
 });
 
 test('ratios are to the faster peer at each stage, and their mean is geometric', () => {
   const text = tables([right, { ...right, ours: { ...right.ours, fit: 0.25 } }]);
-  expect(text).toContain('| one | onedal | 1.0 s | 2.0 s | 2× | 1.0 s | 40 ms | 0.04× | 10 µs | 40 µs | 4× | 128 MiB |');
+  expect(text).toContain(
+    '| one | onedal | 1.0 s | 2.0 s | 2× | 1.0 s | 40 ms | 0.04× | 10 µs | 40 µs | 4× | 128 MiB |',
+  );
   expect(text).toMatch(/geometric mean[| ]+\*\*4×\*\*/);
 });
