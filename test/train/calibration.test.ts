@@ -1,9 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/core/random.ts';
 import { trainClassifier, trainOneClass, trainRegressor } from '../../src/index.ts';
+import { readDataset } from '../../src/node.ts';
 import { fitSigmoid } from '../../src/train/sigmoid.ts';
+import { needs } from '../support/needs.ts';
 import { expectClose, makeRows } from '../support/problems.ts';
 
+const shared = needs('shared');
 const logistic = (z) => 1 / (1 + Math.exp(-z));
 const share = (items, test) => items.filter(test).length / items.length;
 
@@ -87,6 +90,16 @@ describe('prediction intervals', () => {
       expectClose(misses, [(1 - coverage) / 2, (1 - coverage) / 2], 0.02);
     }
     expect(() => model.intervals(rows, 95)).toThrow('between 0 and 1');
+  });
+
+  it.skipIf(!shared)('cover what they promise on abalone', async () => {
+    const [train, test] = await Promise.all(
+      ['train', 'test'].map((part) => readDataset(`${shared}/data/small/abalone.${part}`)),
+    );
+    const model = await trainRegressor(train, { probability: true });
+    const covered = (coverage) =>
+      share(model.intervals(test.x, coverage), ({ low, high }, row) => low <= test.y[row] && test.y[row] <= high);
+    expectClose([covered(0.8), covered(0.95)], [0.8, 0.95], 0.03);
   });
 
   it('warn when there are too few rows', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { train, trainClassifier, trainRegressor } from '../../src/index.ts';
+import { loadModel, train, trainClassifier, trainRegressor } from '../../src/index.ts';
 import { runLocally } from '../../src/solvers/run.ts';
 import { expectClose, makeRows, toSparse } from '../support/problems.ts';
 
@@ -170,6 +170,17 @@ describe('warnings', () => {
 });
 
 describe('running', () => {
+  it.each(['classify', 'regress', 'one-class'])(
+    'a warm start from the saved answer leaves little to %s',
+    async (task) => {
+      const rows = makeRows(4, 300, 3, 3);
+      const data = { rows: rows.x.map(([a, b], row) => ({ a, b, label: 100 * rows.labels[row] })), target: 'label' };
+      const cold = await train(task, data);
+      const warm = await train(task, data, { warmStart: await loadModel(cold.toBytes()) });
+      expect(warm.training.iterations).toBeLessThan(cold.training.iterations / 4);
+    },
+  );
+
   it("gives the runner the job, in the runner's units", async () => {
     let seen = {};
     const runner = (job, options) => {
