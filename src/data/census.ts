@@ -1,10 +1,8 @@
-import { isMissing, isMissingNumber, isWord, parseNumber } from './cells.ts';
+import { isMissing, isMissingNumber, parseNumber } from './cells.ts';
 import type { Column } from './table.ts';
 
 /** What a column's cells are, counted over the rows at hand. */
 export interface Census {
-  /** How often each of the column's texts occurs. */
-  counts: Int32Array;
   /** Cells that are numbers. */
   numbers: number;
   /** Cells that are neither numbers nor missing. */
@@ -16,27 +14,28 @@ export interface Census {
 }
 
 export function takeCensus(column: Column): Census {
-  const { codes = [], numbers = [], decimal } = column;
-  const census: Census = {
-    counts: new Int32Array(column.texts.length),
-    numbers: 0,
-    words: 0,
-    texts: [],
-    firstWord: -1,
-  };
-  for (let row = 0; row < numbers.length; row++) if (!Number.isNaN(numbers[row])) census.numbers++;
-  for (let row = 0; row < codes.length; row++) {
-    if (census.counts[codes[row]]++ > 0) continue;
-    const text = column.texts[codes[row]];
-    if (census.firstWord < 0 && isWord(text, decimal)) census.firstWord = row;
-  }
+  const { codes, numbers, decimal } = column;
+  const counts = new Int32Array(column.texts.length);
+  if (codes) for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
+  const census: Census = { numbers: numbers ? countNumbers(numbers) : 0, words: 0, texts: [], firstWord: -1 };
+  const isWordAt = new Uint8Array(counts.length);
   for (const [code, text] of column.texts.entries()) {
-    if (census.counts[code] === 0 || isMissing(text)) continue;
+    if (counts[code] === 0 || isMissing(text)) continue;
     census.texts.push(text);
-    if (!Number.isNaN(parseNumber(text, decimal))) census.numbers += census.counts[code];
-    else if (!isMissingNumber(text)) census.words += census.counts[code];
+    if (!Number.isNaN(parseNumber(text, decimal))) census.numbers += counts[code];
+    else if (!isMissingNumber(text)) {
+      census.words += counts[code];
+      isWordAt[code] = 1;
+    }
   }
+  if (codes && census.words > 0) census.firstWord = codes.findIndex((code) => isWordAt[code]);
   return census;
+}
+
+function countNumbers(numbers: Float64Array): number {
+  let count = 0;
+  for (let row = 0; row < numbers.length; row++) if (!Number.isNaN(numbers[row])) count++;
+  return count;
 }
 
 const FEW_TEXTS = 12;

@@ -48,9 +48,11 @@ export function labelsOf(table: Table, column: Column): Float64Array | string[] 
   // An accent may be one character or two, and the label looks the same.
   const firstSpelling = new Map(column.texts.toReversed().map((text) => [text.normalize(), text]));
   const texts = column.texts.map((text) => firstSpelling.get(text.normalize()) as string);
-  return Array.from({ length: table.rows }, (_, row) =>
-    column.codes?.[row] ? texts[column.codes[row]] : String(cellAt(column, row)),
-  );
+  const labels = new Array<string>(table.rows);
+  for (let row = 0; row < table.rows; row++) {
+    labels[row] = column.codes?.[row] ? texts[column.codes[row]] : String(cellAt(column, row));
+  }
+  return labels;
 }
 
 /** Numeric labels that are written in one way only, and not as the number prints: +1, 2.0, 10%. */

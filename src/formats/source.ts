@@ -83,7 +83,8 @@ export function decodeUtf8(bytes: Uint8Array | ArrayBuffer): string {
 /** Blocks of whole lines, each ending in LF alone. They are small, so that their cells die young. */
 export async function* textBlocks(chunks: Chunks): AsyncGenerator<string> {
   for await (const block of lineBlocks(chunks, HEAD_BYTES)) {
-    const text = decodeUtf8(block).replace(/\r\r?\n|\r/g, '\n');
+    const written = decodeUtf8(block);
+    const text = written.includes('\r') ? written.replace(/\r\r?\n|\r/g, '\n') : written;
     yield text.endsWith('\n') ? text : `${text}\n`;
   }
 }

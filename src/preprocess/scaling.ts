@@ -22,7 +22,11 @@ export interface Statistics {
 
 /** Of the values that are not NaN and have a weight above 0. */
 export function statisticsOf(values: Float64Array, weights?: Float64Array): Statistics {
-  let [sum, total, squares, least, most] = [0, 0, 0, Infinity, -Infinity];
+  let sum = 0;
+  let total = 0;
+  let squares = 0;
+  let least = Infinity;
+  let most = -Infinity;
   for (let at = 0; at < values.length; at++) {
     const weight = weights ? weights[at] : 1;
     if (weight === 0 || Number.isNaN(values[at])) continue;
