@@ -28,7 +28,7 @@ export function takeCensus(column: Column): Census {
       isWordAt[code] = 1;
     }
   }
-  if (codes && census.words > 0) census.firstWord = codes.findIndex((code) => isWordAt[code]);
+  if (codes && census.words > 0) census.firstWord = codes.findIndex((code) => isWordAt[code] === 1);
   return census;
 }
 
