@@ -7,6 +7,7 @@ import type { trainClassifier, trainOneClass, trainRegressor } from '../train/tr
 import type { EvaluateOptions } from './evaluate.ts';
 import { predictionOf } from './metrics/outputs.ts';
 import type { ClassifierEvaluation, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
+import { mapInSlices } from './progress.ts';
 import type { CrossValidation } from './results.ts';
 import type { FoldOptions } from './validation/folds.ts';
 import { type FoldOutputs, openStudy, type Study, type Trainer, tallyFolds, taskOf } from './validation/study.ts';
@@ -56,7 +57,7 @@ export async function crossValidate(
   const cut = `Time ran out, so only ${finished.length} of the ${study.folds.count} folds are scored. Raise the time limit.`;
   return {
     metrics: tallyFolds(study, finished).result(curves),
-    folds: finished.map((fold) => tallyFolds(study, [fold]).result()),
+    folds: await mapInSlices(finished, study.run.signal, (fold) => tallyFolds(study, [fold]).result()),
     ...outOfFold(study, finished),
     warnings: [...study.warnings, ...(finished.length < study.folds.count ? [cut] : []), ...distinctWarnings(finished)],
     notes: study.whole.notes,

@@ -1,4 +1,4 @@
-import type { Control } from '../core/steps.ts';
+import { type Control, runSteps, type Steps } from '../core/steps.ts';
 import { mean } from './statistics.ts';
 
 export type Listener = Control['onProgress'];
@@ -11,6 +11,23 @@ export function partOf(listener: Listener, start: number, end: number): Listener
 /** A deadline as a time limit, which must be above 0. */
 export function secondsLeft(deadline: number | undefined): number | undefined {
   return deadline && Math.max(1e-6, (deadline - Date.now()) / 1000);
+}
+
+/** Like `items.map`, but lets the event loop turn between items. */
+export function mapInSlices<Item, Result>(
+  items: Item[],
+  signal: AbortSignal | undefined,
+  work: (item: Item, at: number) => Result,
+): Promise<Result[]> {
+  function* steps(): Steps<Result[]> {
+    const results: Result[] = [];
+    for (const [at, item] of items.entries()) {
+      results.push(work(item, at));
+      yield;
+    }
+    return results;
+  }
+  return runSteps(steps(), { signal });
 }
 
 type Work<Item, Result> = (item: Item, control: Control) => Promise<Result>;

@@ -1,12 +1,12 @@
 import { chunksOf } from '../../core/chunks.ts';
 import { MaxMarginError } from '../../core/errors.ts';
-import { type Control, isPast, runSteps, type Steps } from '../../core/steps.ts';
+import { type Control, isPast } from '../../core/steps.ts';
 import { functionCount } from '../../model/voting.ts';
 import { chooseMulticlass } from '../../train/classes.ts';
 import { lead, needsScores, ranksRows } from '../metrics/choice.ts';
 import { scoreOf } from '../metrics/tally.ts';
 import type { Metric } from '../metrics/types.ts';
-import { inTurn } from '../progress.ts';
+import { inTurn, mapInSlices } from '../progress.ts';
 import { PARAMETERS, type Point, type Trial } from '../results.ts';
 import { mean } from '../statistics.ts';
 import { type FoldOutputs, type Study, tallyFolds } from '../validation/study.ts';
@@ -93,7 +93,7 @@ export class Scoreboard {
     try {
       const candidates = trials.map(({ parameters }) => optionsAt(shared, settings.kernel, parameters));
       const outputs = await this.validator.validate(candidates, folds, control);
-      await runSteps(this.record(trials, outputs), { signal: control.signal });
+      await mapInSlices(trials, control.signal, (trial, at) => this.record(trial, outputs[at]));
     } catch (error) {
       if (!(error instanceof MaxMarginError && FAULTS_OF_A_POINT.includes(error.code))) throw error;
       if (trials.length > 1) {
@@ -106,19 +106,16 @@ export class Scoreboard {
     }
   }
 
-  private *record(trials: Trial[], outputs: FoldOutputs[][]): Steps<void> {
-    for (const [at, trial] of trials.entries()) {
-      const cut = outputs[at].findIndex(({ cutShort }) => cutShort);
-      const added = cut < 0 ? outputs[at] : outputs[at].slice(0, cut);
-      const folds = [...this.outputsOf(trial), ...added];
-      this.outputs.set(trial, folds);
-      trial.foldScores.push(...added.map((fold) => this.score([fold])));
-      // Decision values of different models are not on one scale, so their rows are not ranked together.
-      const score = ranksRows(this.metric) ? mean(trial.foldScores.filter(Number.isFinite)) : this.score(folds);
-      trial.score = Number.isNaN(score) ? undefined : score;
-      if (folds.length === this.study.folds.count) this.finish(trial);
-      yield;
-    }
+  private record(trial: Trial, outputs: FoldOutputs[]): void {
+    const cut = outputs.findIndex(({ cutShort }) => cutShort);
+    const added = cut < 0 ? outputs : outputs.slice(0, cut);
+    const folds = [...this.outputsOf(trial), ...added];
+    this.outputs.set(trial, folds);
+    trial.foldScores.push(...added.map((fold) => this.score([fold])));
+    // Decision values of different models are not on one scale, so their rows are not ranked together.
+    const score = ranksRows(this.metric) ? mean(trial.foldScores.filter(Number.isFinite)) : this.score(folds);
+    trial.score = Number.isNaN(score) ? undefined : score;
+    if (folds.length === this.study.folds.count) this.finish(trial);
   }
 
   private finish(trial: Trial): void {

@@ -1,3 +1,4 @@
+import { chunksOf } from '../../core/chunks.ts';
 import { type Control, isPast } from '../../core/steps.ts';
 import { type Dataset, selectInputs } from '../../data/dataset.ts';
 import type { FitResult } from '../../solvers/job.ts';
@@ -10,7 +11,7 @@ import { train } from '../../train/train.ts';
 import { findWarnings } from '../../train/warnings.ts';
 import { readOutputs } from '../metrics/outputs.ts';
 import type { Truth } from '../metrics/tally.ts';
-import { secondsLeft } from '../progress.ts';
+import { mapInSlices, secondsLeft } from '../progress.ts';
 import { FoldJob } from './fold-job.ts';
 import type { FoldOutputs, Study } from './study.ts';
 
@@ -34,7 +35,8 @@ export async function fitTogether(
   control: Control,
 ): Promise<FoldOutputs[][]> {
   const batch = new FoldJob(folds[0].shares ? whole : folds[0].prepared);
-  const readers = candidates.map((options) => {
+  const { signal } = control;
+  const readers = await mapInSlices(candidates, signal, (options) => {
     const own = checkOptions(settings.task, options);
     return folds.map((fold) => {
       const plan = planTasks(fold.prepared, own);
@@ -43,7 +45,7 @@ export async function fitTogether(
     });
   });
   const results = await (settings.runner ?? defaultRunner)(batch.job, { ...run, ...control });
-  return readers.map((ofCandidate) => ofCandidate.map((read) => read(results)));
+  return chunksOf(await mapInSlices(readers.flat(), signal, (read) => read(results)), folds.length);
 }
 
 function readFits(
