@@ -1,9 +1,16 @@
+import type { Importances } from '../analysis/results.ts';
 import { writeFileAtomic } from '../files/write.ts';
 import type { Model } from '../model/load.ts';
 import { summarizeColumns } from '../preprocess/encoder.ts';
 import type { Findings } from '../report/index.ts';
 import { withProgress } from './progress.ts';
 import type { Rows } from './scoring.ts';
+
+export interface ReportOptions {
+  threads?: number;
+  seed?: number;
+  signal: AbortSignal;
+}
 
 /** Each column takes passes over the sample, and the importance of one pixel among hundreds tells little. */
 const MOST_COLUMNS_TO_EXPLAIN = 200;
@@ -12,19 +19,16 @@ const MOST_COLUMNS_TO_EXPLAIN = 200;
 export async function writeModelReport(
   path: string,
   { sample, ...findings }: Findings & { model: Model; sample: Rows },
-  options: { threads?: number; seed?: number; signal: AbortSignal },
+  options: ReportOptions,
 ): Promise<void> {
-  const [{ explain }, { modelReport }] = await Promise.all([
-    import('../analysis/explain.ts'),
-    import('../report/index.ts'),
-  ]);
-  const { encoder, features } = findings.model.data;
-  const columns = summarizeColumns(encoder).length || features;
-  const importances =
-    columns > 1 && columns <= MOST_COLUMNS_TO_EXPLAIN && findings.model.kernel.type !== 'precomputed'
-      ? await withProgress({ label: 'Explaining' }, (onProgress) =>
-          explain(findings.model, sample, { ...options, onProgress }),
-        )
-      : undefined;
+  const importances = await importancesOf(findings.model, sample, options);
+  const { modelReport } = await import('../report/index.ts');
   await writeFileAtomic(path, await modelReport({ ...findings, importances }));
+}
+
+async function importancesOf(model: Model, sample: Rows, options: ReportOptions): Promise<Importances | undefined> {
+  const columns = summarizeColumns(model.data.encoder).length || model.data.features;
+  if (columns < 2 || columns > MOST_COLUMNS_TO_EXPLAIN || model.kernel.type === 'precomputed') return undefined;
+  const { explain } = await import('../analysis/explain.ts');
+  return withProgress({ label: 'Explaining' }, (onProgress) => explain(model, sample, { ...options, onProgress }));
 }

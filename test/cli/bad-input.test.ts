@@ -38,6 +38,7 @@ test.concurrent.for([
   ['train good.svm -d 2', 2, /--degree does not apply to the rbf kernel\.\n/],
   ['train good.svm --gama 1', 2, /Did you mean --gamma/],
   ['train good.svm --test 20', 2, /test must be/],
+  ['tune good.svm --time-order --test 0.5', 2, /Give a test file/],
   ['trian', 2, /Did you mean train/],
   ['predict good.model narrow.csv -o out.csv', 1, /\b2\b.*\b1\b|\b1\b.*\b2\b/],
   ['predict good.model good.svm --probabilities', 1, /--probability/],

@@ -3,6 +3,7 @@ import { CLASSIFICATION_METRICS, type Metric, REGRESSION_METRICS } from '../../a
 import { type Grid, logRange } from '../../analysis/search/grid.ts';
 import { tune } from '../../analysis/tune.ts';
 import type { FoldOptions } from '../../analysis/validation/folds.ts';
+import { invalidOption } from '../../core/options.ts';
 import { defineCommand, parse } from '../command.ts';
 import { type FittingFlags, fittingFlags, runFitting } from '../fitting.ts';
 import { DATA, dataFlags } from '../flags/data.ts';
@@ -32,6 +33,11 @@ export const run: Run = async (args, signal) => {
     dataFlags,
     trainingFlags,
   );
+  if (typeof flags.test === 'number' && (flags.timeOrder || flags.groups !== undefined)) {
+    throw invalidOption(
+      '--test with a fraction draws rows at random, against --time-order or --groups. Give a test file.',
+    );
+  }
   const searching = { ...foldOptionsOf(flags), grid: flags.grid, metric: flags.metric };
   await runFitting(operands[0], flags, signal, async (problem) => {
     const { model, ...search } = await solve('Searching', problem, flags, (options) =>

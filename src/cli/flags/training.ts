@@ -1,4 +1,5 @@
 // The library's training options as flags: `--time-limit` is `timeLimit`. The library checks their values.
+import { basename } from 'node:path';
 import { type Command, Option } from 'commander';
 import { invalidOption } from '../../core/options.ts';
 import { KERNEL_PARAMETERS } from '../../train/kernel-option.ts';
@@ -136,7 +137,12 @@ async function kernelOf(flags: KernelFlags): Promise<KernelOption | undefined> {
   if ((flags.kernel ?? flags.kernelFile ?? Object.keys(parameters)[0]) === undefined) return undefined;
   if (flags.kernel === 'custom') throw invalidOption('Give your own kernel as --kernel-file.');
   if (flags.kernelFile === undefined) return { type: flags.kernel ?? 'rbf', ...parameters } as KernelOption;
-  return { type: 'custom', ...(await loadKernel(flags.kernelFile)), ...parameters } as KernelOption;
+  return {
+    type: 'custom',
+    name: basename(flags.kernelFile),
+    ...(await loadKernel(flags.kernelFile)),
+    ...parameters,
+  } as KernelOption;
 }
 
 /** The library's options, with the files that flags name opened. */

@@ -13,5 +13,6 @@ export function inFlags(message: string): string {
     .replace(/^([a-z]\w+) and (\w+)(?= exclude)/, (_, one, other) => `${flagOf(one)} and ${flagOf(other)}`)
     .replace(/^[a-z]\w+(?= must be | needs )/, flagOf)
     .replace(/\bset (scale|multiclass) to /g, 'use --$1 ')
+    .replace('loadModel(bytes, { kernel })', '--kernel-file')
     .replace(TWO_WORDS, flagOf);
 }

@@ -12,7 +12,7 @@ export function importancesView({ metric, baseline, rows, importances }: Importa
     size: importance,
     text: `${format(importance)} ± ${format(deviation)}`,
   }));
-  const title = `${name} is ${format(baseline)} on ${count(rows, 'row')}. Shuffling a column makes it worse by:`;
+  const title = `${name}: ${format(baseline)} on ${count(rows, 'row')}. Shuffling a column makes that worse by:`;
   return heading(title, bars('Importance', columns));
 }
 

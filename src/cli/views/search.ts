@@ -25,6 +25,6 @@ export function searchView({ metric, parameters, trials, folds, seconds }: Searc
     .slice(0, BEST_SHOWN)
     .map(({ point, score }) => [...varied.map((key) => significant(point[key])), format(score)]);
   const flags = varied.map((key) => `--${key} ${significant(parameters[key], 6).replaceAll(',', '')}`).join(' ');
-  const body = `${table([...varied, name], best, 0)}\n\nBest: ${flags}`;
+  const body = best.length === 0 ? 'No point was scored.' : `${table([...varied, name], best, 0)}\n\nBest: ${flags}`;
   return heading(outcomes.length > 0 ? `${title} (${outcomes.join(', ')})` : title, body);
 }
