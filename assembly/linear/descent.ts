@@ -11,6 +11,8 @@ export class Descent {
   penalty: f64;
   /** A term at a bound leaves play when it is pressed against it harder than this. */
   patience: f64;
+  /** Any other term leaves play when it is pulled less than this. */
+  calm: f64;
   /** The state of Lehmer's generator, from 1 to 2³¹ − 2. */
   random: f64;
   /** The terms in play are the first `active` of the terms' list, and this sweep has been to the first `visited`. */
@@ -69,7 +71,7 @@ function visit(state: Descent, x: Rows, terms: Terms, term: i32, weights: Double
   inline.always(addRow(x, row, change, weights));
   setDouble(weights, biasAt, bias + state.penalty * change);
   state.imbalance += change;
-  return true;
+  return abs(pull) >= state.calm;
 }
 
 /** Lists the terms that are off their bounds, or pressed against them by no more than `near`, and counts them. */

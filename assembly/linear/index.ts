@@ -6,6 +6,7 @@ export { addOuterProducts, addPanel, fillPanel } from './gram';
 export { labelClasses, labelTube, listCoefficients, numberRows } from './labels';
 export { areOnes, largest, packDense, packSparse, widenRows } from './pack';
 export { accumulate, accumulateSquares, multiply } from './rows';
+export { takeBatches, takeStep } from './subgradient';
 export {
   advance,
   copyListed,
@@ -16,4 +17,3 @@ export {
   setResiduals,
   shiftResiduals,
 } from './terms';
-export { takeBatches, takeStep } from './subgradient';

@@ -2,7 +2,6 @@ import {
   addProduct,
   addScaled,
   addTo,
-  sumOfLanes,
   Doubles,
   dot,
   doubleAt,
@@ -10,6 +9,7 @@ import {
   integerAt,
   setDouble,
   skip,
+  sumOfLanes,
 } from './arrays';
 
 /** A matrix whose rows end in a 1, for the bias. Dense rows are then padded with zeros to `width`. */

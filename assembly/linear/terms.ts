@@ -135,14 +135,14 @@ export function listCurved(
   for (let k = from; k < to; k++) {
     const share = doubleAt(shares, k);
     const now = i32(share > 0) & i32(share < top) & i32(<u32>k * GOLDEN <= limit);
-    const changed = flags ? now ^ <i32>load<u8>(flags + k) : now;
-    const place = select(front, back, now);
+    total += now;
+    if (now == (flags ? <i32>load<u8>(flags + k) : 0)) continue;
     if (flags) store<u8>(flags + k, now);
+    const place = select(front, back, now);
     setInteger(list, place, integerAt(rows, k));
     setDouble(moves, place, abs(doubleAt(costs, k)));
-    total += now;
-    front += changed & now;
-    back -= changed & ~now;
+    front += now;
+    back -= 1 - now;
   }
   setInteger(counts, 0, front);
   setInteger(counts, 1, terms.count - 1 - back);

@@ -29,9 +29,9 @@ export class Team {
   /** Notes work that is certain to come, and says whether helpers are, or now will be, at hand. */
   expect(nanoseconds: number): boolean {
     if (this.threads === 1) return false;
-    this.spent += nanoseconds;
-    if (this.spent < WORTH_STARTING_NS && this.pool.size === 0) return false;
-    this.pool.prepare(this.spent < WORTH_STARTING_NS ? 0 : this.threads - 1);
+    const isLong = this.spent + nanoseconds >= WORTH_STARTING_NS;
+    if (!isLong && this.pool.size === 0) return false;
+    this.pool.prepare(isLong ? this.threads - 1 : 0);
     return this.pool.size > 0;
   }
 
@@ -46,5 +46,6 @@ export class Team {
     } else {
       for (let from = 0; from < count; from += chunk) pass(0, from, Math.min(count, from + chunk), ...args);
     }
+    if (nanoseconds > WORTH_SHARING_NS) this.spent += nanoseconds;
   }
 }

@@ -1,7 +1,7 @@
 import type { Steps } from '../../core/steps.ts';
 import { ConjugateGradients } from '../primal/conjugate-gradients.ts';
 import type { Workshop } from '../primal/design.ts';
-import { FactoredHessian } from '../primal/hessians.ts';
+import { FactoredHessian } from '../primal/factored-hessian.ts';
 import type { Hessian } from '../primal/newton.ts';
 import { denseTimes } from '../primal/pack.ts';
 import type { Shape, Terms } from '../primal/terms.ts';

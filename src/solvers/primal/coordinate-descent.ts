@@ -5,7 +5,16 @@ import type { PackedRows } from './pack.ts';
 import { examine, type Problem, recordHistory } from './problem.ts';
 
 /** Places in the `Descent` of assembly/linear/descent.ts. */
-const Field = { penalty: 2, patience: 3, active: 5, visited: 6, lowest: 7, highest: 8, imbalance: 9 } as const;
+const Field = {
+  penalty: 2,
+  patience: 3,
+  calm: 4,
+  active: 6,
+  visited: 7,
+  lowest: 8,
+  highest: 9,
+  imbalance: 10,
+} as const;
 
 /** Work between two pauses. */
 const SLICE_NS = 1e6;
@@ -14,6 +23,9 @@ const PENALTY = 0.1;
 const LEAST_PENALTY = 0.003;
 /** A term at a bound stays in play while it is pressed against it by less than this share of the gap. */
 const PATIENCE = 0.02;
+/** A slow descent is often held up by a few terms, such as near copies. Those far nearer their goal are then left out. */
+const QUICK_SWEEPS = 15;
+const CALM = 0.002;
 /** All terms are judged again each time the gap among those in play has fallen this many times. */
 const FALL_BETWEEN_CHECKS = 20;
 
@@ -35,8 +47,15 @@ export class CoordinateDescent {
     const byNorms = (PENALTY * shop.wasm.totalNorm(terms.pointer, design.x.norms)) / terms.count;
     const byCosts = (LEAST_PENALTY * scale * terms.count) / auditTerms(terms, loss, shop).totalCost;
     this.problem = problem;
-    this.state = shop.arena.zeros(Float64Array, 10);
-    this.state.set([loss.softness, loss.top, Math.max(byNorms, byCosts), 0, 1 + new Random(seed).below(2 ** 31 - 2)]);
+    this.state = shop.arena.zeros(Float64Array, 11);
+    this.state.set([
+      loss.softness,
+      loss.top,
+      Math.max(byNorms, byCosts),
+      0,
+      0,
+      1 + new Random(seed).below(2 ** 31 - 2),
+    ]);
   }
 
   /** Sweeps until the monitor has a stop, or until about `nanoseconds` of work are spent. */
@@ -44,7 +63,10 @@ export class CoordinateDescent {
     const { problem, state } = this;
     const { design, terms, weights, monitor } = problem;
     yield* this.start();
-    for (let goal = 0; !monitor.stop && this.visits * visitNanoseconds(design.x) < nanoseconds; ) {
+    for (
+      let goal = 0, finalGoal = 1.5 * monitor.tolerance;
+      !monitor.stop && this.visits * visitNanoseconds(design.x) < nanoseconds;
+    ) {
       yield* this.sweep();
       const correction = state[Field.penalty] * state[Field.imbalance];
       const spread = state[Field.highest] - state[Field.lowest];
@@ -53,11 +75,13 @@ export class CoordinateDescent {
       this.visits += Math.max(state[Field.active], terms.count / 8);
       monitor.count();
       goal ||= gap / FALL_BETWEEN_CHECKS;
-      if (spread <= Math.max(goal, 1.5 * monitor.tolerance)) {
+      if (spread <= Math.max(goal, finalGoal)) {
+        if (spread <= finalGoal) finalGoal = Math.max(0.7 * finalGoal, monitor.tolerance / 10);
         gap = yield* this.check();
         goal = gap / FALL_BETWEEN_CHECKS;
       }
       state[Field.patience] = PATIENCE * gap;
+      if (monitor.iterations > QUICK_SWEEPS) state[Field.calm] = CALM * gap;
       yield* recordHistory(problem);
       yield* monitor.pause(gap);
     }

@@ -8,7 +8,7 @@ import { type Labels, trainingRows } from '../rows.ts';
 import { type Audit, auditTerms } from './audit.ts';
 import { type Design, inWorkshop, type RowDesign, type Workshop } from './design.ts';
 import type { Monitor } from './monitor.ts';
-import { primalObjective, type Problem } from './problem.ts';
+import { type Problem, primalObjective } from './problem.ts';
 import { type Shape, Terms } from './terms.ts';
 
 export type Start = Exclude<Fit['start'], number | undefined>;

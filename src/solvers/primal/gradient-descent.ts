@@ -1,5 +1,5 @@
 import { Random } from '../../core/random.ts';
-import { type Steps } from '../../core/steps.ts';
+import type { Steps } from '../../core/steps.ts';
 import { type Matrix, sequence } from '../../data/features.ts';
 import type { Pointer } from '../../engine/heap.ts';
 import { program } from '../../generated/linear.ts';
@@ -7,7 +7,7 @@ import type { Backend } from '../backend.ts';
 import type { Fit, FitResult, Solver, Task } from '../job.ts';
 import type { Audit } from './audit.ts';
 import { RowDesign } from './design.ts';
-import { linearModel, openProblem, startFrom, type Start, summarise, termsOf, eachFit } from './fits.ts';
+import { eachFit, linearModel, openProblem, type Start, startFrom, summarise, termsOf } from './fits.ts';
 import { Monitor } from './monitor.ts';
 import { type PackedRows, packRows } from './pack.ts';
 import { examine, type Problem, primalObjective } from './problem.ts';

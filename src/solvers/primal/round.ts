@@ -6,7 +6,7 @@ import { type Problem, recordHistory } from './problem.ts';
 import { HINGE, type Shape, type Terms } from './terms.ts';
 
 /** A term is watched when its slack is within this many widths of the curved part. */
-const WATCHED = 2;
+const WATCHED = 3;
 /** The watched terms are solved by themselves when they are at most this share of all. */
 const FEW = 0.4;
 /** A step that changes no decision value by this share of the width, and gains nothing, is rounding noise. */
@@ -66,7 +66,8 @@ export class Round {
       const size = Math.sqrt(dot(shop, newton.gradient, newton.gradient));
       if (this.isStationary(size, newton.gradient[problem.design.biasAt])) return true;
       yield* monitor.pause(problem.loss === HINGE ? undefined : reach);
-      if (monitor.stop || (enough > 0 && length > 0.8 && (screened || reach <= enough))) return false;
+      const isShort = enough > 0 && length > 0.8 && (screened || reach <= enough);
+      if (monitor.stop || (isShort && (terms !== problem.terms || this.isRoughlySolved(size)))) return false;
       negligible = reach > NEGLIGIBLE * Math.min(shape.softness, scale) || size < least / 2 ? 0 : negligible + 1;
       least = Math.min(least, size);
     }
@@ -88,6 +89,12 @@ export class Round {
     yield* this.minimise(branch, few, enough);
     newton.step.set(branch.weights);
     return true;
+  }
+
+  /** Half the squared gradient bounds what is left to gain, and Σ |coefficient| × scale is about the objective. */
+  private isRoughlySolved(gradientNorm: number): boolean {
+    const { terms, scale, shop } = this.problem;
+    return gradientNorm ** 2 <= 0.01 * scale * auditTerms(terms, this.shape, shop).mass;
   }
 
   /**

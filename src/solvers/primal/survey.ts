@@ -39,10 +39,12 @@ export function centreOf(x: Matrix, dense: boolean, centre: Float64Array): boole
     return true;
   }
   let any = false;
-  for (const column of x.indices.subarray(x.offsets[rows[0]], x.offsets[rows[0] + 1])) {
+  for (let at = x.offsets[rows[0]]; at < x.offsets[rows[0] + 1]; at++) {
+    if (Math.abs(x.values[at]) <= 1) continue;
+    const column = x.indices[at];
     const values = rows.map((row) => entryOf(x, row, column) ?? 0);
     const middle = median(values);
-    const isFar = Math.abs(middle) > 1 && values.every((value) => Math.abs(value - middle) < Math.abs(middle) / 2);
+    const isFar = values.every((value) => Math.abs(value - middle) < Math.abs(middle) / 2);
     if (!isFar || !isFull(x, column)) continue;
     centre[column] = middle;
     any = true;

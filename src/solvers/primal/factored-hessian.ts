@@ -1,7 +1,6 @@
 import type { Steps } from '../../core/steps.ts';
 import { factorise, substitute } from './cholesky.ts';
-import { ConjugateGradients } from './conjugate-gradients.ts';
-import { addScaled, type Design, type RowDesign, type Workshop } from './design.ts';
+import { addScaled, type Design, type Workshop } from './design.ts';
 import type { Hessian } from './newton.ts';
 import type { Shape, Terms } from './terms.ts';
 
@@ -9,7 +8,7 @@ import type { Shape, Terms } from './terms.ts';
 const CANCELLED = 1e-8;
 
 /** Stands in for the bias's curvature when no term is curved. It is so small that the bias moves first, up to a term. */
-function flatCurvature(terms: Terms): number {
+export function flatCurvature(terms: Terms): number {
   return 1e-8 * Math.abs(terms.costs[0]);
 }
 
@@ -77,36 +76,5 @@ export class FactoredHessian implements Hessian {
   private notePeaks(): void {
     const { peaks, gram } = this;
     for (let k = 0; k < peaks.length; k++) peaks[k] = Math.max(peaks[k], gram[k * (peaks.length + 1)]);
-  }
-}
-
-/** Conjugate gradients stop at this share of their first residual. */
-const FORCING = 0.03;
-/** The preconditioner's weight on the diagonal. The rest is on the identity, which is most of H when rows are few. */
-const DIAGONAL_WEIGHT = 0.01;
-
-/** Never forms the Hessian, so its cost follows the non-zeros. */
-export class IterativeHessian implements Hessian {
-  private readonly design: RowDesign;
-  private readonly solver: ConjugateGradients;
-  private readonly diagonal: Float64Array;
-
-  constructor(design: RowDesign, shop: Workshop) {
-    this.design = design;
-    this.solver = new ConjugateGradients(design, shop);
-    this.diagonal = shop.arena.array(Float64Array, design.width);
-  }
-
-  *solve(terms: Terms, shape: Shape, gradient: Float64Array, step: Float64Array): Steps<void> {
-    const { design, diagonal } = this;
-    const curved = terms.allCurved(shape);
-    yield* design.accumulateSquares(curved.rows, curved.weights, diagonal.fill(0));
-    const biasCurvature = DIAGONAL_WEIGHT * diagonal[design.biasAt] || flatCurvature(terms);
-    for (let k = 0; k < diagonal.length; k++) diagonal[k] = shape.softness + DIAGONAL_WEIGHT * diagonal[k];
-    diagonal[design.biasAt] = biasCurvature;
-    const precondition = (vector: Float64Array): void => {
-      for (let k = 0; k < vector.length; k++) vector[k] /= diagonal[k];
-    };
-    yield* this.solver.solve({ ...curved, softness: shape.softness, precondition, forcing: FORCING }, gradient, step);
   }
 }
