@@ -1,7 +1,7 @@
 // Passes over the points from `first + from` up to `first + to`, a panel at a time. Outputs are padded to whole panels.
 import { Bytes, Doubles, Ids, idAt, Pointers, pointerAt, setDouble } from '../lanes';
 import { storeStrip } from './dense';
-import { foldStored, foldTile } from './fold';
+import { foldTile } from './fold';
 import { PANEL, Setup, STRIP_BYTES, TILE_ROWS } from './setup';
 import { closePanel, lanesFor, openPanel, tileOf } from './tile';
 
@@ -192,44 +192,5 @@ export function diagonalBlock(
     const tile = tileOf(setup, scratch, point, 1, point, 1);
     setDouble(diagonal, p, setup.valueBytes == 4 ? load<f32>(tile) : load<f64>(tile));
     closePanel(setup, scratch, point, 1);
-  }
-}
-
-/** sums[p] += Σ coefficients[r] stored[r][p]. */
-export function foldRows(
-  _thread: i32,
-  from: i32,
-  to: i32,
-  first: i32,
-  valueBytes: i32,
-  stored: Pointers,
-  count: i32,
-  coefficients: Doubles,
-  sums: Doubles,
-): void {
-  if (valueBytes == 4) foldStored<f32>(first + from, first + to, stored, coefficients, count, sums);
-  else foldStored<f64>(first + from, first + to, stored, coefficients, count, sums);
-}
-
-function gather<T>(source: Bytes, columns: Ids, count: i32, target: Bytes): void {
-  for (const end = columns + (count << 2); columns < end; columns += 4, target += sizeof<T>()) {
-    store<T>(target, load<T>(source + load<u32>(columns) * sizeof<T>()));
-  }
-}
-
-/** targets[r][c] = sources[r][columns[c]], for the rows r from `from` up to `to`. */
-export function gatherRows(
-  _thread: i32,
-  from: i32,
-  to: i32,
-  valueBytes: i32,
-  sources: Pointers,
-  columns: Ids,
-  count: i32,
-  targets: Pointers,
-): void {
-  for (let row = from; row < to; row++) {
-    if (valueBytes == 4) gather<u32>(pointerAt(sources, row), columns, count, pointerAt(targets, row));
-    else gather<u64>(pointerAt(sources, row), columns, count, pointerAt(targets, row));
   }
 }

@@ -1,3 +1,4 @@
-export { diagonalBlock, foldBlock, foldRows, gatherRows, projectBlock, storeBlock, storeSwapped } from './block';
-export { distanceToBox, enclose, encloseGroups, foldNearby, toCoordinates } from './nearby';
+export { diagonalBlock, foldBlock, projectBlock, storeBlock, storeSwapped } from './block';
+export { enclose, encloseGroups, foldNearby, toCoordinates } from './nearby';
 export { findTwins, hashRows, narrowRows } from './rows';
+export { foldRows, gatherRows, mirrorColumns, spreadRows } from './stored';

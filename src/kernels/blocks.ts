@@ -39,9 +39,11 @@ export class Blocks {
   readonly nanoseconds: number;
   /** Whether K(x, x) is exactly 1. */
   readonly hasUnitDiagonal: boolean;
+  /** Whether K(x, z) and K(z, x) have the same bits. */
+  readonly isSymmetric: boolean;
   private readonly mostRows: number;
-  /** Up to this many rows go into the panels in the points' place, since filling one costs as much as streaming them. */
-  private readonly swapsUpTo: number;
+  /** Whether the rows should go into the panels, since filling one costs as much as streaming many rows past it. */
+  private readonly swaps: boolean;
   private readonly custom?: PairFunction;
 
   constructor(
@@ -60,9 +62,8 @@ export class Blocks {
     this.nanoseconds = nanosecondsPerValue(kernel, format);
     this.custom = custom;
     this.hasUnitDiagonal = isDistanceKernel(kernel);
-    const maySwap = points === format.rows && (points.layout === 'sparse' || points.layout === 'dense');
-    const isLong = points.layout === 'sparse' && points.average > 32;
-    this.swapsUpTo = maySwap && isLong ? Infinity : 0;
+    this.isSymmetric = points === format.rows && (points.layout === 'sparse' || points.layout === 'dense');
+    this.swaps = this.isSymmetric && points.layout === 'sparse' && points.average > 32 && points.words > 2048;
     const fitInCache = Math.max(512, ROW_BYTES / (4 * format.rows.average + 4));
     this.mostRows = 4 * Math.ceil(Math.min(fitInCache, STEP_NS / 64 / this.nanoseconds) / 4);
   }
@@ -91,8 +92,8 @@ export class Blocks {
       if (top > 0 && (yield)) return false;
       const count = Math.min(this.mostRows, rows.length - top);
       const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, targets.byteOffset + 4 * top];
-      const swaps = count <= this.swapsUpTo && points.length > 4 * count;
-      const grain = swaps && count > 8 ? 1024 : this.nanoseconds < 20 ? 128 : 32;
+      const swaps = this.swaps && points.length > 4 * count;
+      const grain = swaps ? 1024 : this.nanoseconds < 20 ? 128 : 32;
       const pass = swaps ? this.wasm.storeSwapped : this.wasm.storeBlock;
       if (!(yield* this.sweep(pass, points.length, count * this.nanoseconds, args, grain))) return false;
     }

@@ -15,7 +15,16 @@ const UNLIKELY = E('UNLIKELY', 2);
 export const SMALL_GRAM = E('SMALL', 4096);
 export const ROWS_AT_HAND = 768;
 /** The share of the memory left that one matrix may take. The rest is for its parts. */
-const SHARE = 0.7;
+const SHARE = 0.8;
+const EARNED = 255;
+/** Mirroring a value from another row pays when computing it costs more than this. */
+const MIRROR_NS = E('MIRROR', 10);
+
+/** Bytes for cached rows. Decisions go by the planned ones, so that the actual ones change the time alone. */
+export interface Budget {
+  actual: number;
+  planned: number;
+}
 
 /** A change to the coefficient of some of a matrix's points. */
 export interface Changes {
@@ -41,8 +50,10 @@ export class Gram {
   /** Whether its parts put their rows here, for the fits to come. */
   isShared = false;
   private readonly arena: Arena;
-  private readonly memory: number;
-  /** How often each row was used, or 255 once it has earned a place. */
+  private readonly memory: Budget;
+  private readonly rowBytes: number;
+  private earners = 0;
+  /** How often each row was used, or `EARNED` once it has earned a place. */
   private readonly uses: Uint8Array;
   /** The matrices that this is a part of, nearest first, with the place of each point there. */
   private readonly wholes: { gram: Gram; places: Uint32Array }[] = [];
@@ -54,7 +65,7 @@ export class Gram {
   private readonly amounts: Float64Array;
 
   /** `arena` holds all that it allocates, and `rows`. */
-  constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, memory: number, neighbourhood?: Neighbourhood) {
+  constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, memory: Budget, neighbourhood?: Neighbourhood) {
     const count = rows.length;
     this.blocks = blocks;
     this.arena = arena;
@@ -62,8 +73,14 @@ export class Gram {
     this.memory = memory;
     this.neighbourhood = neighbourhood;
     this.isSmall = count <= SMALL_GRAM;
-    const rowBytes = padded(count) * blocks.valueBytes;
-    this.cache = new RowCache(arena, count, rowBytes, SHARE * memory, this.isSmall ? ROWS_AT_HAND : undefined);
+    this.rowBytes = padded(count) * blocks.valueBytes;
+    this.cache = new RowCache(
+      arena,
+      count,
+      this.rowBytes,
+      SHARE * memory.actual,
+      this.isSmall ? ROWS_AT_HAND : undefined,
+    );
     this.uses = new Uint8Array(count);
     this.sources = arena.array(Uint32Array, count + 1);
     this.targets = arena.array(Uint32Array, count + 1);
@@ -72,13 +89,9 @@ export class Gram {
 
   /** The matrix of some of the points, which may repeat. It draws on this one's cache. */
   part(arena: Arena, points: Uint32Array): Gram {
-    const part = new Gram(
-      this.blocks,
-      arena,
-      pick(arena, this.rows, points),
-      this.memory - this.cache.bytes,
-      this.neighbourhood,
-    );
+    const { actual, planned } = this.memory;
+    const left: Budget = { actual: actual - this.cache.bytes, planned: planned - this.earners * this.rowBytes };
+    const part = new Gram(this.blocks, arena, pick(arena, this.rows, points), left, this.neighbourhood);
     part.wholes.push({ gram: this, places: arena.copy(Uint32Array, points) });
     for (const { gram, places } of this.wholes) part.wholes.push({ gram, places: pick(arena, places, points) });
     return part;
@@ -148,11 +161,20 @@ export class Gram {
 
   /** Once computing a row has cost as much as storing it would have, it is stored; later if it may not be used again. */
   private earnsRoom(point: number, likely: number | undefined): boolean {
-    if (this.neighbourhood || likely === undefined) return this.uses[point] === 255;
-    const uses = this.uses[point] + 1;
-    const earns = uses * this.blocks.nanoseconds >= STORE_NS * (likely ? 1 : UNLIKELY);
-    this.uses[point] = earns ? 255 : uses;
-    return earns;
+    if (this.neighbourhood || likely === undefined) return this.uses[point] === EARNED;
+    const { uses } = this;
+    const isFull = (this.earners + 1) * this.rowBytes > SHARE * this.memory.planned;
+    if (uses[point] === EARNED) {
+      // When room is short, a row gives up its place after what may be its last use.
+      if (isFull && !likely) this.earners--;
+      if (isFull && !likely) uses[point] = 0;
+      return true;
+    }
+    if (uses[point] < EARNED - 1) uses[point]++;
+    if (isFull || uses[point] * this.blocks.nanoseconds < STORE_NS * (likely ? 1 : UNLIKELY)) return false;
+    uses[point] = EARNED;
+    this.earners++;
+    return true;
   }
 
   private *fold(rows: Uint32Array, sums: Float64Array, only?: Uint32Array): Steps<boolean> {
@@ -184,7 +206,53 @@ export class Gram {
       this.sources[k] = this.rows[points[k]];
       this.targets[k] = this.cache.addresses[points[k]];
     }
-    return yield* this.blocks.store(this.rows, this.sources.subarray(0, points.length), this.targets);
+    const rows = this.sources.subarray(0, points.length);
+    const mirrors =
+      points.length > 0 &&
+      this.blocks.isSymmetric &&
+      this.blocks.nanoseconds > MIRROR_NS &&
+      this.cache.count - points.length > this.rows.length / 16;
+    return yield* mirrors ? this.storeMirrored(points, rows) : this.blocks.store(this.rows, rows, this.targets);
+  }
+
+  /** K is symmetric, so the columns of the points whose own rows are cached are copied from those. */
+  private *storeMirrored(points: number[], rows: Uint32Array): Steps<boolean> {
+    const { team, wasm, valueBytes } = this.blocks;
+    const { targets } = this;
+    const arena = team.engine.arena();
+    try {
+      const known = arena.copy(Uint32Array, this.cache.addresses);
+      for (const point of points) known[point] = 0;
+      const places = arena.array(Uint32Array, known.length);
+      let count = 0;
+      for (let point = 0; point < known.length; point++) if (!known[point]) places[count++] = point;
+      if (!(yield* this.blocks.store(pick(arena, this.rows, places.subarray(0, count)), rows, targets))) return false;
+      const fresh = arena.copy(Uint32Array, points).byteOffset;
+      team.run(
+        wasm.spreadRows,
+        rows.length,
+        8,
+        rows.length * count,
+        valueBytes,
+        targets.byteOffset,
+        places.byteOffset,
+        count,
+      );
+      team.run(
+        wasm.mirrorColumns,
+        known.length,
+        128,
+        rows.length * known.length,
+        valueBytes,
+        known.byteOffset,
+        fresh,
+        rows.length,
+        targets.byteOffset,
+      );
+      return true;
+    } finally {
+      arena.release();
+    }
   }
 
   /** Copies the rows that a larger matrix has, and returns the other points. */

@@ -60,10 +60,12 @@ export interface FitResult extends FitSummary {
   history?: HistoryPoint[];
 }
 
+export const DEFAULT_MEMORY = 2 ** 30;
+
 export interface RunOptions extends Control {
   /** The most threads to use. All cores, when absent. */
   threads?: number;
-  /** Bytes that may be spent beyond the packed data. 1 GiB, when absent. */
+  /** Bytes that may be spent beyond the packed data. `DEFAULT_MEMORY`, when absent. */
   memory?: number;
 }
 

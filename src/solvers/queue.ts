@@ -7,15 +7,14 @@ import type { FitResult, Task } from './job.ts';
 import type { Labels } from './rows.ts';
 
 /** Tasks that several threads take from, each solving one at a time. */
-export interface Queue {
+export interface Queue extends Omit<Resources, 'team'> {
   packed: unknown;
   labels: Labels;
   /** The longest first, each with its place in the job. */
   tasks: [place: number, task: Task][];
   /** Shared words, at the positions below. They lie outside the engine's memory, which a late thread may not touch. */
   words: Int32Array;
-  /** For each thread. */
-  memory: number;
+
   deadline?: number;
 }
 
@@ -35,8 +34,8 @@ export function fractionDone({ words, tasks }: Queue): number {
 }
 
 /** Takes tasks until none is left. */
-export function* workOn(queue: Queue, resources: Resources): Steps<Finished> {
-  const { words, tasks, packed, labels } = queue;
+export function* workOn(queue: Queue, team: Team): Steps<Finished> {
+  const { words, tasks, packed, labels, memory, plannedMemory } = queue;
   const finished: Finished = [];
   for (
     let k = Atomics.add(words, NEXT, 1);
@@ -44,7 +43,7 @@ export function* workOn(queue: Queue, resources: Resources): Steps<Finished> {
     k = Atomics.add(words, NEXT, 1)
   ) {
     const [place, task] = tasks[k];
-    const steps = backendOf(task.solver).solve(packed, labels, task, resources);
+    const steps = backendOf(task.solver).solve(packed, labels, task, { team, memory, plannedMemory });
     const results = yield* watched(steps, (progress) => {
       words[PROGRESS + k] = 1000 * progress.fraction;
       return progress;
@@ -58,7 +57,7 @@ export function* workOn(queue: Queue, resources: Resources): Steps<Finished> {
 /** A worker's part. */
 export function helpWith(engine: Engine, queue: Queue): Finished {
   const { words } = queue;
-  const steps = workOn(queue, { team: new Team(engine, 1), memory: queue.memory });
+  const steps = workOn(queue, new Team(engine, 1));
   Atomics.add(words, ACTIVE, 1);
   try {
     while (!Atomics.load(words, CANCELLED)) {

@@ -14,7 +14,7 @@ import { Team } from '../engine/team.ts';
 import { script } from '../generated/solver-script.ts';
 import type { Backend, Resources } from './backend.ts';
 import { backendOf } from './backends.ts';
-import type { FitResult, Job, RunOptions } from './job.ts';
+import { DEFAULT_MEMORY, type FitResult, type Job, type RunOptions } from './job.ts';
 import { ACTIVE, CANCELLED, type Finished, fractionDone, PROGRESS, type Queue, workOn } from './queue.ts';
 import type { Labels } from './rows.ts';
 
@@ -35,7 +35,8 @@ export async function runLocally(job: Job, options: RunOptions): Promise<FitResu
     deadline: options.deadline,
     onProgress: throttled(options.onProgress),
   };
-  const resources: Resources = { team, memory: CACHE_SHARE * (options.memory ?? 2 ** 30) };
+  const memory = CACHE_SHARE * (options.memory ?? DEFAULT_MEMORY);
+  const resources: Resources = { team, memory, plannedMemory: Math.max(memory, CACHE_SHARE * DEFAULT_MEMORY) };
   const arena = team.engine.arena();
   try {
     const packed = await runSteps(untimed(backend.pack(job, team, arena)), control);
@@ -70,13 +71,13 @@ function queueOf(
   job: Job,
   packed: unknown,
   costs: number[],
-  { team, memory }: Resources,
+  { team, memory, plannedMemory }: Resources,
   { deadline }: Control,
 ): Queue {
   const labels: Labels = { y: job.y, weights: job.weights };
   const tasks = [...job.tasks.entries()].sort(([a], [b]) => costs[b] - costs[a]);
   const words = new Int32Array(new SharedArrayBuffer(4 * (PROGRESS + tasks.length)));
-  return { packed, labels, tasks, words, memory: memory / team.threads, deadline };
+  return { packed, labels, tasks, words, memory: memory / team.threads, plannedMemory, deadline };
 }
 
 /** A task on each thread. This one takes its share, and its passes get the help of workers that have run out. */
@@ -99,11 +100,11 @@ async function sideBySide(queue: Queue, { team }: Resources, control: Control): 
       .then(() => wake());
   }
   try {
-    const steps = watched(workOn(queue, { team, memory: queue.memory }), ({ gap }) => ({
+    const steps = watched(workOn(queue, team), ({ gap }) => ({
       fraction: fractionDone(queue),
       gap,
     }));
-    const own = await runSteps(control.onProgress ? steps : workOn(queue, { team, memory: queue.memory }), control);
+    const own = await runSteps(control.onProgress ? steps : workOn(queue, team), control);
     while (own.length + finished.length < tasks.length) {
       if (failure) throw failure;
       throwIfAborted(control.signal);

@@ -6,6 +6,7 @@ import { program as dual } from '../../generated/dual.ts';
 import { program as kernels } from '../../generated/kernels.ts';
 import { nanosecondsPerValue } from '../../kernels/blocks.ts';
 import { type PairFunction, pairFunction } from '../../kernels/custom.ts';
+import { SMALL_GRAM } from '../../kernels/gram.ts';
 import { type Atlas, buildAtlas, isNarrow } from '../../kernels/neighbourhood.ts';
 import type { Format } from '../../kernels/rows.ts';
 import { createStore, type Formats } from '../../kernels/store.ts';
@@ -74,7 +75,15 @@ export const dualBackend: Backend<DualData> = {
     const atlas = task.kernel.type === 'rbf' && data.narrowGammas.includes(task.kernel.gamma) ? data.atlas : undefined;
     let matrices: Matrices | undefined;
     try {
-      const points = pointsOf(task, rows, data.twins, atlas?.order ?? orderByLength(arena, data.exact.rows));
+      // A small task is quickest with a point for each row.
+      const twins = rows.length <= SMALL_GRAM ? undefined : data.twins;
+      const points = pointsOf(
+        task,
+        rows,
+        data.twins.length,
+        twins,
+        atlas?.order ?? orderByLength(arena, data.exact.rows),
+      );
       matrices = new Matrices(arena, resources, task, data, points.rows, atlas, data.custom);
       const session = new Session(arena, task, points, matrices);
       const results: FitResult[] = [];

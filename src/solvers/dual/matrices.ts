@@ -4,7 +4,7 @@ import type { Arena } from '../../engine/arena.ts';
 import { largestValue, valueError } from '../../kernels/accuracy.ts';
 import { Blocks } from '../../kernels/blocks.ts';
 import type { PairFunction } from '../../kernels/custom.ts';
-import { foldSome, Gram } from '../../kernels/gram.ts';
+import { type Budget, foldSome, Gram } from '../../kernels/gram.ts';
 import { isPositive, type Kernel } from '../../kernels/kernel.ts';
 import { type Atlas, Neighbourhood } from '../../kernels/neighbourhood.ts';
 import type { Formats } from '../../kernels/store.ts';
@@ -31,7 +31,7 @@ export class Matrices {
   readonly reach: number;
   readonly exact: Blocks;
   private readonly rows: Uint32Array;
-  private readonly memory: number;
+  private readonly memory: Budget;
   private readonly neighbourhood?: Neighbourhood;
   private readonly gramArena: Arena;
 
@@ -46,7 +46,8 @@ export class Matrices {
   ) {
     const { kernel, tolerance } = task;
     const { exact, fast } = formats;
-    const { team, memory } = resources;
+    const { team } = resources;
+    const memory: Budget = { actual: resources.memory, planned: resources.plannedMemory };
     this.largest = checkedLargest(kernel, exact.rows.largestNorm);
     this.reach = isPositive(kernel) ? Math.sqrt(this.largest) : Infinity;
     this.exactError = valueError(kernel, exact);

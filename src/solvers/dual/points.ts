@@ -4,25 +4,33 @@ import type { Task } from '../job.ts';
 export interface Points {
   /** A row of each point. */
   rows: Uint32Array;
+  /** Whether equal rows share a point. */
+  areMerged: boolean;
   /** The point of a row. */
   of(row: number): number;
 }
 
-/** `twins` gives the first row equal to each row. Points follow `order`, or else the task's rows. */
-export function pointsOf(task: Task, taskRows: Int32Array, twins: Int32Array, order?: Uint32Array): Points {
+/** `twins` gives the first row equal to each of the job's `total` rows. Points follow `order`, or else the task's rows. */
+export function pointsOf(
+  task: Task,
+  taskRows: Int32Array,
+  total: number,
+  twins?: Int32Array,
+  order?: Uint32Array,
+): Points {
   // Counted from 1, so that 0 is none.
-  const numbers = new Int32Array(twins.length);
+  const numbers = new Int32Array(total);
   const lists = [taskRows, ...new Set(task.fits.flatMap(({ heldOut }) => (heldOut ? [heldOut] : [])))];
   const rows = new Uint32Array(
     Math.min(
-      twins.length,
+      total,
       lists.reduce((sum, list) => sum + list.length, 0),
     ),
   );
   let count = 0;
   for (const list of lists) {
     for (let k = 0; k < list.length; k++) {
-      const first = twins[list[k]];
+      const first = twins ? twins[list[k]] : list[k];
       if (numbers[first]) continue;
       rows[count++] = first;
       numbers[first] = count;
@@ -35,5 +43,9 @@ export function pointsOf(task: Task, taskRows: Int32Array, twins: Int32Array, or
       numbers[order[k]] = next;
     }
   }
-  return { rows: rows.subarray(0, count), of: (row) => numbers[twins[row]] - 1 };
+  return {
+    rows: rows.subarray(0, count),
+    areMerged: twins !== undefined,
+    of: (row) => numbers[twins ? twins[row] : row] - 1,
+  };
 }

@@ -44,7 +44,14 @@ export class Session {
       largest: matrices.largest,
       diagonal: (row) => this.ownValue(fit, row),
     });
-    const variables = new Variables(recipe, training, points);
+    // With a variable for every point, SMO can work on the shared matrix itself.
+    const isMostly = training.rows.length > 0.6 * points.rows.length && !points.areMerged;
+    const variables = new Variables(
+      recipe,
+      training,
+      points,
+      matrices.gram.isSmall && isMostly && !isPlatt && recipe.signs !== 'both',
+    );
     const earlier = typeof fit.start === 'number' ? this.solutions.get(fit.start) : undefined;
     const given = typeof fit.start === 'number' ? earlier?.coefficients : fit.start?.coefficients;
     const scale = given ? startScale(given, earlier, recipe, training) : 0;

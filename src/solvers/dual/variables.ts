@@ -16,11 +16,12 @@ export class Variables {
   /** For each training row in turn, its one or two variables. */
   private readonly variableOf: Int32Array;
 
-  constructor(recipe: Recipe, training: TrainingRows, points: Points) {
+  /** When `padded`, each row is a point of its own with one variable, and points outside the fit get one that is fixed at 0. */
+  constructor(recipe: Recipe, training: TrainingRows, points: Points, padded: boolean) {
     const { rows, targets, weights } = training;
     const { signs, cost } = recipe;
     const sides = signs === 'both' ? 2 : 1;
-    const most = sides * rows.length;
+    const most = Math.max(sides * rows.length, padded ? points.rows.length : 0);
     const variableOf = new Int32Array(most);
     const point = new Uint32Array(most);
     const numbers = new Float64Array(4 * most);
@@ -29,6 +30,7 @@ export class Variables {
     const { first, next } = listByPoint(rows, points);
     for (let at = 0; at < first.length; at++) {
       const oldest = count;
+      if (padded && first[at] === 0) point[count++] = at;
       for (let k = first[at] - 1; k >= 0; k = next[k] - 1) {
         for (let side = 0; side < sides; side++) {
           const sign = signs === 'target' ? targets[k] : 1 - 2 * side;

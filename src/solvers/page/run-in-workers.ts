@@ -1,11 +1,10 @@
 import type { Progress } from '../../core/steps.ts';
 import { canShareMemory, coreCount } from '../../engine/thread.ts';
-import type { Runner } from '../job.ts';
+import { DEFAULT_MEMORY, type Runner } from '../job.ts';
 import { Delegate } from './delegate.ts';
 
 /** Each has a memory and a copy of the data, and a page can hold only so many. */
 const MOST_WORKERS = 8;
-const DEFAULT_MEMORY = 2 ** 30;
 
 const delegates: Delegate[] = [];
 
