@@ -1,6 +1,6 @@
 // A dense row is an even number of D. Its panel is a run of strips; a strip holds two vectors for each feature in turn.
 import { Bytes, Ids, idAt, loadSplat, pointerAt } from '../lanes';
-import { Product, Setup, SquaredDifference, STRIP_BYTES } from './setup';
+import { Product, ROUNDED_RUN, RoundedProduct, Setup, SquaredDifference, STRIP_BYTES } from './setup';
 
 /** sum + one feature's term. */
 export function addTerm<D, Kind>(sum: v128, x: v128, z: v128): v128 {
@@ -61,7 +61,9 @@ export function denseSums<D, Kind>(
     const x2 = pointerAt(starts, idAt(rows, min(row + 2, count - 1)));
     const x3 = pointerAt(starts, idAt(rows, min(row + 3, count - 1)));
     let z = panel;
-    for (let out = tile; out < tile + stride; out += STRIP_BYTES) {
+    for (let out = tile, at: usize = 0; out < tile + stride; ) {
+      const isFirst = at == 0;
+      const end = sizeof<Kind>() == sizeof<RoundedProduct>() ? min(at + ROUNDED_RUN, bytes) : bytes;
       let a0 = i32x4.splat(0);
       let a1 = a0;
       let b0 = a0;
@@ -70,7 +72,6 @@ export function denseSums<D, Kind>(
       let c1 = a0;
       let d0 = a0;
       let d1 = a0;
-      let at: usize = 0;
       do {
         let z0 = v128.load(z, 0);
         let z1 = v128.load(z, 16);
@@ -104,13 +105,29 @@ export function denseSums<D, Kind>(
         d1 = addTerm<D, Kind>(d1, x, z1);
         z += 2 * STRIP_BYTES;
         at += 2 * sizeof<D>();
-      } while (at < bytes);
-      storeStrip(out, a0, a1);
-      storeStrip(out + stride, b0, b1);
-      storeStrip(out + 2 * stride, c0, c1);
-      storeStrip(out + 3 * stride, d0, d1);
+      } while (at < end);
+      inline.always(storeSums<Kind>(out, a0, a1, isFirst));
+      inline.always(storeSums<Kind>(out + stride, b0, b1, isFirst));
+      inline.always(storeSums<Kind>(out + 2 * stride, c0, c1, isFirst));
+      inline.always(storeSums<Kind>(out + 3 * stride, d0, d1, isFirst));
+      if (at < bytes) continue;
+      out += STRIP_BYTES;
+      at = 0;
     }
   }
+}
+
+/** Rounded rows fill their integers a run of features at a time, and the runs add up as f32. */
+function storeSums<Kind>(to: Bytes, first: v128, second: v128, isFirst: bool): void {
+  if (sizeof<Kind>() == sizeof<RoundedProduct>()) {
+    first = f32x4.convert_i32x4_s(first);
+    second = f32x4.convert_i32x4_s(second);
+    if (!isFirst) {
+      first = f32x4.add(v128.load(to), first);
+      second = f32x4.add(v128.load(to, 16), second);
+    }
+  }
+  storeStrip(to, first, second);
 }
 
 export function storeStrip(to: Bytes, first: v128, second: v128): void {

@@ -21,6 +21,8 @@ export enum Lane {
   Int16 = 0,
   Float32 = 1,
   Float64 = 2,
+  /** Floats rounded to pairs of 16-bit integers, whose sums and norms are f32. */
+  Rounded = 3,
 }
 
 /** What is summed over the features. */
@@ -30,10 +32,14 @@ export enum Term {
   AbsoluteDifference = 2,
 }
 
-// The same three as types, to compile one loop for each.
+// The same as types, to compile one loop for each.
 export type Product = u8;
 export type SquaredDifference = u16;
 export type AbsoluteDifference = u32;
+export type RoundedProduct = u64;
+
+/** The bytes of a rounded row whose products are sure to fit 32 bits together. */
+export const ROUNDED_RUN: usize = 128;
 
 export enum Shape {
   Identity = 0,

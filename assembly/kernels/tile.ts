@@ -10,6 +10,7 @@ import {
   NORMS,
   PANEL,
   Product,
+  RoundedProduct,
   Setup,
   SquaredDifference,
   STRIP_BYTES,
@@ -81,6 +82,8 @@ function values<D, T>(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32
   const panel = scratch + setup.panelOffset;
   const sums = scratch + SUMS;
   if (isInteger<D>()) numericSums<D, Product>(setup, scratch, rows, count, stride);
+  else if (sizeof<D>() == 4 && setup.lane == Lane.Rounded)
+    denseSums<i32, RoundedProduct>(setup, panel, rows, count, stride, sums);
   else if (setup.layout > Layout.Text) givenSums(setup, points, pointCount, rows, count, lanes, sums);
   else if (setup.layout == Layout.Text)
     textSums<D>(setup, panel, scratch + NORMS, points, pointCount, rows, count, stride, sums);
@@ -94,7 +97,8 @@ function values<D, T>(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32
 
 /** K(rows, the open panel's points) for up to 32 rows. Returns the tile: a row of `lanesFor` values for each. */
 export function tileOf(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32, rows: Ids, count: i32): Bytes {
-  if (setup.lane == Lane.Float32) return values<f32, f32>(setup, scratch, points, pointCount, rows, count);
+  if (setup.lane == Lane.Float32 || setup.lane == Lane.Rounded)
+    return values<f32, f32>(setup, scratch, points, pointCount, rows, count);
   if (setup.lane == Lane.Float64) return values<f64, f64>(setup, scratch, points, pointCount, rows, count);
   if (setup.valueBytes == 4) return values<i32, f32>(setup, scratch, points, pointCount, rows, count);
   return values<i32, f64>(setup, scratch, points, pointCount, rows, count);

@@ -7,12 +7,28 @@ export function largestValue(kernel: Kernel, norm: number): number {
   return kernel.type === 'linear' || kernel.type === 'precomputed' ? norm : 1;
 }
 
+/** A corner at distance 0 magnifies the error there. */
+function hasCorner(kernel: Kernel): boolean {
+  return kernel.type === 'laplacian' || (kernel.type === 'matern' && kernel.smoothness === 0.5);
+}
+
 /** Whether distances come from x − z, which costs more than from the norms and x·z but loses no digits. */
 export function usesDifferences(kernel: Kernel, { rows, valueBytes }: Format): boolean {
-  if (!isDistanceKernel(kernel) || rows.layout !== 'dense' || rows.lane === 'int16') return false;
-  // These two have a corner at distance 0, which magnifies the error there.
-  if (kernel.type === 'laplacian' || (kernel.type === 'matern' && kernel.smoothness === 0.5)) return true;
+  if (!isDistanceKernel(kernel) || rows.layout !== 'dense' || rows.lane === 'int16' || rows.lane === 'rounded')
+    return false;
+  if (hasCorner(kernel)) return true;
   return rows.words <= 4 || kernel.gamma * rows.largestNorm > (valueBytes === 4 ? 64 : 1e3);
+}
+
+/** What a kernel value loses when each of its rows' values is rounded to a multiple of `unit`. */
+function roundingError(kernel: Kernel, unit: number, norm: number): number {
+  if (unit === 0) return 0;
+  // Each of the two rows moves by unit / √12 along the kernel's gradient.
+  const move = unit / Math.sqrt(6);
+  if (hasCorner(kernel)) return Infinity;
+  if (isDistanceKernel(kernel)) return 0.6 * move * Math.sqrt(kernel.gamma);
+  const steepness = kernel.type === 'polynomial' ? kernel.degree : kernel.type === 'sigmoid' ? kernel.gamma * norm : 1;
+  return (steepness * largestValue(kernel, norm) * move) / Math.sqrt(norm);
 }
 
 /** The size of the rounding error in one kernel value, among rows whose norms are at most `norm`. */
@@ -24,7 +40,7 @@ export function valueError(kernel: Kernel, format: Format, norm = format.rows.la
   if (valueBytes === 4 && !(inRange(largest) && inRange(norm))) return Infinity;
   // The roundings in a sum add up as a random walk. Integers have none.
   const sumError = rows.lane === 'int16' ? 0 : unit * (1 + Math.sqrt(rows.average) / 6);
-  const last = 1.5 * unit * largest;
+  const last = 1.5 * unit * largest + roundingError(kernel, rows.unit ?? 0, norm);
   if (kernel.type === 'polynomial') return kernel.degree * (last + sumError * largest);
   if (kernel.type === 'sigmoid') return last + kernel.gamma * norm * sumError;
   if (!isDistanceKernel(kernel)) return last + sumError * largest;

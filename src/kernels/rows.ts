@@ -1,7 +1,7 @@
 import type { Pointer } from '../engine/heap.ts';
 
 export type Layout = 'dense' | 'sparse' | 'text' | 'precomputed' | 'custom';
-export type Lane = 'int16' | 'float32' | 'float64';
+export type Lane = 'int16' | 'float32' | 'float64' | 'rounded';
 
 /** Rows packed in the engine's memory, as plain data. assembly/kernels describes each layout. */
 export interface Rows {
@@ -18,6 +18,8 @@ export interface Rows {
   longest: number;
   average: number;
   largestNorm: number;
+  /** What 1 stands for in rounded rows. */
+  unit?: number;
 }
 
 /** What to evaluate a kernel on, and how finely. */

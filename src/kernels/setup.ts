@@ -6,7 +6,7 @@ import { type Format, laneBytes, type Rows } from './rows.ts';
 
 // These mirror assembly/kernels/setup.ts.
 const LAYOUTS = ['dense', 'sparse', 'text', 'precomputed', 'custom'];
-const LANES = ['int16', 'float32', 'float64'];
+const LANES = ['int16', 'float32', 'float64', 'rounded'];
 const SHAPES = ['identity', 'power', 'decay', 'matern', 'tanh'] as const;
 const LINES = 24832;
 
@@ -71,7 +71,7 @@ export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format
   }
   const constants = valueBytes === 4 ? arena.copy(Float32Array, DECAY_32) : arena.copy(Float64Array, DECAY_64);
   const setup = arena.bytes(96);
-  arena.view(Float64Array, setup, 5).set([scale, offset, linear, quadratic, decay]);
+  arena.view(Float64Array, setup, 5).set([scale * (rows.unit ?? 1) ** 2, offset, linear, quadratic, decay]);
   arena
     .view(Uint32Array, setup + 40, 14)
     .set([

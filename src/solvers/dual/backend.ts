@@ -8,18 +8,19 @@ import { nanosecondsPerValue } from '../../kernels/blocks.ts';
 import { type PairFunction, pairFunction } from '../../kernels/custom.ts';
 import { SMALL_GRAM } from '../../kernels/gram.ts';
 import { type Atlas, buildAtlas, isNarrow } from '../../kernels/neighbourhood.ts';
+import { roundRows } from '../../kernels/rounding.ts';
 import type { Format } from '../../kernels/rows.ts';
-import { createStore, type Formats } from '../../kernels/store.ts';
+import { createStore } from '../../kernels/store.ts';
 import { findTwins, orderByLength } from '../../kernels/twins.ts';
 import type { Backend } from '../backend.ts';
 import type { FitResult, Job, Task } from '../job.ts';
 import { trainingRows } from '../rows.ts';
 import { addWeights } from '../weights.ts';
-import { Matrices } from './matrices.ts';
+import { Matrices, type Precisions } from './matrices.ts';
 import { pointsOf } from './points.ts';
 import { Session } from './session.ts';
 
-export interface DualData extends Formats {
+export interface DualData extends Precisions {
   /** For each row, the first row equal to it. */
   twins: Int32Array;
   /** Present when a task's kernel is narrow, with the gammas that are. */
@@ -41,7 +42,9 @@ function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
   if (kernel.type !== 'custom')
     team.expect(job.tasks.reduce((sum, task) => sum + 0.2 * (task.rows ?? job.y).length ** 2, 0));
   const { exact, fast, basis } = yield* createStore(team, arena, kernel, job.x, { centreLinear: isBalanced(job) });
-  const data: DualData = { exact, fast, twins: yield* findTwins(team, arena, exact.rows), narrowGammas: [] };
+  const rounded = roundRows(team, arena, exact.rows);
+
+  const data: DualData = { exact, fast, rounded, twins: yield* findTwins(team, arena, exact.rows), narrowGammas: [] };
   if (kernel.type === 'custom') data.custom = pairFunction(kernel, job.x, job.x);
   if (kernel.type === 'linear' && basis.space) {
     const { packedColumn, centre } = basis.space;
@@ -59,8 +62,10 @@ function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
 
 function nanoseconds(data: DualData, task: Task): number {
   const rows = task.rows?.length ?? data.twins.length;
+  const { exact, fast = exact } = data;
+  const fits = task.fits.length;
   // About a tenth of the rows become support vectors, and a warm start does a third of the work.
-  return (0.1 * rows ** 2 * nanosecondsPerValue(task.kernel, data.fast ?? data.exact) * (2 + task.fits.length)) / 3;
+  return (0.1 * rows ** 2 * nanosecondsPerValue(task.kernel, fast) * (2 + fits)) / 3 + fits * (1e5 + 500 * rows);
 }
 
 /** The working-set solver, for every formulation and kernel. */

@@ -7,6 +7,7 @@ import type { PairFunction } from '../../kernels/custom.ts';
 import { type Budget, foldSome, Gram } from '../../kernels/gram.ts';
 import { isPositive, type Kernel } from '../../kernels/kernel.ts';
 import { type Atlas, Neighbourhood } from '../../kernels/neighbourhood.ts';
+import type { Format } from '../../kernels/rows.ts';
 import type { Formats } from '../../kernels/store.ts';
 import type { Resources } from '../backend.ts';
 import type { Task } from '../job.ts';
@@ -17,6 +18,18 @@ const FEW_POINTS = 128;
 const FINE_TOLERANCE = 1e-5;
 /** The share of the tolerance that one skipped term may be. Their sum is measured like any other error. */
 const NEGLIGIBLE = E('NEGL', 1e-3);
+
+export interface Precisions extends Formats {
+  rounded?: Format;
+}
+
+/** The quickest format that is likely to give the task its answer. */
+function firstFormat({ kernel, tolerance }: Task, { exact, fast, rounded }: Precisions, points: number): Format {
+  if (!fast || points <= FEW_POINTS || tolerance < FINE_TOLERANCE) return exact;
+  const largest = largestValue(kernel, exact.rows.largestNorm);
+  if (rounded && valueError(kernel, rounded) < 0.01 * tolerance * largest) return rounded;
+  return valueError(kernel, fast) < 1e-3 * largest ? fast : exact;
+}
 
 /** A task's kernel matrix, in float32 for as long as that serves, and in float64 to check it. */
 export class Matrices {
@@ -30,6 +43,8 @@ export class Matrices {
   /** The greatest √K(x, x), or Infinity if the kernel may be indefinite. */
   readonly reach: number;
   readonly exact: Blocks;
+  /** The next precision above the first. */
+  readonly finer: Blocks;
   private readonly rows: Uint32Array;
   private readonly memory: Budget;
   private readonly neighbourhood?: Neighbourhood;
@@ -39,13 +54,13 @@ export class Matrices {
     arena: Arena,
     resources: Resources,
     task: Task,
-    formats: Formats,
+    formats: Precisions,
     rows: Uint32Array,
     atlas?: Atlas,
     custom?: PairFunction,
   ) {
     const { kernel, tolerance } = task;
-    const { exact, fast } = formats;
+    const { exact, fast, rounded } = formats;
     const { team } = resources;
     const memory: Budget = { actual: resources.memory, planned: resources.plannedMemory };
     this.largest = checkedLargest(kernel, exact.rows.largestNorm);
@@ -56,13 +71,12 @@ export class Matrices {
     this.memory = memory;
     if (atlas && kernel.type === 'rbf')
       this.neighbourhood = new Neighbourhood(atlas, kernel.gamma, NEGLIGIBLE * tolerance);
-    const fastError =
-      fast && rows.length > FEW_POINTS && tolerance >= FINE_TOLERANCE ? valueError(kernel, fast) : Infinity;
-    const startsFast = fast && fastError < 1e-3 * this.largest;
-    this.error = startsFast ? fastError : this.exactError;
+    const first = firstFormat(task, formats, rows.length);
+    this.error = valueError(kernel, first);
+    this.finer = first === rounded && fast ? new Blocks(team, arena, kernel, fast) : this.exact;
     this.gramArena = team.engine.arena();
     this.gram = new Gram(
-      startsFast ? new Blocks(team, arena, kernel, fast) : this.exact,
+      first === exact ? this.exact : new Blocks(team, arena, kernel, first),
       this.gramArena,
       this.rows,
       memory,
@@ -86,7 +100,13 @@ export class Matrices {
   }
 
   /** Sets the sums of some points to K × coefficients, from nothing, in float64 and to within `allowed`. */
-  *recompute(points: Uint32Array, coefficients: Float64Array, sums: Float64Array, allowed: number): Steps<boolean> {
+  *recompute(
+    points: Uint32Array,
+    coefficients: Float64Array,
+    sums: Float64Array,
+    allowed: number,
+    blocks = this.exact,
+  ): Steps<boolean> {
     const arena = this.exact.team.engine.arena();
     try {
       const rows = arena.array(Uint32Array, coefficients.length);
@@ -99,7 +119,7 @@ export class Matrices {
       }
       for (let k = 0; k < points.length; k++) sums[points[k]] = 0;
       const neighbourhood = this.neighbourhood?.withNegligible(allowed / (count + 1));
-      return yield* foldSome(this.exact, neighbourhood, this.rows, points, rows.subarray(0, count), amounts, sums);
+      return yield* foldSome(blocks, neighbourhood, this.rows, points, rows.subarray(0, count), amounts, sums);
     } finally {
       arena.release();
     }

@@ -8,8 +8,10 @@ import type { State } from './state.ts';
 
 /** An estimated error this far below the tolerance needs no check. */
 const SURELY_SMALL = 1 / 30;
-/** A measured error this far below it passes. The worst of all points may be a few times that of the sample. */
-const SMALL = 1 / 5;
+/** The errors of the worst pair of points add up to about this many times the largest in the sample. */
+const WORST_PAIR = 3;
+/** The true gap is kept below this many tolerances. */
+const ALLOWED_GAP = 1.6;
 const SAMPLE = 32;
 /** When the sums have been made exact this often, float32 is not enough. */
 const MOST_REFRESHES = 3;
@@ -48,9 +50,17 @@ export function* solveExactly(state: State, run: Run, matrices: Matrices, watche
     let points = doubtfulPoints(state, run, watched);
     if (points.length === 0) {
       const error = yield* measureError(state, matrices, coefficients, goal);
+
       if (error < 0) return outcome('time-limit', estimate);
-      if (halt === 'converged' && run.floor < run.tolerance && error < SMALL * run.tolerance)
-        return outcome(halt, 4 * error);
+      // The gap that leaves room for the error.
+      const needed = ALLOWED_GAP * run.tolerance - WORST_PAIR * error;
+      if (run.floor < run.tolerance && state.gap < Math.min(needed, run.tolerance))
+        return outcome('converged', 4 * error);
+      if (halt !== 'stalled' && run.floor < 0.25 * run.tolerance && needed > 0.3 * run.tolerance) {
+        run.strictness = Math.min(run.strictness, (0.9 * needed) / run.tolerance);
+        run.noise = Math.min(run.noise / 2, (0.2 * run.tolerance) / Math.sqrt(run.travel));
+        continue;
+      }
       if (halt === 'noisy' && state.gap > goal && error < state.gap / 8) {
         // The estimate was too gloomy.
         run.noise = Math.min(run.noise / 2, (2 * error) / Math.sqrt(run.travel));
@@ -59,6 +69,7 @@ export function* solveExactly(state: State, run: Run, matrices: Matrices, watche
       const isHopeless = halt === 'stalled' || run.floor >= run.tolerance || refreshes >= MOST_REFRESHES;
       if (matrices.isExact && isHopeless && (refreshes > 0 || error < goal)) return outcome('precision', 4 * error);
       refreshes++;
+      run.strictness = 1;
       run.travel = 0;
       run.doubts = (run.doubts ?? new Float64Array(coefficients.length)).map(
         (doubt) => doubt + 8 * error + Number.MIN_VALUE,
@@ -71,7 +82,8 @@ export function* solveExactly(state: State, run: Run, matrices: Matrices, watche
         points = Uint32Array.from(sequence(coefficients.length));
       } else points = doubtfulPoints(state, run, watched);
     }
-    if (!(yield* matrices.recompute(points, coefficients, state.sums, goal / 100)))
+    const blocks = refreshes > 1 || matrices.isExact ? matrices.exact : matrices.finer;
+    if (!(yield* matrices.recompute(points, coefficients, state.sums, goal / 100, blocks)))
       return outcome('time-limit', estimate);
     for (const point of points) (run.doubts as Float64Array)[point] = 0;
   }

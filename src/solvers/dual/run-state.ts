@@ -19,6 +19,8 @@ export class Run {
   gap = Infinity;
   levels: number[];
   tolerance: number;
+  /** The share of the tolerance to reach, when the rest is needed for rounding. */
+  strictness = 1;
   /** The gap that is worth working for: the tolerance, or the rounding if that is larger. */
   target = 0;
   /** ‖β‖², and Σ ‖Δβ‖² since the sums were last exact. Rounding in the sums grows with their roots. */
@@ -84,8 +86,8 @@ export class Run {
     if (this.rough === 0) this.gap = gap;
     if (this.depth === 0) this.onRound?.(state);
     this.tolerance = this.asked * this.problem.toleranceScale(levels, gap);
-    this.target = Math.max(this.tolerance, this.floor, this.noise * Math.sqrt(this.travel));
-    if (gap < this.tolerance || gap === 0) return 'converged';
+    this.target = Math.max(this.strictness * this.tolerance, this.floor, this.noise * Math.sqrt(this.travel));
+    if (gap < this.strictness * this.tolerance || gap === 0) return 'converged';
     if (!(gap >= this.target)) return 'noisy';
     return this.steps >= this.limit ? 'iteration-limit' : undefined;
   }
