@@ -57,3 +57,13 @@ export function sumOfLanes<T>(v: v128): T {
   if (sizeof<T>() == 4) v = v128.add<T>(v, v128.shuffle<f32>(v, v, 1, 0, 3, 2));
   return v128.extract_lane<T>(v, 0);
 }
+
+/** sum + coefficient × the given pair of values, as f64. */
+export function addPair<T>(sum: v128, coefficient: v128, values: Bytes, pair: usize): v128 {
+  return multiplyAdd<f64>(loadWide<T>(values + pair * 2 * sizeof<T>()), coefficient, sum);
+}
+
+export function storeStrip(to: Bytes, first: v128, second: v128): void {
+  v128.store(to, first);
+  v128.store(to, second, 16);
+}

@@ -10,15 +10,13 @@ const FLAGS = [
   ...['--disableWarning', '112', '--disableWarning', '201', '--bindings', 'raw'],
 ];
 
-function sourcesOf(folder) {
-  return readdirSync(folder)
-    .filter((file) => file.endsWith('.ts'))
-    .map((file) => readFileSync(`${folder}/${file}`, 'utf8'));
-}
+const sources = readdirSync('assembly', { recursive: true })
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => readFileSync(`assembly/${file}`, 'utf8'));
 
 async function compile(name) {
   const target = `${OUT}/${name}.ts`;
-  const inputs = [...sourcesOf('assembly'), ...sourcesOf(`assembly/${name}`), readFileSync(new URL(import.meta.url))];
+  const inputs = [...sources, readFileSync(new URL(import.meta.url))];
   const stamp = `// Generated from sources with the hash ${createHash('sha1').update(inputs.join()).digest('hex')}.`;
   if (existsSync(target) && readFileSync(target, 'utf8').startsWith(stamp)) return;
 

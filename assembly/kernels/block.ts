@@ -1,6 +1,5 @@
 // Passes over the points from `first + from` up to `first + to`, a panel at a time. Outputs are padded to whole panels.
-import { Bytes, Doubles, Ids, idAt, Pointers, pointerAt, setDouble } from '../lanes';
-import { storeStrip } from './dense';
+import { Bytes, Doubles, Ids, idAt, Pointers, pointerAt, setDouble, storeStrip } from '../lanes';
 import { foldTile } from './fold';
 import { PANEL, Setup, STRIP_BYTES, TILE_ROWS } from './setup';
 import { closePanel, lanesFor, openPanel, tileOf } from './tile';

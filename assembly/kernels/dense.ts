@@ -1,5 +1,5 @@
 // A dense row is an even number of D. Its panel is a run of strips; a strip holds two vectors for each feature in turn.
-import { Bytes, Ids, idAt, loadSplat, pointerAt } from '../lanes';
+import { Bytes, Ids, idAt, loadSplat, pointerAt, storeStrip } from '../lanes';
 import { Product, ROUNDED_RUN, RoundedProduct, Setup, SquaredDifference, STRIP_BYTES } from './setup';
 
 /** sum + one feature's term. */
@@ -128,9 +128,4 @@ function storeSums<Kind>(to: Bytes, first: v128, second: v128, isFirst: bool): v
     }
   }
   storeStrip(to, first, second);
-}
-
-export function storeStrip(to: Bytes, first: v128, second: v128): void {
-  v128.store(to, first);
-  v128.store(to, second, 16);
 }

@@ -1,5 +1,4 @@
+// Everything that computes a kernel value. Prediction needs no other program.
 export { diagonalBlock, foldBlock, projectBlock, storeBlock, storeSwapped } from './block';
-export { enclose, encloseGroups, foldNearby, toCoordinates } from './nearby';
-export { findTwins, hashRows, narrowRows } from './rows';
-export { foldRows, gatherRows, mirrorColumns, spreadRows } from './stored';
-export { measureUnits, roundRows } from './rounding';
+export { foldNearby } from './nearby';
+export { narrowRows } from './rows';

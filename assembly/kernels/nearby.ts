@@ -1,82 +1,11 @@
 // A narrow kernel is nearly 0 between distant points. This skips the rows that are far from a whole panel.
 // A row's coordinates are `bytes` of f32, a multiple of 16. A box is the least coordinates, then the greatest.
-import {
-  Bytes,
-  Doubles,
-  doubleAt,
-  Ids,
-  idAt,
-  multiplyAdd,
-  Pointers,
-  pointerAt,
-  setDouble,
-  setId,
-  sumOfLanes,
-} from '../lanes';
+import { Bytes, Doubles, doubleAt, Ids, idAt, multiplyAdd, pointerAt, setDouble, setId, sumOfLanes } from '../lanes';
 import { foldPanel } from './block';
-import { PANEL, Setup } from './setup';
-
-/** The points of a group share a box too. A group's record is that box, then those of its panels. */
-const GROUP = 512;
-const BOXES_IN_GROUP = 1 + GROUP / PANEL;
-
-/** Writes rows of f32 or of 16-bit pairs, dense or sparse, as coordinates. */
-export function toCoordinates(
-  _thread: i32,
-  from: i32,
-  to: i32,
-  starts: Pointers,
-  sparse: i32,
-  integer: i32,
-  coordinates: Bytes,
-  bytes: usize,
-): void {
-  for (let row = from; row < to; row++) {
-    const target = coordinates + row * bytes;
-    const start = pointerAt(starts, row);
-    for (let at: usize = 0; at < bytes; at += 16) v128.store(target + at, f32x4.splat(0));
-    for (let at = start; at < pointerAt(starts, row + 1); at += sparse ? 8 : 4) {
-      const word = sparse ? at + 4 : at;
-      const place = target + ((sparse ? load<usize>(at) : at - start) << integer);
-      store<f32>(place, integer ? <f32>load<i16>(word) : load<f32>(word));
-      if (integer) store<f32>(place, <f32>load<i16>(word, 2), 4);
-    }
-  }
-}
-
-export function enclose(coordinates: Bytes, bytes: usize, points: Ids, count: i32, box: Bytes): void {
-  for (let k = 0; k < count; k++) {
-    const point = coordinates + idAt(points, k) * bytes;
-    for (let at: usize = 0; at < bytes; at += 16) {
-      const x = v128.load(point + at);
-      v128.store(box + at, k ? f32x4.pmin(x, v128.load(box + at)) : x);
-      v128.store(box + bytes + at, k ? f32x4.pmax(x, v128.load(box + bytes + at)) : x);
-    }
-  }
-}
-
-/** Writes the records of the groups of points from `from` up to `to`. */
-export function encloseGroups(
-  _thread: i32,
-  from: i32,
-  to: i32,
-  coordinates: Bytes,
-  bytes: usize,
-  points: Ids,
-  boxes: Bytes,
-): void {
-  for (let group = from; group < to; group += GROUP) {
-    let box = boxes + (group / GROUP) * BOXES_IN_GROUP * 2 * bytes;
-    enclose(coordinates, bytes, points + (group << 2), min(GROUP, to - group), box);
-    for (let p = group; p < min(group + GROUP, to); p += PANEL) {
-      box += 2 * bytes;
-      enclose(coordinates, bytes, points + (p << 2), min(PANEL, to - p), box);
-    }
-  }
-}
+import { BOXES_IN_GROUP, GROUP, PANEL, Setup } from './setup';
 
 /** The squared distance from a point to a box. */
-export function distanceToBox(point: Bytes, box: Bytes, bytes: usize): f32 {
+function distanceToBox(point: Bytes, box: Bytes, bytes: usize): f32 {
   let sum = f32x4.splat(0);
   for (const end = point + bytes; point < end; point += 16, box += 16) {
     const x = v128.load(point);

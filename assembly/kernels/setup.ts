@@ -6,6 +6,9 @@ import { Bytes, Pointers } from '../lanes';
 
 export const PANEL = 32;
 export const TILE_ROWS = 32;
+/** The points of a group share a box too. A group's record is that box, then those of its panels. */
+export const GROUP = 512;
+export const BOXES_IN_GROUP = 1 + GROUP / PANEL;
 /** The least that is computed for a row: two vectors. */
 export const STRIP_BYTES: usize = 32;
 

@@ -1,8 +1,8 @@
 // A sparse row is a list of entries: a u32, which is 4 × the feature, then a D.
 // Its panel has a line of lanes for each feature that one of its points has. A table gives each feature's line as an
 // offset in the panel; it is 0, a line of zeros, for all the others, so a panel stays small however many features exist.
-import { Bytes, Ids, idAt, loadSplat, pointerAt, splat } from '../lanes';
-import { addTerm, storeStrip } from './dense';
+import { Bytes, Ids, idAt, loadSplat, pointerAt, splat, storeStrip } from '../lanes';
+import { addTerm } from './dense';
 import { Product, Setup, STRIP_BYTES } from './setup';
 
 function clearLine(line: Bytes, stride: usize): void {

@@ -1,7 +1,6 @@
 // The gap-weighted subsequence kernel, by the recurrence of Lodhi and others (2002), for a strip of texts at once.
 // A text row is its code points as D, and its norm is 1 / √K(s, s). Constant powers of the decay cancel in that.
-import { Bytes, Ids, idAt, loadSplat, multiplyAdd, pointerAt, splat } from '../lanes';
-import { storeStrip } from './dense';
+import { Bytes, Ids, idAt, loadSplat, multiplyAdd, pointerAt, splat, storeStrip } from '../lanes';
 import { Setup, STRIP_BYTES } from './setup';
 
 /** Lays a strip's texts side by side, padded with −1, which matches nothing. Returns the bytes used. */

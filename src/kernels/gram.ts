@@ -1,6 +1,7 @@
 import { type Steps, untimed } from '../core/steps.ts';
 import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
+import { type Exports, program } from '../generated/matrix.ts';
 import type { Blocks } from './blocks.ts';
 import type { Neighbourhood } from './neighbourhood.ts';
 import { RowCache } from './row-cache.ts';
@@ -42,6 +43,7 @@ export interface Changes {
  */
 export class Gram {
   readonly blocks: Blocks;
+  readonly wasm: Exports;
   /** Each point's row in the packed data. */
   readonly rows: Uint32Array;
   readonly neighbourhood?: Neighbourhood;
@@ -68,6 +70,7 @@ export class Gram {
   constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, memory: Budget, neighbourhood?: Neighbourhood) {
     const count = rows.length;
     this.blocks = blocks;
+    this.wasm = blocks.team.engine.load(program);
     this.arena = arena;
     this.rows = rows;
     this.memory = memory;
@@ -152,8 +155,7 @@ export class Gram {
       }
       const args = [blocks.valueBytes, sources.byteOffset, batch.length, amounts.byteOffset, sums.byteOffset];
       const grain = this.rows.length > 2048 ? 1024 : 256;
-      if (!(yield* blocks.sweep(blocks.wasm.foldRows, this.rows.length, 0.25 * batch.length, args, grain)))
-        return false;
+      if (!(yield* blocks.sweep(this.wasm.foldRows, this.rows.length, 0.25 * batch.length, args, grain))) return false;
       first += batch.length;
     }
     return true;
@@ -217,7 +219,8 @@ export class Gram {
 
   /** K is symmetric, so the columns of the points whose own rows are cached are copied from those. */
   private *storeMirrored(points: number[], rows: Uint32Array): Steps<boolean> {
-    const { team, wasm, valueBytes } = this.blocks;
+    const { team, valueBytes } = this.blocks;
+    const { wasm } = this;
     const { targets } = this;
     const arena = team.engine.arena();
     try {
@@ -258,7 +261,8 @@ export class Gram {
   /** Copies the rows that a larger matrix has, and returns the other points. */
   private gather(points: number[], whole: Gram, places: Uint32Array): number[] {
     const { sources, targets } = this;
-    const { team, wasm, valueBytes } = this.blocks;
+    const { team, valueBytes } = this.blocks;
+    const { wasm } = this;
     let count = 0;
     const others = points.filter((point) => {
       sources[count] = whole.cache.addresses[places[point]];

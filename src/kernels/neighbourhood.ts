@@ -3,7 +3,7 @@ import { sequence } from '../data/features.ts';
 import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
 import type { Team } from '../engine/team.ts';
-import { program } from '../generated/kernels.ts';
+import { program } from '../generated/matrix.ts';
 import { Blocks } from './blocks.ts';
 import type { Kernel } from './kernel.ts';
 import type { Format, Rows } from './rows.ts';
@@ -116,7 +116,8 @@ export class Neighbourhood {
   }
 
   /** The boxes around a list of points, which should be in the atlas's order. */
-  enclose({ team, wasm }: Blocks, arena: Arena, points: Uint32Array): Pointer {
+  enclose({ team }: Blocks, arena: Arena, points: Uint32Array): Pointer {
+    const wasm = team.engine.load(program);
     const { coordinates, bytes } = this.atlas;
     const boxes = arena.bytes(Math.ceil(points.length / GROUP) * (1 + GROUP / 32) * 2 * bytes);
     team.run(

@@ -1,6 +1,6 @@
 import type { Arena } from '../engine/arena.ts';
 import type { Team } from '../engine/team.ts';
-import { program } from '../generated/kernels.ts';
+import { program } from '../generated/matrix.ts';
 import type { Format, Rows } from './rows.ts';
 
 /** With fewer columns, the products are too small a part of a kernel value's cost. */

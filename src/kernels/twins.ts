@@ -2,7 +2,7 @@ import type { Steps } from '../core/steps.ts';
 import { sequence } from '../data/features.ts';
 import type { Arena } from '../engine/arena.ts';
 import type { Team } from '../engine/team.ts';
-import { program } from '../generated/kernels.ts';
+import { program } from '../generated/matrix.ts';
 import type { Rows } from './rows.ts';
 
 const ROWS_IN_A_STEP = 200_000;

@@ -4,6 +4,7 @@ import type { Arena } from '../../engine/arena.ts';
 import type { Team } from '../../engine/team.ts';
 import { program as dual } from '../../generated/dual.ts';
 import { program as kernels } from '../../generated/kernels.ts';
+import { program as matrix } from '../../generated/matrix.ts';
 import { nanosecondsPerValue } from '../../kernels/blocks.ts';
 import { type PairFunction, pairFunction } from '../../kernels/custom.ts';
 import { SMALL_GRAM } from '../../kernels/gram.ts';
@@ -70,7 +71,7 @@ function nanoseconds(data: DualData, task: Task): number {
 
 /** The working-set solver, for every formulation and kernel. */
 export const dualBackend: Backend<DualData> = {
-  programs: [kernels, dual],
+  programs: [kernels, matrix, dual],
   pack,
   nanoseconds,
 

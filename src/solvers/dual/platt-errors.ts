@@ -104,7 +104,7 @@ export class ErrorCache {
   *catchUp(): Steps<void> {
     const { owing, owed, foldedRows, foldedAmounts } = this;
     const { sums, gram } = this.state;
-    const { wasm, nanoseconds } = gram.blocks;
+    const { nanoseconds } = gram.blocks;
     for (let spent = 0; owing.length > 0; spent += 4 * nanoseconds * owed.length) {
       if (spent > NANOSECONDS_A_STEP) {
         spent = 0;
@@ -117,7 +117,17 @@ export class ErrorCache {
         foldedAmounts[k] = owed[point];
         owed[point] = this.isOwing[point] = 0;
       }
-      wasm.foldRows(0, 0, owed.length, 0, 8, foldedRows.byteOffset, count, foldedAmounts.byteOffset, sums.byteOffset);
+      gram.wasm.foldRows(
+        0,
+        0,
+        owed.length,
+        0,
+        8,
+        foldedRows.byteOffset,
+        count,
+        foldedAmounts.byteOffset,
+        sums.byteOffset,
+      );
     }
   }
 

@@ -1,6 +1,31 @@
 // Passes over rows of kernel values that are in memory already. A value is 4 or 8 bytes.
-import { Bytes, Doubles, Ids, idAt, Pointers, pointerAt } from '../lanes';
-import { foldStored } from './fold';
+import { addPair, Bytes, Doubles, Ids, idAt, Pointers, pointerAt, storeStrip } from '../lanes';
+
+/** Folds stored rows, four at a time. The last is repeated with a coefficient of 0. */
+function foldStored<T>(from: i32, to: i32, rows: Pointers, coefficients: Doubles, count: i32, sums: Doubles): void {
+  const zero = i32x4.splat(0);
+  const end: usize = to * sizeof<T>();
+  for (let row = 0; row < count; row += 4, coefficients += 32) {
+    const k0 = pointerAt(rows, row);
+    const k1 = pointerAt(rows, min(row + 1, count - 1));
+    const k2 = pointerAt(rows, min(row + 2, count - 1));
+    const k3 = pointerAt(rows, min(row + 3, count - 1));
+    const c0 = v128.load64_splat(coefficients);
+    const c1 = row + 1 < count ? v128.load64_splat(coefficients, 8) : zero;
+    const c2 = row + 2 < count ? v128.load64_splat(coefficients, 16) : zero;
+    const c3 = row + 3 < count ? v128.load64_splat(coefficients, 24) : zero;
+    let sum = sums + (from << 3);
+    for (let at: usize = from * sizeof<T>(); at < end; at += 4 * sizeof<T>(), sum += 32) {
+      const s0 = addPair<T>(addPair<T>(v128.load(sum), c0, k0 + at, 0), c1, k1 + at, 0);
+      const s1 = addPair<T>(addPair<T>(v128.load(sum, 16), c0, k0 + at, 1), c1, k1 + at, 1);
+      storeStrip(
+        sum,
+        addPair<T>(addPair<T>(s0, c2, k2 + at, 0), c3, k3 + at, 0),
+        addPair<T>(addPair<T>(s1, c2, k2 + at, 1), c3, k3 + at, 1),
+      );
+    }
+  }
+}
 
 /** sums[p] += Σ coefficients[r] stored[r][p]. */
 export function foldRows(
