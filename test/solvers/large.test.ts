@@ -1,0 +1,123 @@
+// Problems large enough for each of the solver's levers, judged in float64 by code that shares nothing with it.
+import { describe, expect, it } from 'vitest';
+import { Random } from '../../src/core/random.ts';
+import { runLocally } from '../../src/solvers/run.ts';
+import { judgeFit } from '../support/kkt.ts';
+import { toDense, toSparse } from '../support/problems.ts';
+
+function draw(seed, rows, columns, value, target) {
+  const random = new Random(seed);
+  const x = Array.from({ length: rows }, () => Array.from({ length: columns }, (_, column) => value(random, column)));
+  return { x, y: Float64Array.from(x, (row) => target(row, random)) };
+}
+
+const normal = (random) => random.normal();
+const ring =
+  (noise) =>
+  ([a, b], random) =>
+    Number(a * a + b * b + noise * random.normal() > 2);
+const wave = ([a, b], random) => Math.sin(2 * a) + b / 2 + random.normal() / 20;
+const rbf = (gamma) => ({ type: 'rbf', gamma });
+const cost = (value) => ({ type: 'c-svc', cost: value });
+
+const CASES = {
+  'tiers and screening': { ...draw(1, 12_000, 6, normal, ring(0.1)), kernel: rbf(0.3), formulation: cost(10) },
+  'working sets': { ...draw(2, 5000, 10, normal, ring(3)), kernel: rbf(0.2), formulation: cost(2) },
+  'equal rows of integers': {
+    ...draw(
+      3,
+      9000,
+      24,
+      (random) => Number(random.below(5) === 0),
+      (row, random) => Number(row[0] + row[1] + row[2] + random.normal() / 3 > 0.9),
+    ),
+    kernel: rbf(0.1),
+    formulation: cost(4),
+  },
+  'a narrow kernel': {
+    ...draw(
+      4,
+      9000,
+      2,
+      (random) => 100 + random.uniform(),
+      ([a, b]) => (Math.floor(6 * a) + Math.floor(6 * b)) % 2,
+    ),
+    kernel: rbf(600),
+    formulation: cost(30),
+  },
+  'rounded rows and mirrored values': {
+    ...draw(5, 4200, 136, (random, column) => random.normal() / (1 + column), ring(0.1)),
+    kernel: rbf(0.5),
+    formulation: cost(5),
+  },
+  'long sparse rows': {
+    ...draw(
+      6,
+      900,
+      2500,
+      (random) => (random.below(50) === 0 ? random.uniform() / 4 : 0),
+      (row) => Number(row.slice(0, 400).reduce((a, b) => a + b) > 1),
+    ),
+    form: toSparse,
+    kernel: rbf(0.5),
+    formulation: cost(8),
+  },
+  'refinement in float64': { ...draw(7, 4500, 5, normal, ring(0.3)), kernel: rbf(0.1), formulation: cost(3000) },
+  'a rise to float64': { ...draw(8, 600, 2, normal, ring(1)), kernel: rbf(0.001), formulation: cost(1e7) },
+  'a polynomial': {
+    ...draw(9, 6000, 4, normal, ring(0.1)),
+    kernel: { type: 'polynomial', gamma: 0.5, coef0: 1, degree: 3 },
+    formulation: cost(1),
+  },
+  'nu-SVC': { ...draw(10, 7000, 4, normal, ring(0.2)), kernel: rbf(0.3), formulation: { type: 'nu-svc', nu: 0.1 } },
+  'epsilon-SVR': {
+    ...draw(11, 5000, 3, normal, wave),
+    kernel: rbf(0.5),
+    formulation: { type: 'epsilon-svr', cost: 5, epsilon: 0.1 },
+  },
+  'nu-SVR': { ...draw(12, 4000, 3, normal, wave), kernel: rbf(0.5), formulation: { type: 'nu-svr', cost: 2, nu: 0.2 } },
+  'one class': { ...draw(13, 7000, 3, normal, () => 0), kernel: rbf(0.5), formulation: { type: 'one-class', nu: 0.1 } },
+  'nearly all outside': {
+    ...draw(14, 4200, 2, normal, () => 0),
+    kernel: rbf(0.5),
+    formulation: { type: 'one-class', nu: 0.95 },
+  },
+};
+
+describe.each(Object.entries(CASES))('%s', (_, { x: rows, y, kernel, formulation, form = toDense }) => {
+  const x = form(rows);
+  const positive = formulation.type.endsWith('svc') ? 1 : undefined;
+  const solve = async (options, fits = [{}]) => {
+    const task = {
+      kernel,
+      solver: { type: 'smo' },
+      tolerance: 1e-3,
+      seed: 0,
+      fits: fits.map((fit) => ({ formulation, positive, ...fit })),
+    };
+    return (await runLocally({ x, y, tasks: [task] }, options))[0];
+  };
+  const expectOptimal = (fit, weights) => {
+    const verdict = judgeFit({ x, y, formulation, weights }, kernel, fit);
+    expect(fit.stop).toBe('converged');
+    expect(verdict.gap).toBeLessThan(0.002);
+    expect(verdict.biasError).toBeLessThan(0.003);
+    expect(verdict.infeasibility).toBeLessThan(1e-9);
+    expect(Math.abs(fit.objective / verdict.objective - 1)).toBeLessThan(1e-5);
+  };
+
+  it('is solved exactly, with the same bits on any threads and in any memory', async () => {
+    const [fit] = await solve({ threads: 3 });
+    expectOptimal(fit);
+    expect(await solve({ threads: 1, memory: 2 ** 20 })).toEqual([fit]);
+  });
+
+  it('is solved exactly from an earlier fit, with rows held out', async () => {
+    const heldOut = Int32Array.from(rows.keys()).filter((row) => row % 5 === 0);
+    const [, fold] = await solve({}, [{ discard: true }, { start: 0, heldOut }]);
+    expectOptimal(
+      fold,
+      rows.map((_, row) => Number(row % 5 !== 0)),
+    );
+  });
+});
