@@ -1,9 +1,10 @@
 import { type Control, isPast } from '../../core/steps.ts';
+import type { Label } from '../../model/model-data.ts';
 import { lead } from '../metrics/choice.ts';
 import { lowerIsBetter, type Metric } from '../metrics/types.ts';
 import { inTurn, partOf } from '../progress.ts';
 import type { Point, Trial } from '../results.ts';
-import { mean } from '../statistics.ts';
+import { countsOf, mean, sum } from '../statistics.ts';
 import { type Axis, defaultPoint, neighbours, openingPoints } from './axes.ts';
 import { combinations, nearestFirst } from './grid.ts';
 import type { Scoreboard } from './scoreboard.ts';
@@ -42,7 +43,8 @@ export async function climb(board: Scoreboard, axes: Axis[], control: Control): 
 
 /** Fits the trials heat by heat, and drops those that fall behind the best of them or the best so far. */
 async function race(board: Scoreboard, trials: Trial[], control: Control): Promise<void> {
-  const { count, foldOfRow } = board.study.folds;
+  const { count } = board.study.folds;
+  const rows = effectiveRows(board.metric, board.study.truth.y ?? []);
   let [running, fitted] = [trials, 0];
   await inTurn(HEATS, control, async ({ share, errors }, own) => {
     const end = Math.ceil(share * count);
@@ -53,10 +55,17 @@ async function race(board: Scoreboard, trials: Trial[], control: Control): Promi
     const soFar = ({ foldScores }: Trial): number => mean(foldScores.slice(0, end));
     const scores = [...running, ...board.ranking().slice(0, 1)].map(soFar).filter(Number.isFinite);
     const best = lowerIsBetter(board.metric) ? Math.min(...scores) : Math.max(...scores);
-    const margin = errors * standardError(board.metric, best, (foldOfRow.length * end) / count);
+    const margin = errors * standardError(board.metric, best, (rows * end) / count);
     for (const trial of running) if (lead(board.metric, best, soFar(trial)) > margin) board.drop(trial);
     running = running.filter(({ status }) => status !== 'dropped');
   });
+}
+
+/** A metric that weighs the classes alike is only as sure as its rare classes are large: k² / Σ 1/nₖ rows' worth. */
+function effectiveRows(metric: Metric, y: ArrayLike<Label>): number {
+  if (metric === 'accuracy' || metric === 'r2' || lowerIsBetter(metric)) return y.length;
+  const sizes = [...countsOf(Array.from(y)).values()];
+  return sizes.length ** 2 / sum(sizes.map((size) => 1 / size));
 }
 
 /** Roughly the standard error of a score on that many rows: errors count as a Poisson number, losses as a mean. */

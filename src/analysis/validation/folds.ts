@@ -8,6 +8,7 @@ import { invalidData, quote } from '../../data/messages.ts';
 import { shuffledGroups } from '../../data/split.ts';
 import { cellAt, isTable } from '../../data/table.ts';
 import { findColumn, withoutColumns } from '../../data/target.ts';
+import { countsOf } from '../statistics.ts';
 
 export interface FoldOptions {
   /** How many: 5 by default. Each has its share of every class. */
@@ -117,9 +118,7 @@ function takeGroups(dataset: Dataset, groups: ArrayLike<Label> | string): { keys
 
 /** Says which classes cannot be in every fold. */
 export function rareClassWarnings(labels: Iterable<Label>, folds: number): string[] {
-  const counts = new Map<Label, number>();
-  for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + 1);
-  const rare = [...counts].filter(([, count]) => count < folds).map(([label]) => label);
+  const rare = [...countsOf(labels)].filter(([, count]) => count < folds).map(([label]) => label);
   if (rare.length === 0) return [];
   const subject = rare.length === 1 ? `Class ${quote(rare[0])} has` : `The classes ${some(rare.map(quote))} have`;
   return [
