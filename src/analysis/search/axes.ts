@@ -56,7 +56,7 @@ export function openingPoints(axes: Axis[]): Point[] {
   return opening.flatMap((place) => moved(axes, place, { cost: Math.max(0, centre - (place.gamma ?? 0)) }));
 }
 
-/** The nearest point on the axes, and those a step from it along an axis or that diagonal. */
+/** The nearest point on the axes, and those a step from it along gamma, cost, nu or that diagonal. */
 export function neighbours(point: Point, axes: Axis[]): Point[] {
   const nearest = axes.map(({ name, values }) => {
     const distances = values.map((value) => distance({ [name]: value }, point));
@@ -64,9 +64,16 @@ export function neighbours(point: Point, axes: Axis[]): Point[] {
   });
   const moves = [-1, 1].flatMap((step) => [
     { gamma: step, cost: -step },
-    ...axes.map(({ name }) => ({ [name]: step })),
+    { gamma: step },
+    { cost: step },
+    { nu: step },
   ]);
   return [{}, ...moves].flatMap((move) => moved(axes, Object.fromEntries(nearest), move));
+}
+
+/** Epsilon hardly moves the best cost and gamma, so it is tried at the best point alone. */
+export function otherTubes(point: Point, axes: Axis[]): Point[] {
+  return axes.find(({ name }) => name === 'epsilon')?.values.map((epsilon) => ({ ...point, epsilon })) ?? [];
 }
 
 /** The point at a position on each axis plus a move, or none if that is off an axis. */

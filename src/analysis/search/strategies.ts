@@ -5,7 +5,7 @@ import { lowerIsBetter, type Metric } from '../metrics/types.ts';
 import { inTurn, partOf } from '../progress.ts';
 import type { Point, Trial } from '../results.ts';
 import { countsOf, mean, sum } from '../statistics.ts';
-import { type Axis, defaultPoint, neighbours, openingPoints } from './axes.ts';
+import { type Axis, defaultPoint, neighbours, openingPoints, otherTubes } from './axes.ts';
 import { combinations, nearestFirst } from './grid.ts';
 import type { Scoreboard } from './scoreboard.ts';
 
@@ -27,17 +27,21 @@ export async function searchGrid(board: Scoreboard, points: Point[], control: Co
   );
 }
 
-/** Scores the defaults, then the opening points, then the neighbours of the best points until all of those are tried. */
+/** Scores the defaults, the opening points, and then the neighbours of the best points until all of those are tried. */
 export async function climb(board: Scoreboard, axes: Axis[], control: Control): Promise<void> {
   const defaults = defaultPoint(board.study);
   const start = combinations(Object.fromEntries(axes.map(({ name }) => [name, [defaults[name]]])));
   await searchGrid(board, start, { ...control, onProgress: partOf(control.onProgress, 0, 0.05) });
   let trials = board.enter(openingPoints(axes));
+  let isLast = false;
   for (let done = 0.05; trials.length > 0 && !isPast(control.deadline); done += ROUND_SHARE * (1 - done)) {
     const onProgress = partOf(control.onProgress, done, done + ROUND_SHARE * (1 - done));
     await inBatches(board, trials, { ...control, onProgress }, (batch, own) => race(board, batch, own));
     const leaders = board.ranking().slice(0, LEADERS);
+    if (isLast || leaders.length === 0) return;
     trials = board.enter(leaders.flatMap(({ parameters }) => neighbours(parameters, axes)));
+    isLast = trials.length === 0;
+    if (isLast) trials = board.enter(otherTubes(leaders[0].parameters, axes));
   }
 }
 
