@@ -85,9 +85,10 @@ export class Pool {
     const letter: Letter = {
       thread: number,
       mailbox: helper.mailbox,
-      memory: heap.memory,
       programs: programs.slice(helper.programsSent),
       request,
+      // Last, since Bun mixes up the repeated objects that follow a memory in a message.
+      memory: heap.memory,
     };
     helper.programsSent = programs.length;
     board.addMail(helper.mailbox, 1);

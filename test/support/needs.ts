@@ -8,6 +8,8 @@ const onPath = (program: string) => (process.env.PATH ?? '').split(delimiter).ma
 const PLACES = {
   chromium: onPath('chromium'),
   'redis-server': onPath('redis-server'),
+  bun: onPath('bun'),
+  deno: onPath('deno'),
   'svm-grid': onPath('svm-grid'),
   /** The folder of LIBSVM 3.37's programs. Debian's 3.24, which may be on the PATH, lacks one-class probabilities. */
   libsvm: [process.env.LIBSVM_BIN ?? join(homedir(), '.cache/maxmargin/libsvm/bin')],
