@@ -63,7 +63,7 @@ async function openFile(file: File): Promise<string> {
   choices.replaceChildren(...names.map((name) => new Option(name, name, false, name === data.target)));
   target.disabled = names.length === 0;
   start.disabled = false;
-  return `${file.name} has ${count(data.y.length, 'row')}. Choose the column to predict, then train.`;
+  return `Read ${file.name}. ${target.disabled ? 'Now train.' : 'Choose the column to predict, then train.'}`;
 }
 
 async function trainOnFile(file: File, signal: AbortSignal): Promise<string> {

@@ -25,10 +25,10 @@ header p, footer, .hint { margin: 4px 0 0; color: var(--faint); }
 footer, .hint { font-size: 13px; }
 footer { margin-top: 24px; }
 
-.cards { display: flex; flex-wrap: wrap; gap: 16px; margin-top: 20px; }
-.card { flex: 1 1 40%; min-width: min(100%, 340px); padding: 16px 18px; }
+.cards { display: grid; grid: auto-flow dense / repeat(auto-fit, minmax(min(100%, 360px), 1fr)); gap: 16px; margin-top: 20px; }
+.card { min-width: 0; padding: 16px 18px; }
 .card, .figures div { background: var(--card); border: 1px solid var(--line); border-radius: 10px; }
-.card.wide, .figures, .warnings { flex-basis: 100%; }
+.card.wide, .figures, .warnings { grid-column: 1 / -1; }
 .card > svg { margin: 10px auto 0; overflow: visible; }
 
 .figures { display: flex; flex-wrap: wrap; gap: 12px; margin: 0; }

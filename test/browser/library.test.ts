@@ -83,6 +83,14 @@ describe.skipIf(!chromium)('in Chromium', () => {
     test('reports progress, is cancelled, keeps a time limit, and then trains again', async () => {
       const page = await open(url);
       const found = await page.evaluate(async () => {
+        // The page stops waiting at once, so only a worker's own answer shows that it has stopped too.
+        const stopped = Promise.withResolvers();
+        globalThis.Worker = class extends Worker {
+          constructor(url) {
+            super(url);
+            this.addEventListener('message', ({ data }) => data.error?.code === 'aborted' && stopped.resolve());
+          }
+        };
         const endless = [
           mm.generateSamples('blobs', { rows: 30_000, features: 10, noise: 9 }),
           { cost: 1e4, threads: 2 },
@@ -92,6 +100,7 @@ describe.skipIf(!chromium)('in Chromium', () => {
         const cancelled = await mm
           .trainClassifier(endless[0], { ...endless[1], signal: controller.signal, onProgress })
           .catch((error) => error);
+        await stopped.promise;
         const limited = await mm.trainClassifier(endless[0], { ...endless[1], timeLimit: 0.3 });
         const fractions = [];
         const model = await mm.trainClassifier(mm.generateSamples('blobs', { rows: 2000, noise: 3 }), {

@@ -24,7 +24,7 @@ export function matrixChart(rows: Axis, columns: Axis, cells: Cell[], width = 50
   const cellHeight = Math.max(16, Math.min(110, cellWidth, 270 / rows.names.length));
   const slanted = widthOf(columns.names) > cellWidth;
   const marginBottom = (slanted ? 0.7 * widthOf(columns.names) : 8) + (columns.label ? 38 : 16);
-  const fontSize = Math.min(15, cellHeight - 5, (9.5 * cellWidth) / widthOf(cells.map(({ text }) => text)));
+  const fontSize = Math.min(15, 0.35 * cellHeight + 4, (9.5 * cellWidth) / widthOf(cells.map(({ text }) => text)));
   const place = { x: 'column', y: 'row', rx: 3 };
   return {
     width,
