@@ -1,8 +1,9 @@
 // Newton's method on the free variables of a working set, for when SMO crawls along a narrow valley.
 // With K = L Lᵀ, the best direction is L⁻ᵀ z, where z is L⁻¹ descent less its part along L⁻¹ a for each constraint
 // a·direction = 0. The equalities are such constraints, and each variable that reaches a bound adds one.
+
+import { addScaled, dot, factorise, rowOf, solveLower, solveUpper } from '../algebra';
 import { Bytes, Doubles, doubleAt, Ids, idAt, pointerAt, setDouble, setId } from '../lanes';
-import { addScaled, dot, factorise, rowOf, solveLower, solveUpper } from './cholesky';
 import { arrayOf, DESCENT, groupOf, place, setValue, valueAt, WorkingSet } from './working-set';
 
 /** Lies at the start of the work memory, which holds 8 × (2 × free² + 8 × the set's size + 64) bytes. */

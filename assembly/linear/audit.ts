@@ -1,9 +1,6 @@
-import { addProduct, Doubles, setDouble, skip, sumOfLanes } from './arrays';
+import { Doubles, largestLane, setDouble, sumOfLanes } from '../lanes';
+import { addProduct, skip } from './arrays';
 import { Terms } from './terms';
-
-function largerLane(pair: v128): f64 {
-  return max(f64x2.extract_lane(pair, 0), f64x2.extract_lane(pair, 1));
-}
 
 function keepLarger(most: v128, values: v128, mask: v128): v128 {
   return f64x2.pmax(most, v128.bitselect(values, most, mask));
@@ -66,16 +63,16 @@ export function audit(
     bounded = f64x2.add(bounded, v128.andnot(f64x2.splat(1), mayGrow));
   }
   const place = skip(out, 12 * (from / chunk));
-  setDouble(place, 0, largerLane(floor));
-  setDouble(place, 1, -largerLane(negatedCeiling));
-  setDouble(place, 2, sumOfLanes(loss));
-  setDouble(place, 3, sumOfLanes(dual));
-  setDouble(place, 4, sumOfLanes(mass));
-  setDouble(place, 5, sumOfLanes(right));
-  setDouble(place, 6, sumOfLanes(total));
-  setDouble(place, 7, sumOfLanes(spread));
-  setDouble(place, 8, sumOfLanes(pull));
-  setDouble(place, 9, sumOfLanes(signed));
-  setDouble(place, 10, sumOfLanes(net));
-  setDouble(place, 11, sumOfLanes(bounded));
+  setDouble(place, 0, largestLane<f64>(floor));
+  setDouble(place, 1, -largestLane<f64>(negatedCeiling));
+  setDouble(place, 2, sumOfLanes<f64>(loss));
+  setDouble(place, 3, sumOfLanes<f64>(dual));
+  setDouble(place, 4, sumOfLanes<f64>(mass));
+  setDouble(place, 5, sumOfLanes<f64>(right));
+  setDouble(place, 6, sumOfLanes<f64>(total));
+  setDouble(place, 7, sumOfLanes<f64>(spread));
+  setDouble(place, 8, sumOfLanes<f64>(pull));
+  setDouble(place, 9, sumOfLanes<f64>(signed));
+  setDouble(place, 10, sumOfLanes<f64>(net));
+  setDouble(place, 11, sumOfLanes<f64>(bounded));
 }

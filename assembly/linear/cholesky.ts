@@ -1,5 +1,7 @@
-// A = L Lᵀ, in place in the lower triangle of a `width` × `width` matrix. The width is a multiple of 4.
-import { addProduct, addScaled, Doubles, dot, doubleAt, setDouble, skip, sumOfLanes } from './arrays';
+// A = L Lᵀ in blocks, for threads, with L stored as in ../algebra.ts. The width is a multiple of 4.
+import { dot, solveLower, solveUpper } from '../algebra';
+import { Doubles, doubleAt, setDouble, sumOfLanes } from '../lanes';
+import { addProduct, skip } from './arrays';
 
 /** A pivot this far below its diagonal entry is rounding noise. */
 const LEAST_PIVOT = 1e-14;
@@ -44,11 +46,11 @@ function eliminateFour(line0: Doubles, width: i32, pivot: Doubles, column: i32):
     sum3 = addProduct(sum3, pair, v128.load(line3 + at));
   }
   const odd = column & 1 ? load<f64>(pivot + at) : 0;
-  const inverse = 1 / doubleAt(pivot, column);
-  setDouble(line0, column, (doubleAt(line0, column) - sumOfLanes(sum0) - odd * load<f64>(line0 + at)) * inverse);
-  setDouble(line1, column, (doubleAt(line1, column) - sumOfLanes(sum1) - odd * load<f64>(line1 + at)) * inverse);
-  setDouble(line2, column, (doubleAt(line2, column) - sumOfLanes(sum2) - odd * load<f64>(line2 + at)) * inverse);
-  setDouble(line3, column, (doubleAt(line3, column) - sumOfLanes(sum3) - odd * load<f64>(line3 + at)) * inverse);
+  const inverse = doubleAt(pivot, column);
+  setDouble(line0, column, (doubleAt(line0, column) - sumOfLanes<f64>(sum0) - odd * load<f64>(line0 + at)) * inverse);
+  setDouble(line1, column, (doubleAt(line1, column) - sumOfLanes<f64>(sum1) - odd * load<f64>(line1 + at)) * inverse);
+  setDouble(line2, column, (doubleAt(line2, column) - sumOfLanes<f64>(sum2) - odd * load<f64>(line2 + at)) * inverse);
+  setDouble(line3, column, (doubleAt(line3, column) - sumOfLanes<f64>(sum3) - odd * load<f64>(line3 + at)) * inverse);
 }
 
 /** The 4 × 4 block on the diagonal. */
@@ -58,29 +60,14 @@ function eliminateCorner(matrix: Doubles, width: i32, top: i32): void {
     for (let column = top; column <= row; column++) {
       const pivot = skip(matrix, column * width);
       const entry = doubleAt(line, column);
-      const rest = entry - anyDot(line, pivot, column);
-      setDouble(line, column, column < row ? rest / doubleAt(pivot, column) : sqrt(max(rest, LEAST_PIVOT * entry)));
+      const rest = entry - dot(line, pivot, column);
+      setDouble(line, column, column < row ? rest * doubleAt(pivot, column) : 1 / sqrt(max(rest, LEAST_PIVOT * entry)));
     }
   }
 }
 
-function anyDot(a: Doubles, b: Doubles, length: i32): f64 {
-  let sum = dot(a, b, length & ~3);
-  for (let k = length & ~3; k < length; k++) sum += doubleAt(a, k) * doubleAt(b, k);
-  return sum;
-}
-
 /** vector ← (L Lᵀ)⁻¹ vector. */
 export function substitute(matrix: Doubles, width: i32, vector: Doubles): void {
-  for (let row = 0; row < width; row++) {
-    const line = skip(matrix, row * width);
-    setDouble(vector, row, (doubleAt(vector, row) - anyDot(line, vector, row)) / doubleAt(line, row));
-  }
-  for (let row = width - 1; row >= 0; row--) {
-    const line = skip(matrix, row * width);
-    const value = doubleAt(vector, row) / doubleAt(line, row);
-    setDouble(vector, row, value);
-    addScaled(vector, -value, line, row & ~3);
-    for (let k = row & ~3; k < row; k++) setDouble(vector, k, doubleAt(vector, k) - value * doubleAt(line, k));
-  }
+  solveLower(matrix, width, vector, 0, width);
+  solveUpper(matrix, width, vector);
 }

@@ -1,4 +1,4 @@
-import { Doubles, doubleAt, integerAt, setDouble, setInteger } from './arrays';
+import { Doubles, doubleAt, idAt, setDouble, setId } from '../lanes';
 import { addRow, Rows, rowDot } from './rows';
 import { Terms } from './terms';
 
@@ -42,10 +42,10 @@ export function sweep(
   for (; budget > 0 && visited < active; budget--) {
     random = (random * 48271) % 2147483647;
     const drawn = visited + <i32>((random * <u64>(active - visited)) >> 31);
-    const term = integerAt(order, drawn);
-    setInteger(order, drawn, integerAt(order, visited));
-    if (visit(state, x, terms, term, weights, norms, biasAt)) setInteger(order, visited++, term);
-    else setInteger(order, visited, integerAt(order, --active));
+    const term = idAt(order, drawn);
+    setId(order, drawn, idAt(order, visited));
+    if (visit(state, x, terms, term, weights, norms, biasAt)) setId(order, visited++, term);
+    else setId(order, visited, idAt(order, --active));
   }
   state.random = <f64>random;
   state.active = active;
@@ -54,7 +54,7 @@ export function sweep(
 
 /** Sets one share to its best value, and says whether the term stays in play. */
 function visit(state: Descent, x: Rows, terms: Terms, term: i32, weights: Doubles, norms: Doubles, biasAt: i32): bool {
-  const row = integerAt(terms.rows, term);
+  const row = idAt(terms.rows, term);
   const cost = doubleAt(terms.costs, term);
   const share = doubleAt(terms.shares, term);
   const side = copysign(1.0, cost);
@@ -80,7 +80,7 @@ export function listInPlay(terms: Terms, top: f64, near: f64): i32 {
   for (let k = 0; k < terms.count; k++) {
     const slack = copysign(1.0, doubleAt(terms.costs, k)) * doubleAt(terms.residuals, k);
     const share = doubleAt(terms.shares, k);
-    setInteger(terms.list, listed, k);
+    setId(terms.list, listed, k);
     listed += (i32(share > 0) | i32(slack >= -near)) & (i32(share < top) | i32(slack <= near));
   }
   return listed;
@@ -106,7 +106,7 @@ export function useRoom(terms: Terms, top: f64, rate: f64): i32 {
     const share = doubleAt(terms.shares, k);
     const change = copysign(1.0, cost) * rate * roomOf(share, top);
     setDouble(terms.shares, k, share + change);
-    setInteger(terms.list, listed, integerAt(terms.rows, k));
+    setId(terms.list, listed, idAt(terms.rows, k));
     setDouble(terms.moves, listed, cost * change);
     listed += i32(change != 0);
   }
@@ -116,6 +116,6 @@ export function useRoom(terms: Terms, top: f64, rate: f64): i32 {
 /** Σ ‖x‖² over the terms. */
 export function totalNorm(terms: Terms, norms: Doubles): f64 {
   let total: f64 = 0;
-  for (let k = 0; k < terms.count; k++) total += doubleAt(norms, integerAt(terms.rows, k));
+  for (let k = 0; k < terms.count; k++) total += doubleAt(norms, idAt(terms.rows, k));
   return total;
 }

@@ -1,5 +1,6 @@
 // Sums of weighted outer products. A Gram matrix is `width` × `width`, row after row; only its lower triangle counts.
-import { addProduct, addTo, Doubles, doubleAt, Integers, integerAt, skip } from './arrays';
+import { Doubles, doubleAt, Ids, idAt } from '../lanes';
+import { addProduct, addTo, skip } from './arrays';
 import { denseRow, placeOf, Rows, valuesFrom } from './rows';
 
 /** Rows to a panel. A panel is strips of 4 columns; each strip holds those columns of every row in turn. */
@@ -11,7 +12,7 @@ export function addOuterProducts(
   from: i32,
   to: i32,
   x: Rows,
-  list: Integers,
+  list: Ids,
   weights: Doubles,
   lanes: Doubles,
   chunk: i32,
@@ -21,7 +22,7 @@ export function addOuterProducts(
   const width = x.width;
   const gram = skip(lanes, (from / chunk) * width * width);
   if (x.offsets) {
-    for (let k = from; k < to; k++) addSparseProduct(x, integerAt(list, k), sign * doubleAt(weights, k), gram);
+    for (let k = from; k < to; k++) addSparseProduct(x, idAt(list, k), sign * doubleAt(weights, k), gram);
     return;
   }
   const panel = skip(panels, thread * DEPTH * width);
@@ -34,14 +35,14 @@ export function addOuterProducts(
 
 /** Two lines of the matrix at a time, so that each entry is loaded half as often. */
 function addSparseProduct(x: Rows, row: i32, weight: f64, gram: Doubles): void {
-  const first = integerAt(x.offsets, row);
+  const first = idAt(x.offsets, row);
   const places = placeOf(x, first);
   const values = valuesFrom(x, first);
   const width = <usize>x.width;
-  let last = integerAt(x.offsets, row + 1) - first - 1;
+  let last = idAt(x.offsets, row + 1) - first - 1;
   for (; last > 0; last -= 2) {
-    const lower = gram + integerAt(places, last) * width;
-    const upper = gram + integerAt(places, last - 1) * width;
+    const lower = gram + idAt(places, last) * width;
+    const upper = gram + idAt(places, last - 1) * width;
     const lowerFactor = weight * doubleAt(values, last);
     const upperFactor = weight * doubleAt(values, last - 1);
     for (let place = places, value = values, end = skip(values, last); value < end; place += 4, value += 8) {
@@ -50,7 +51,7 @@ function addSparseProduct(x: Rows, row: i32, weight: f64, gram: Doubles): void {
       addTo(lower + column, lowerFactor * entry);
       addTo(upper + column, upperFactor * entry);
     }
-    addTo(lower + integerAt(places, last), lowerFactor * doubleAt(values, last));
+    addTo(lower + idAt(places, last), lowerFactor * doubleAt(values, last));
   }
   if (last == 0) addTo(gram + load<u32>(places) * (width + 1), weight * load<f64>(values) * load<f64>(values));
 }
@@ -61,14 +62,14 @@ export function fillPanel(
   from: i32,
   to: i32,
   x: Rows,
-  list: Integers,
+  list: Ids,
   weights: Doubles,
   panel: Doubles,
   depth: i32,
 ): void {
   for (let k = from; k < to; k++) {
     const root = f64x2.splat(sqrt(doubleAt(weights, k)));
-    let source = denseRow(x, integerAt(list, k));
+    let source = denseRow(x, idAt(list, k));
     let target = skip(panel, 4 * k);
     for (const end = skip(source, x.width); source < end; source += 32, target += (<usize>depth) << 5) {
       v128.store(target, f64x2.mul(root, v128.load(source)));

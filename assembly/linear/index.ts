@@ -1,4 +1,5 @@
-export { addScaled, dot, mergeLanes } from './arrays';
+export { dot } from '../algebra';
+export { addVector, mergeLanes } from './arrays';
 export { audit } from './audit';
 export { eliminate, substitute } from './cholesky';
 export { listInPlay, sweep, totalNorm, totalRoom, useRoom } from './descent';

@@ -1,9 +1,9 @@
 // Between a fit's rows and its terms.
-import { doubleAt, integerAt, setDouble, setInteger } from './arrays';
+import { doubleAt, idAt, setDouble, setId } from '../lanes';
 import { Terms } from './terms';
 
 export function numberRows(terms: Terms): void {
-  for (let k = 0; k < terms.count; k++) setInteger(terms.rows, k, k);
+  for (let k = 0; k < terms.count; k++) setId(terms.rows, k, k);
 }
 
 /** Turns classes in `targets` and row weights in `costs` into a term for each row. */
@@ -19,7 +19,7 @@ export function labelClasses(terms: Terms, positive: f64, cost: f64): void {
 export function labelTube(terms: Terms, epsilon: f64, cost: f64): void {
   for (let k = terms.count - 1; k >= 0; k--) {
     const side: f64 = k & 1 ? -1 : 1;
-    setInteger(terms.rows, k, integerAt(terms.rows, k >> 1));
+    setId(terms.rows, k, idAt(terms.rows, k >> 1));
     setDouble(terms.targets, k, doubleAt(terms.targets, k >> 1) - side * epsilon);
     setDouble(terms.costs, k, side * cost * doubleAt(terms.costs, k >> 1));
   }
@@ -30,10 +30,10 @@ export function listCoefficients(terms: Terms): i32 {
   let listed = 0;
   let sum: f64 = 0;
   for (let k = 0; k < terms.count; k++) {
-    const row = integerAt(terms.rows, k);
+    const row = idAt(terms.rows, k);
     sum += doubleAt(terms.costs, k) * doubleAt(terms.shares, k);
-    if (k + 1 < terms.count && integerAt(terms.rows, k + 1) == row) continue;
-    setInteger(terms.list, listed, row);
+    if (k + 1 < terms.count && idAt(terms.rows, k + 1) == row) continue;
+    setId(terms.list, listed, row);
     setDouble(terms.moves, listed, sum);
     listed += i32(sum != 0);
     sum = 0;

@@ -1,16 +1,6 @@
-import {
-  addProduct,
-  addScaled,
-  addTo,
-  Doubles,
-  dot,
-  doubleAt,
-  Integers,
-  integerAt,
-  setDouble,
-  skip,
-  sumOfLanes,
-} from './arrays';
+import { addScaled, dot } from '../algebra';
+import { Doubles, doubleAt, Ids, idAt, setDouble, sumOfLanes } from '../lanes';
+import { addProduct, addTo, skip } from './arrays';
 
 /** A matrix whose rows end in a 1, for the bias. Dense rows are then padded with zeros to `width`. */
 @unmanaged
@@ -19,9 +9,9 @@ export class Rows {
   width: i32;
   values: Doubles;
   /** Where each sparse row starts among the entries. 0 for a dense matrix. */
-  offsets: Integers;
+  offsets: Ids;
   /** 8 × the column of each entry: its place in a vector. */
-  places: Integers;
+  places: Ids;
   /** 0 when every entry is 1: all rows then share one run of values. Otherwise 1. */
   valueStep: i32;
 }
@@ -34,18 +24,18 @@ export function valuesFrom(x: Rows, entry: i32): Doubles {
   return skip(x.values, entry * x.valueStep);
 }
 
-export function placeOf(x: Rows, entry: i32): Integers {
+export function placeOf(x: Rows, entry: i32): Ids {
   return x.places + ((<usize>entry) << 2);
 }
 
 /** The vector's values at two neighbouring places. */
-function gather(vector: Doubles, places: Integers): v128 {
+function gather(vector: Doubles, places: Ids): v128 {
   return v128.load64_lane(vector + load<u32>(places, 4), v128.load64_zero(vector + load<u32>(places)), 1);
 }
 
 function sparseDot(x: Rows, row: i32, vector: Doubles): f64 {
-  const first = integerAt(x.offsets, row);
-  const end = placeOf(x, integerAt(x.offsets, row + 1));
+  const first = idAt(x.offsets, row);
+  const end = placeOf(x, idAt(x.offsets, row + 1));
   let place = placeOf(x, first);
   let value = valuesFrom(x, first);
   let low = f64x2.splat(0);
@@ -54,14 +44,14 @@ function sparseDot(x: Rows, row: i32, vector: Doubles): f64 {
     low = addProduct(low, v128.load(value), inline.always(gather(vector, place)));
     high = addProduct(high, v128.load(value, 16), inline.always(gather(vector, place + 8)));
   }
-  let sum = sumOfLanes(f64x2.add(low, high));
+  let sum = sumOfLanes<f64>(f64x2.add(low, high));
   for (; place < end; place += 4, value += 8) sum += load<f64>(value) * load<f64>(vector + load<u32>(place));
   return sum;
 }
 
 function sparseAdd(x: Rows, row: i32, factor: f64, sum: Doubles): void {
-  const first = integerAt(x.offsets, row);
-  const end = placeOf(x, integerAt(x.offsets, row + 1));
+  const first = idAt(x.offsets, row);
+  const end = placeOf(x, idAt(x.offsets, row + 1));
   let place = placeOf(x, first);
   let value = valuesFrom(x, first);
   for (; place + 12 < end; place += 16, value += 32) {
@@ -82,20 +72,12 @@ export function rowDot(x: Rows, row: i32, vector: Doubles): f64 {
 export function addRow(x: Rows, row: i32, factor: f64, sum: Doubles): void {
   const width = x.width;
   if (x.offsets) inline.always(sparseAdd(x, row, factor, sum));
-  else inline.always(addScaled(sum, factor, denseRow(x, row), width));
+  else inline.always(addScaled<f64>(sum, factor, denseRow(x, row), width));
 }
 
 /** out[k] = (row list[k]) · vector. */
-export function multiply(
-  _thread: i32,
-  from: i32,
-  to: i32,
-  x: Rows,
-  list: Integers,
-  vector: Doubles,
-  out: Doubles,
-): void {
-  for (let k = from; k < to; k++) setDouble(out, k, inline.always(rowDot(x, integerAt(list, k), vector)));
+export function multiply(_thread: i32, from: i32, to: i32, x: Rows, list: Ids, vector: Doubles, out: Doubles): void {
+  for (let k = from; k < to; k++) setDouble(out, k, inline.always(rowDot(x, idAt(list, k), vector)));
 }
 
 /**
@@ -107,7 +89,7 @@ export function accumulate(
   from: i32,
   to: i32,
   x: Rows,
-  list: Integers,
+  list: Ids,
   factors: Doubles,
   lanes: Doubles,
   chunk: i32,
@@ -115,7 +97,7 @@ export function accumulate(
 ): void {
   const sum = skip(lanes, (from / chunk) * x.width);
   for (let k = from; k < to; k++) {
-    const row = integerAt(list, k);
+    const row = idAt(list, k);
     const factor = probe ? doubleAt(factors, k) * inline.always(rowDot(x, row, probe)) : doubleAt(factors, k);
     inline.always(addRow(x, row, factor, sum));
   }
@@ -127,19 +109,19 @@ export function accumulateSquares(
   from: i32,
   to: i32,
   x: Rows,
-  list: Integers,
+  list: Ids,
   factors: Doubles,
   lanes: Doubles,
   chunk: i32,
 ): void {
   const sum = skip(lanes, (from / chunk) * x.width);
   for (let k = from; k < to; k++) {
-    const row = integerAt(list, k);
-    const first = x.offsets ? integerAt(x.offsets, row) : 0;
-    const length = x.offsets ? integerAt(x.offsets, row + 1) - first : x.width;
+    const row = idAt(list, k);
+    const first = x.offsets ? idAt(x.offsets, row) : 0;
+    const length = x.offsets ? idAt(x.offsets, row + 1) - first : x.width;
     const values = x.offsets ? valuesFrom(x, first) : denseRow(x, row);
     for (let entry = 0; entry < length; entry++) {
-      const at = x.offsets ? sum + integerAt(x.places, first + entry) : skip(sum, entry);
+      const at = x.offsets ? sum + idAt(x.places, first + entry) : skip(sum, entry);
       store<f64>(at, load<f64>(at) + doubleAt(factors, k) * doubleAt(values, entry) * doubleAt(values, entry));
     }
   }

@@ -1,4 +1,4 @@
-import { Doubles, doubleAt, integerAt, setDouble } from './arrays';
+import { Doubles, doubleAt, idAt, setDouble } from '../lanes';
 import { addRow, Rows, rowDot } from './rows';
 import { Terms } from './terms';
 
@@ -40,8 +40,8 @@ export function takeBatches(walk: Walk, x: Rows, terms: Terms, from: i32, to: i3
     const end = min(to, first + size);
     for (let k = 0; k <= walk.biasAt; k++) setDouble(walk.slope, k, 0);
     for (let at = first; at < end; at++) {
-      const term = integerAt(terms.list, at);
-      const row = integerAt(terms.rows, term);
+      const term = idAt(terms.list, at);
+      const row = idAt(terms.rows, term);
       const cost = doubleAt(terms.costs, term);
       if (cost * (doubleAt(terms.targets, term) - rowDot(x, row, walk.weights)) > 0) addRow(x, row, -cost, walk.slope);
     }

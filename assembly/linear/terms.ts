@@ -1,27 +1,17 @@
-import {
-  addProduct,
-  Bytes,
-  Doubles,
-  doubleAt,
-  Integers,
-  integerAt,
-  setDouble,
-  setInteger,
-  skip,
-  sumOfLanes,
-} from './arrays';
+import { Bytes, Doubles, doubleAt, Ids, idAt, largestLane, setDouble, setId, sumOfLanes } from '../lanes';
+import { addProduct, skip } from './arrays';
 
 /** The terms of a loss, as src/solvers/primal/terms.ts describes them. One more term, of cost 0, pads each array. */
 @unmanaged
 export class Terms {
   count: i32;
-  rows: Integers;
+  rows: Ids;
   costs: Doubles;
   targets: Doubles;
   residuals: Doubles;
   shares: Doubles;
   moves: Doubles;
-  list: Integers;
+  list: Ids;
 }
 
 /** 2³² over the golden ratio. Its multiples are evenly spread, and follow no period in the data. */
@@ -72,9 +62,9 @@ export function probeLine(
     reach = f64x2.pmax(reach, f64x2.abs(move));
   }
   const place = 3 * (from / chunk);
-  setDouble(out, place, sumOfLanes(rise));
-  setDouble(out, place + 1, sumOfLanes(curvature));
-  setDouble(out, place + 2, max(f64x2.extract_lane(reach, 0), f64x2.extract_lane(reach, 1)));
+  setDouble(out, place, sumOfLanes<f64>(rise));
+  setDouble(out, place + 1, sumOfLanes<f64>(curvature));
+  setDouble(out, place + 2, largestLane<f64>(reach));
 }
 
 /**
@@ -99,10 +89,10 @@ export function advance(terms: Terms, from: i32, to: i32, length: f64, stiffness
     const changed = i64x2.bitmask(f64x2.ne(fall, f64x2.splat(0)));
     v128.store(skip(residuals, k), residual);
     v128.store(skip(shares, k), share);
-    setInteger(list, listed, integerAt(rows, k));
+    setId(list, listed, idAt(rows, k));
     v128.store64_lane(skip(moves, listed), fall, 0);
     listed += changed & 1;
-    setInteger(list, listed, integerAt(rows, k + 1));
+    setId(list, listed, idAt(rows, k + 1));
     v128.store64_lane(skip(moves, listed), fall, 1);
     listed += changed >> 1;
   }
@@ -114,24 +104,16 @@ export function advance(terms: Terms, from: i32, to: i32, length: f64, stiffness
  * is 0. The rows of the terms that entered go to the front of `list`, and those that left go to its back, with their
  * costs' sizes at the same places in `moves`. `counts` holds how many entered, how many left and how many are curved.
  */
-export function listCurved(
-  terms: Terms,
-  from: i32,
-  to: i32,
-  top: f64,
-  rate: f64,
-  flags: Bytes,
-  counts: Integers,
-): void {
+export function listCurved(terms: Terms, from: i32, to: i32, top: f64, rate: f64, flags: Bytes, counts: Ids): void {
   const limit = <u32>(rate * u32.MAX_VALUE);
   const rows = terms.rows;
   const costs = terms.costs;
   const shares = terms.shares;
   const moves = terms.moves;
   const list = terms.list;
-  let front = integerAt(counts, 0);
-  let back = terms.count - 1 - integerAt(counts, 1);
-  let total = integerAt(counts, 2);
+  let front = idAt(counts, 0);
+  let back = terms.count - 1 - idAt(counts, 1);
+  let total = idAt(counts, 2);
   for (let k = from; k < to; k++) {
     const share = doubleAt(shares, k);
     const now = i32(share > 0) & i32(share < top) & i32(<u32>k * GOLDEN <= limit);
@@ -139,14 +121,14 @@ export function listCurved(
     if (now == (flags ? <i32>load<u8>(flags + k) : 0)) continue;
     if (flags) store<u8>(flags + k, now);
     const place = select(front, back, now);
-    setInteger(list, place, integerAt(rows, k));
+    setId(list, place, idAt(rows, k));
     setDouble(moves, place, abs(doubleAt(costs, k)));
     front += now;
     back -= 1 - now;
   }
-  setInteger(counts, 0, front);
-  setInteger(counts, 1, terms.count - 1 - back);
-  setInteger(counts, 2, total);
+  setId(counts, 0, front);
+  setId(counts, 1, terms.count - 1 - back);
+  setId(counts, 2, total);
 }
 
 /** Turns the decision values in `moves` into residuals. */
@@ -168,7 +150,7 @@ export function listNear(terms: Terms, middle: f64, distance: f64, watched: Byte
     const offset = doubleAt(terms.residuals, k) - copysign(middle, doubleAt(terms.costs, k));
     const flag = <i32>load<u8>(watched + k) | i32(abs(offset) < distance);
     store<u8>(watched + k, flag);
-    setInteger(terms.list, listed, k);
+    setId(terms.list, listed, k);
     listed += flag;
   }
   return listed;
@@ -177,8 +159,8 @@ export function listNear(terms: Terms, middle: f64, distance: f64, watched: Byte
 /** Fills `part` with the terms whose positions are in the list of `terms`. */
 export function copyListed(terms: Terms, part: Terms): void {
   for (let k = 0; k < part.count; k++) {
-    const term = integerAt(terms.list, k);
-    setInteger(part.rows, k, integerAt(terms.rows, term));
+    const term = idAt(terms.list, k);
+    setId(part.rows, k, idAt(terms.rows, term));
     setDouble(part.costs, k, doubleAt(terms.costs, term));
     setDouble(part.targets, k, doubleAt(terms.targets, term));
     setDouble(part.residuals, k, doubleAt(terms.residuals, term));
@@ -191,7 +173,7 @@ export function copySample(terms: Terms, part: Terms): void {
   const run = <f64>terms.count / part.count;
   for (let k = 0; k < part.count; k++) {
     const turn = <f64>(<u32>k * GOLDEN) / 4294967296.0;
-    setInteger(terms.list, k, <i32>((k + turn) * run));
+    setId(terms.list, k, <i32>((k + turn) * run));
   }
   copyListed(terms, part);
   for (let k = 0; k < part.count; k++) setDouble(part.costs, k, run * doubleAt(part.costs, k));

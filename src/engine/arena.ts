@@ -47,7 +47,8 @@ export class Arena {
   zeros<View>(Type: ArrayType<View>, length: number): View {
     const size = length * Type.BYTES_PER_ELEMENT;
     const start = this.bytes(size);
-    this.view(Uint8Array, start, size + 64).fill(0);
+    // Shared memory is filled an element at a time, so wide elements are faster.
+    this.view(Float64Array, start, Math.ceil(size / 8) + 8).fill(0);
     return this.view(Type, start, length);
   }
 

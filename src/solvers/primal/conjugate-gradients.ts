@@ -53,7 +53,6 @@ export class ConjugateGradients {
       if (!(length > 0 && length < Infinity)) return;
       addScaled(shop, step, length, direction);
       addScaled(shop, residual, -length, image);
-      if (yield) return;
     }
   }
 }

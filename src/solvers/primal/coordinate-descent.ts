@@ -41,12 +41,18 @@ export class CoordinateDescent {
   private readonly problem: Problem;
   private readonly state: Float64Array;
   private visits = 0;
+  /** The gap at the last check, and the spread in a sweep at which the fit may be done. */
+  private checkedGap = 0;
+  private finalSpread: number;
+  /** Doubles with each check that finds no gain, and keeps more terms in play. */
+  private caution = 1;
 
   constructor(problem: Problem, seed: number) {
     const { design, terms, loss, scale, shop } = problem;
     const byNorms = (PENALTY * shop.wasm.totalNorm(terms.pointer, design.x.norms)) / terms.count;
     const byCosts = (LEAST_PENALTY * scale * terms.count) / auditTerms(terms, loss, shop).totalCost;
     this.problem = problem;
+    this.finalSpread = 1.5 * problem.monitor.tolerance;
     this.state = shop.arena.zeros(Float64Array, 11);
     this.state.set([
       loss.softness,
@@ -63,28 +69,27 @@ export class CoordinateDescent {
     const { problem, state } = this;
     const { design, terms, weights, monitor } = problem;
     yield* this.start();
-    for (
-      let goal = 0, finalGoal = 1.5 * monitor.tolerance;
-      !monitor.stop && this.visits * visitNanoseconds(design.x) < nanoseconds;
-    ) {
+    while (!monitor.stop && this.visits * visitNanoseconds(design.x) < nanoseconds) {
       yield* this.sweep();
       const correction = state[Field.penalty] * state[Field.imbalance];
       const spread = state[Field.highest] - state[Field.lowest];
-      let gap = spread + Math.abs(correction);
       weights[design.biasAt] += correction;
       this.visits += Math.max(state[Field.active], terms.count / 8);
       monitor.count();
-      goal ||= gap / FALL_BETWEEN_CHECKS;
-      if (spread <= Math.max(goal, finalGoal)) {
-        if (spread <= finalGoal) finalGoal = Math.max(0.7 * finalGoal, monitor.tolerance / 10);
-        gap = yield* this.check();
-        goal = gap / FALL_BETWEEN_CHECKS;
-      }
-      state[Field.patience] = PATIENCE * gap;
-      if (monitor.iterations > QUICK_SWEEPS) state[Field.calm] = CALM * gap;
+      const gap = this.isDue(spread) ? yield* this.check() : spread + Math.abs(correction);
+      state[Field.patience] = PATIENCE * this.caution * (gap + monitor.tolerance);
+      if (monitor.iterations > QUICK_SWEEPS) state[Field.calm] = (CALM / this.caution) * gap;
       yield* recordHistory(problem);
       yield* monitor.pause(gap);
     }
+  }
+
+  /** Whether the terms in play are so near their optimum that all should be judged. */
+  private isDue(spread: number): boolean {
+    this.checkedGap ||= spread;
+    if (spread > this.finalSpread) return spread <= this.checkedGap / FALL_BETWEEN_CHECKS;
+    this.finalSpread = Math.max(0.7 * this.finalSpread, this.problem.monitor.tolerance / 3);
+    return true;
   }
 
   /** Makes the weights those of the shares, and puts all terms in play. */
@@ -121,8 +126,14 @@ export class CoordinateDescent {
       weights[design.biasAt] += jump;
       terms.shiftResiduals(-jump);
     }
-    this.state[Field.active] = shop.wasm.listInPlay(terms.pointer, loss.top, 0.3 * gap + monitor.tolerance);
+    this.state[Field.active] = shop.wasm.listInPlay(
+      terms.pointer,
+      loss.top,
+      this.caution * (gap / 3 + monitor.tolerance),
+    );
     this.visits += terms.count / 2;
+    if (!balanced || gap >= this.checkedGap) this.caution = Math.min(2 * this.caution, 1e6);
+    this.checkedGap = gap;
     return gap;
   }
 

@@ -27,7 +27,7 @@ export function dot({ wasm }: Workshop, a: Float64Array, b: Float64Array): numbe
 }
 
 export function addScaled({ wasm }: Workshop, sum: Float64Array, factor: number, vector: Float64Array): void {
-  wasm.addScaled(sum.byteOffset, factor, vector.byteOffset, sum.length);
+  wasm.addVector(sum.byteOffset, factor, vector.byteOffset, sum.length);
 }
 
 /** The matrix X of a model that is linear in its weights, with a last column of ones, and the regulariser ½ wᵀRw. */

@@ -73,10 +73,11 @@ class Walk {
   *descend(schedule: Schedule): Steps<number> {
     const { problem } = this;
     const { weights, monitor } = problem;
-    const best = { objective: Infinity, weights: weights.slice() };
-    for (;;) {
+    const best = weights.slice();
+    for (let least = Infinity; ; ) {
       const objective = primalObjective(problem, yield* examine(problem));
-      if (objective < best.objective) Object.assign(best, { objective }).weights.set(weights);
+      if (objective < least) best.set(weights);
+      least = Math.min(objective, least);
       if (schedule.observe(objective)) monitor.stop = 'converged';
       if (objective < 1e300) monitor.record(objective);
       else monitor.stop = 'oscillating';
@@ -86,13 +87,14 @@ class Walk {
       monitor.count();
     }
     if (monitor.stop === 'iteration-limit') monitor.stop = schedule.diagnose();
-    weights.set(best.weights);
+    weights.set(best);
     return schedule.gap;
   }
 
   private *iterate(rate: number): Steps<void> {
     const { design, terms, shop } = this.problem;
     const { batchSize = Infinity, learningRate } = this.settings;
+    // A regression row is two terms.
     const size = batchSize * (terms.count > 1 && terms.rows[0] === terms.rows[1] ? 2 : 1);
     if (size >= terms.count) {
       // The subgradient changes only by the terms that gained or lost their slack.

@@ -44,6 +44,15 @@ export class Monitor {
     if (yield gap === undefined ? undefined : { fraction: this.progress(gap), gap }) this.stop ??= 'time-limit';
   }
 
+  /** Runs work that is of no use once time is up, and abandons it then. */
+  *attempt(steps: Steps<void>): Steps<void> {
+    try {
+      while (!this.stop && !steps.next(false).done) yield* this.pause();
+    } finally {
+      steps.return();
+    }
+  }
+
   record(primal: number, dual?: number): void {
     const point = { iteration: this.iterations, seconds: (performance.now() - this.started) / 1000, primal };
     if (this.history?.at(-1)?.iteration === this.iterations) this.history.pop();

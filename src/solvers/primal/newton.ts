@@ -14,8 +14,8 @@ export interface Move {
   length: number;
   /** The most that the whole step would change a decision value. */
   reach: number;
-  /** About how much the objective fell. */
-  decrease: number;
+  /** The fall in the objective that the quadratic model gave for the whole step, or for a longer one if taken. */
+  promise: number;
 }
 
 /** A line search ends when the slope is down to this share of its first value. */
@@ -86,13 +86,13 @@ export class Newton {
   private search(terms: Terms, shape: Shape): Move {
     const firstSlope = dot(this.shop, this.gradient, this.step);
     const bend = this.design.squaredNorm(this.step);
-    if (!(firstSlope < 0)) return { length: 0, reach: 0, decrease: 0 };
+    if (!(firstSlope < 0)) return { length: 0, reach: 0, promise: 0 };
     let [below, above, length] = [0, Infinity, 1];
     for (let probes = 1; ; probes++) {
       const { rise, curvature, reach } = this.probe(terms, shape, length);
       const slope = firstSlope + length * bend + rise;
       if (Math.abs(slope) <= -FLAT * firstSlope || probes === MOST_PROBES) {
-        return { length, reach, decrease: (-firstSlope * length) / 2 };
+        return { length, reach, promise: (-firstSlope * Math.max(1, length)) / 2 };
       }
       if (slope < 0) below = length;
       else above = length;

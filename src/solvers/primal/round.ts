@@ -12,9 +12,8 @@ const FEW = 0.4;
 /** A step that changes no decision value by this share of the width, and gains nothing, is rounding noise. */
 const NEGLIGIBLE = 1e-9;
 const MOST_NEGLIGIBLE_STEPS = 3;
-/** A sketch has this many terms for each weight, and is made when that is a small share of all. */
-const SKETCH_TERMS = 100;
-const SKETCH_SHARE = 0.2;
+/** A sketch has about this many terms for each weight, within these shares of all, and is not worth making with fewer. */
+const SKETCH = { termsPerWeight: 100, leastShare: 1 / 32, mostShare: 1 / 5, leastPerWeight: 10, leastTerms: 1000 };
 
 /** The minimisation of one piecewise quadratic objective. */
 export class Round {
@@ -31,10 +30,9 @@ export class Round {
   /** Takes the first, rough steps on a sample of the terms, where they are cheap. */
   *sketch(): Steps<void> {
     const { design, terms, weights, scale } = this.problem;
-    const count = Math.floor(
-      Math.max(Math.min(SKETCH_TERMS * design.width, terms.count * SKETCH_SHARE), terms.count / 32),
-    );
-    if (count < Math.max(1000, 10 * design.width)) return;
+    const wanted = Math.max(SKETCH.termsPerWeight * design.width, SKETCH.leastShare * terms.count);
+    const count = Math.floor(Math.min(wanted, SKETCH.mostShare * terms.count));
+    if (count < Math.max(SKETCH.leastTerms, SKETCH.leastPerWeight * design.width)) return;
     yield* inWorkshop(this.problem.shop.team, (shop) => this.solveAfresh(terms.sample(count, shop), 0.5 * scale));
     yield* terms.locate(design, weights);
   }
@@ -58,7 +56,8 @@ export class Round {
     if (screens) terms.watched.fill(0);
     for (let negligible = 0, least = Infinity; negligible < MOST_NEGLIGIBLE_STEPS; ) {
       const screened = screens && (yield* inWorkshop(shop.team, (own) => this.aimByFew(terms, enough, own)));
-      if (!screened) yield* newton.aim(terms, shape);
+      if (!screened) yield* monitor.attempt(newton.aim(terms, shape));
+      if (monitor.stop) return false;
       const { length, reach } = yield* newton.slide(terms, shape);
       yield* newton.follow(terms);
       if (!screened) monitor.count();

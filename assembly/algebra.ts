@@ -1,5 +1,5 @@
 // Small dense algebra in f64. A factor L is stored by rows of `size`, with the inverse of its diagonal in its place.
-import { Bytes, Doubles, doubleAt, loadWide, multiplyAdd, setDouble, sumOfLanes } from '../lanes';
+import { Bytes, Doubles, doubleAt, loadWide, multiplyAdd, setDouble, sumOfLanes } from './lanes';
 
 export function dot(a: Doubles, b: Doubles, count: i32): f64 {
   let s0 = f64x2.splat(0);

@@ -1,0 +1,48 @@
+import type { Steps } from '../../core/steps.ts';
+import { auditTerms } from '../primal/audit.ts';
+import { inWorkshop } from '../primal/design.ts';
+import { Newton } from '../primal/newton.ts';
+import { type Problem, primalObjective } from '../primal/problem.ts';
+import type { Terms } from '../primal/terms.ts';
+import type { LandmarkDesign } from './design.ts';
+import { SampledHessian } from './hessian.ts';
+
+export type LandmarkProblem = Problem<LandmarkDesign>;
+
+const ROUGH_TOLERANCE = 0.02;
+/** With rows to spare, the first steps are taken on this many terms for each landmark, or on a tenth of all. */
+const SAMPLE_TERMS = 20;
+
+/** Minimises the squared hinge, to the tolerance or roughly. It leaves the residuals up to date. */
+export function solveLandmarks(problem: LandmarkProblem, roughly = false): Steps<void> {
+  const { design, terms, weights, monitor } = problem;
+  return inWorkshop(problem.shop.team, function* (shop) {
+    if (monitor.stop) return;
+    yield* design.prepare();
+    const newton = new Newton(design, new SampledHessian(design, shop), weights, shop);
+    const count = Math.ceil(Math.max(SAMPLE_TERMS * design.width, terms.count / 10));
+    const sampled = 4 * count <= terms.count;
+    if (sampled) yield* minimise(problem, newton, terms.sample(count, shop), ROUGH_TOLERANCE);
+    if (sampled && roughly) yield* terms.locate(design, weights);
+    else yield* minimise(problem, newton, terms, roughly ? ROUGH_TOLERANCE : monitor.tolerance);
+  });
+}
+
+/** Takes Newton's steps until one promises less than the given share of the objective. */
+function* minimise(problem: LandmarkProblem, newton: Newton, terms: Terms, tolerance: number): Steps<void> {
+  const { design, loss, weights, monitor, shop } = problem;
+  yield* terms.locate(design, weights);
+  yield* monitor.attempt(newton.restart(terms, loss));
+  for (;;) {
+    yield* monitor.attempt(newton.aim(terms, loss));
+    if (monitor.stop) return;
+    const { promise } = yield* newton.slide(terms, loss);
+    const objective = primalObjective(problem, auditTerms(terms, loss, shop));
+    const gap = promise && promise / objective;
+    monitor.count();
+    if (terms === problem.terms) monitor.record(objective);
+    yield* monitor.pause(gap);
+    if (gap <= tolerance) return;
+    yield* monitor.attempt(newton.follow(terms));
+  }
+}
