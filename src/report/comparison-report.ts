@@ -11,7 +11,7 @@ const COLUMNS: Record<string, (run: SolverRun) => string> = {
   'Peak memory': ({ peakMemory }) => bytes(peakMemory),
   Iterations: ({ iterations }) => whole(iterations),
   Objective: ({ objective }) => significant(objective, 6),
-  'Above optimum': ({ distance }) => `${significant(100 * distance, 2)}%`,
+  'Above optimum': ({ distance }) => (distance < 1e-6 ? '< 0.0001%' : `${significant(100 * distance, 2)}%`),
   Converged: ({ converged }) => (converged ? 'yes' : 'no'),
   'Train accuracy': ({ trainAccuracy }) => percent(trainAccuracy),
   'Test accuracy': ({ testAccuracy }) => percent(testAccuracy),

@@ -10,7 +10,7 @@ export const STYLE: string = `
   :root {
     --page: #0f1319; --card: #191f28; --ink: #e8ebf0; --faint: #9ca6b6; --line: #2d3644; --caution: #2e2615;
     --series-0: #56b4e9; --series-1: #f0883e; --series-2: #2fc79b; --series-3: #e095bf;
-    --series-4: #f0e442; --series-5: #3487c4; --series-6: #b4b9c2; --heat: #1d6fa8;
+    --series-4: #f0e442; --series-5: #9d8cf0; --series-6: #b4b9c2; --heat: #1d6fa8;
   }
 }
 * { box-sizing: border-box; }
