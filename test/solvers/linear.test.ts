@@ -153,6 +153,17 @@ describe('hard inputs', () => {
     expectOptimalHinge(data, classify(), await solve(data, linear('hinge'), classify()), 1e-3);
   });
 
+  it('solves a wide regression too stiff for conjugate gradients', async () => {
+    const { rows, targets } = linearRows(8, 200, 700);
+    const x = toDense(rows.map((row) => row.map((value, column) => value * 10 ** (column % 5))));
+    expectOptimalHinge(
+      { x, y: targets },
+      regress(1e7),
+      await solve({ x, y: targets }, linear('hinge'), regress(1e7)),
+      1e-3,
+    );
+  });
+
   it.each([1e7, 1e15, 1e100])('finds the hard margin of separable rows at cost %d', async (cost) => {
     const data = {
       x: toDense([

@@ -26,14 +26,15 @@ export class ConjugateGradients {
     this.vectors = Array.from({ length: 3 }, () => shop.arena.array(Float64Array, design.width));
   }
 
-  /** step ← −H⁻¹ gradient. */
-  *solve(system: System, gradient: Float64Array, step: Float64Array): Steps<void> {
+  /** step ← −H⁻¹ gradient. False if the iterations ran out first. */
+  *solve(system: System, gradient: Float64Array, step: Float64Array): Steps<boolean> {
     const { design, shop } = this;
     const [residual, direction, image] = this.vectors;
     addScaled(shop, residual.fill(0), -system.softness, gradient);
     if (system.rows.length === 0) {
       step.set(residual);
-      return system.precondition(step);
+      system.precondition(step);
+      return true;
     }
     step.fill(0);
     direction.fill(0);
@@ -42,7 +43,7 @@ export class ConjugateGradients {
       system.precondition(image);
       const size = dot(shop, residual, image);
       goal ||= size * system.forcing ** 2;
-      if (size <= goal) return;
+      if (size <= goal) return true;
       addScaled(shop, image, size / previous, direction);
       direction.set(image);
       previous = size;
@@ -50,9 +51,10 @@ export class ConjugateGradients {
       design.regularise(image.fill(0), system.softness, direction);
       yield* design.accumulate(system.rows, system.weights, image, direction);
       const length = size / dot(shop, direction, image);
-      if (!(length > 0 && length < Infinity)) return;
+      if (!(length > 0 && length < Infinity)) return true;
       addScaled(shop, step, length, direction);
       addScaled(shop, residual, -length, image);
     }
+    return false;
   }
 }

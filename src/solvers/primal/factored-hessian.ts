@@ -4,6 +4,8 @@ import { addScaled, type Design, type Workshop } from './design.ts';
 import type { Hessian } from './newton.ts';
 import type { Shape, Terms } from './terms.ts';
 
+/** Two matrices of this width take 256 MiB. */
+export const WIDEST_FACTORED = 4096;
 /** A Gram matrix is formed afresh once taking rows out has cost an entry all but this share of its digits. */
 const CANCELLED = 1e-8;
 

@@ -7,7 +7,7 @@ import { auditTerms } from './audit.ts';
 import { choleskyNanoseconds } from './cholesky.ts';
 import { CoordinateDescent, visitNanoseconds } from './coordinate-descent.ts';
 import { RowDesign } from './design.ts';
-import { FactoredHessian } from './factored-hessian.ts';
+import { FactoredHessian, WIDEST_FACTORED } from './factored-hessian.ts';
 import { eachFit, linearModel, middleOf, openProblem, startFrom, summarise, termsOf } from './fits.ts';
 import { IterativeHessian } from './iterative-hessian.ts';
 import { Monitor } from './monitor.ts';
@@ -19,7 +19,6 @@ import { HINGE, SQUARED_HINGE } from './terms.ts';
 type LinearTask = Task & { solver: Extract<Solver, { type: 'linear' }> };
 
 const MOST_ITERATIONS = 10_000;
-const WIDEST_FACTORED = 4096;
 /** Sweeps that coordinate descent takes on the data that suits it. On other data it takes thousands. */
 const USUAL_SWEEPS = 30;
 const BRIEF_NS = 5e6;
@@ -85,8 +84,8 @@ function* solve(problem: Problem, task: LinearTask): Steps<void> {
     problem.warm = true;
   }
   if (problem.warm) yield* terms.locate(design, weights);
-  const Hessian = planNewton(design.x, task).factored ? FactoredHessian : IterativeHessian;
-  yield* solveByNewton(problem, new Hessian(design, shop));
+  const { factored } = planNewton(design.x, task);
+  yield* solveByNewton(problem, factored ? new FactoredHessian(design, shop) : new IterativeHessian(problem));
 }
 
 /** The linear SVM for classes and regression, under the hinge or its square, in time linear in the non-zeros. */
