@@ -21,7 +21,7 @@ export class Words {
   }
 
   text(): string {
-    return this.words.shift() ?? this.refuse('needs a value');
+    return this.words.shift() ?? this.refuse('needs a value. See --help');
   }
 
   number(wanted = 'a number', holds: (value: number) => boolean = () => true): number {

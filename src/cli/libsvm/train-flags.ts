@@ -64,7 +64,7 @@ export function readTrainFlags(words: Words): TrainFlags {
     '-q': () => ({ quiet: true }),
   };
   for (const flag of words.flags()) {
-    const label = /^-w[+-]?\d+$/.test(flag) ? Number(flag.slice(2)) || 0 : undefined;
+    const label = /^-w[+-]?\d+(\.0*)?$/.test(flag) ? Number(flag.slice(2)) || 0 : undefined;
     if (label !== undefined) flags.weights.set(label, (flags.weights.get(label) ?? 1) * words.atLeastZero());
     else if (flag === '-h') words.whole(0, 1);
     else Object.assign(flags, readers[flag]?.() ?? words.unknown());

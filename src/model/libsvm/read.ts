@@ -1,4 +1,5 @@
 // Turns a LIBSVM model into ours. Its decision values are positive for the earlier class of a pair; ours, for the later.
+import { MaxMarginError } from '../../core/errors.ts';
 import { type SparseMatrix, sequence } from '../../data/features.ts';
 import { LIMITS } from '../../data/limits.ts';
 import type { Kernel } from '../../kernels/kernel.ts';
@@ -29,7 +30,7 @@ export function readLibsvmModel(bytes: Uint8Array, asWritten = false): ModelData
   const kernel = readKernel(text);
   const classifies = type.endsWith('svc');
   const [classes] = classifies ? text.counts('nr_class', 1) : [2];
-  if (classes < 2) throw badModel('it was trained on one class, and so tells no classes apart');
+  if (classes < 2) throw new MaxMarginError('one-class', 'This LIBSVM model knows one class only. Train on two.');
   const rho = text.numbers('rho', (classes * (classes - 1)) / 2);
   const { vectors, coefficients } = text.vectors(classes - 1);
   const zeroBased = kernel.type !== 'precomputed' && (asWritten || vectors.indices.includes(0));
