@@ -6,6 +6,8 @@ import { fitSigmoid, type HeldOut, type Sigmoid } from './sigmoid.ts';
 const LEAST_SLOPE = 0.01;
 /** A pair of classes that barely overlap says little about its sigmoid. The other pairs' counts as this much evidence. */
 const PRIOR_EVIDENCE = 2;
+/** The prior is a sigmoid through 0. One with a larger offset is of another kind, and a pull would move its boundary. */
+const USUAL_OFFSET = 3;
 
 /** A rising sigmoid for each decision function. */
 export function* fitSigmoids(
@@ -28,7 +30,8 @@ export function* fitSigmoids(
   for (const [f, sigmoid] of fitted.entries()) {
     if (!sigmoid) continue;
     if (sigmoid.slope > 0) {
-      const trust = hasPrior ? sigmoid.evidence / (sigmoid.evidence + PRIOR_EVIDENCE) : 1;
+      const isUsual = hasPrior && Math.abs(sigmoid.offset) <= USUAL_OFFSET;
+      const trust = isUsual ? sigmoid.evidence / (sigmoid.evidence + PRIOR_EVIDENCE) : 1;
       slopes[f] = trust * sigmoid.slope + (1 - trust) * usualSlope;
       offsets[f] = trust * sigmoid.offset;
     } else {

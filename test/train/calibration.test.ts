@@ -126,3 +126,12 @@ describe.each([false, true])('one-class scores, with svdd %s', (svdd) => {
     );
   });
 });
+
+it('with a tiny cost and unequal classes, the sigmoids find the boundaries that the votes miss', async () => {
+  const { x, labels } = makeRows(1, 450, 3, 3);
+  const kept = [...labels.keys()].filter((row) => row < 150 * (labels[row] + 1));
+  const data = { x: kept.map((row) => x[row]), y: kept.map((row) => labels[row]) };
+  const model = await trainClassifier(data, { cost: 1e-3, tolerance: 1e-6, probability: true });
+  const right = model.predict(data.x).filter((label, row) => label === data.y[row]);
+  expect(right.length / kept.length).toBeGreaterThan(0.7);
+});
