@@ -44,7 +44,7 @@ describe.skipIf(!program)('a search on a cluster', () => {
     return { bytes: model.toBytes(), trials };
   };
   beforeAll(async () => {
-    await runCli(['generate', 'linear', '--rows', '800', '--features', '10', '--noise', '1', '-o', file]);
+    await runCli(['generate', 'linear', '--rows', '1200', '--features', '10', '--noise', '1', '-o', file]);
     data = await readDataset(file);
     local = await search();
   });
