@@ -44,7 +44,8 @@ export async function compareSolvers(data: DataInput, options: CompareOptions = 
   for (const [turn, { name, options }] of entrants.entries()) {
     finished.push(await measure({ name, options: { ...options, onProgress: progressOf(turn + 1) } }, parts));
   }
-  const optimum = Math.min(primalOf(reference), ...finished.map(({ run }) => run.objective));
+  const rivals = reference.training.converged ? [] : finished.map(({ run }) => run.objective);
+  const optimum = Math.min(primalOf(reference), ...rivals);
   const shown = planeOf(reference, parts.train);
   const rough = 'The reference fit did not converge, so the optimum is only the least objective that was found.';
   return {
@@ -57,7 +58,7 @@ export async function compareSolvers(data: DataInput, options: CompareOptions = 
     optimum,
     runs: finished.map(({ model, run }) => ({
       ...run,
-      distance: share(run.objective - optimum, optimum),
+      distance: share(Math.abs(run.objective - optimum), optimum),
       boundary: shown && boundaryOf(model, shown.plane, shown.rows),
     })),
     agreement: finished.map((a) =>

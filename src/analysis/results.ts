@@ -105,7 +105,7 @@ export interface SolverRun {
   peakMemory: number;
   iterations: number;
   objective: number;
-  /** (objective − optimum) / optimum. */
+  /** |objective − optimum| / optimum. */
   distance: number;
   converged: boolean;
   trainAccuracy: number;

@@ -20,7 +20,7 @@ describe('compareSolvers', () => {
     const hinges = exact.decide(train.x).map((value, row) => Math.max(0, 1 - (2 * train.y[row] - 1) * value));
     expect(optimum).toBeCloseTo(Math.hypot(...exact.weights) ** 2 / 2 + hinges.reduce((a, b) => a + b), 3);
     for (const run of runs) {
-      expect(run.distance, run.name).toBeGreaterThanOrEqual(0);
+      expect(run.objective, run.name).toBeGreaterThan(optimum * (1 - 1e-5));
       expect(run.distance, run.name).toBeLessThan(0.01);
       expect(run.testAccuracy, run.name).toBeGreaterThan(0.85);
       expect(run.peakMemory, run.name).toBeGreaterThan(0);

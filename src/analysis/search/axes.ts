@@ -43,6 +43,8 @@ export function axesFor({ whole, settings }: Study): Axis[] {
     { name: 'epsilon', values: tubes, opening: [2] },
     { name: 'nu', values: [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5], opening: [2, 4] },
   ];
+  // With coef0 at 0, a polynomial has only its highest power, and its gamma does no more than the cost does.
+  if (settings.kernel.type === 'polynomial') axes.push({ name: 'coef0', values: [0, 1], opening: [1] });
   return axes.filter(({ name }) => isFree(name, settings));
 }
 
