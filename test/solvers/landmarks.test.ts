@@ -88,6 +88,17 @@ describe('landmarks', () => {
     expect(model.predict(x).filter((label, row) => label === exact[row]).length).toBeGreaterThan(350);
   });
 
+  it.each([
+    [0.5, 1e7],
+    [0.001, 1e6],
+  ])('converge when their kernel matrix is singular to rounding: gamma %d, cost %d', async (gamma, cost) => {
+    const [{ stop, accuracy }] = await runFits(ringRows(1000), landmarks(250, { type: 'rbf', gamma }), [
+      classify(cost),
+    ]);
+    expect(stop).toBe('converged');
+    expect(accuracy).toBeGreaterThan(0.95);
+  });
+
   it('return a finite model when time is up', async () => {
     const [{ stop, coefficients, bias }] = await runFits(ringRows(500), landmarks(40), [classify()], { deadline: 0 });
     expect(stop).toBe('time-limit');

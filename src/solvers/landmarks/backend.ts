@@ -31,7 +31,7 @@ export interface LandmarkData extends Formats {
 
 /** Three square matrices of this size take 1.5 GB. */
 const MOST_LANDMARKS = 8000;
-const MOST_ITERATIONS = 200;
+const MOST_ITERATIONS = 500;
 const PILOT_TIME = 0.15;
 
 function countOf({ solver }: Task, rows: number): number {

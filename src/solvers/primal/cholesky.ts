@@ -10,6 +10,8 @@ export function choleskyNanoseconds(width: number): number {
 
 /** Replaces the lower triangle of a positive definite matrix, whose width is a multiple of 4, by its Cholesky factor. */
 export function* factorise(matrix: Float64Array, width: number, { team, wasm }: Workshop): Steps<void> {
+  // Rounding can make a nearly singular matrix indefinite. A ridge of that size keeps its factor bounded.
+  for (let k = 0; k < width; k++) matrix[k * (width + 1)] *= 1 + 2 * width * Number.EPSILON;
   for (let first = 0; first < width; first += BLOCK) {
     const end = Math.min(width, first + BLOCK);
     wasm.eliminate(0, 0, (end - first) / 4, matrix.byteOffset, width, first, first, end);

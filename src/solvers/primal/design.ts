@@ -52,6 +52,7 @@ export interface Design {
 const SLAB_NS = 16e6;
 const CHUNK_NS = 25e3;
 const MOST_LANES = 16;
+const MOST_LANE_VALUES = 2 ** 23;
 /** Above this width, threads share one Gram matrix of dense rows, each taking some of its lines. */
 const SHARED_GRAM_WIDTH = 96;
 const PANEL_DEPTH = 64;
@@ -143,7 +144,8 @@ export class RowDesign<X extends StoredRows = PackedRows> implements Design {
     const { team, wasm, arena } = this.shop;
     // Each lane costs a sweep over its own copy of the sum, and its memory.
     const affordable = (rows.length * each) / Math.max(CHUNK_NS, 20 * sum.length);
-    const laneCount = 2 ** Math.floor(Math.log2(Math.max(1, Math.min(MOST_LANES, affordable))));
+    const laneCount =
+      2 ** Math.floor(Math.log2(Math.max(1, Math.min(MOST_LANES, MOST_LANE_VALUES / sum.length, affordable))));
     if (laneCount > 1 && this.lanes.length < laneCount * sum.length) {
       this.lanes = arena.zeros(Float64Array, laneCount * sum.length);
     }

@@ -21,6 +21,7 @@ type LinearTask = Task & { solver: Extract<Solver, { type: 'linear' }> };
 const MOST_ITERATIONS = 10_000;
 /** Sweeps that coordinate descent takes on the data that suits it. On other data it takes thousands. */
 const USUAL_SWEEPS = 30;
+/** Newton's method is surer, so it is taken whenever it is this brief. */
 const BRIEF_NS = 5e6;
 
 /** Whether Newton's method should form the Hessian, and about how long it would take. */
