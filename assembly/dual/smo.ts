@@ -1,5 +1,6 @@
 // Second-order SMO (Fan, Chen and Lin, 2005) on a working set.
 // A score carries its variable's index in its low 12 bits, so that one running maximum finds both.
+import { callback } from '../env';
 import { Bytes, doubleAt, largestLane, pointerAt, splat } from '../lanes';
 import {
   arrayOf,
@@ -107,8 +108,9 @@ function partner<T>(
   return <f64>largestLane<T>(gap) < tolerance ? -1 : indexOf<T>(largestLane<T>(best));
 }
 
-/** A variable's row, with zeros after its end, or 0 when it must be fetched first. */
-function rowAtHand<T>(set: WorkingSet, k: i32): Bytes {
+/** A variable's row, with zeros after its end, or 0 when SMO must stop for it. The row of `other` stays at hand. */
+function rowAtHand<T>(set: WorkingSet, k: i32, other: i32): Bytes {
+  if (!pointerAt(set.rows, k) && set.callsForRows) callback(k, other);
   const row = pointerAt(set.rows, k);
   if (!row) set.missing = k;
   else for (let at: usize = 0; at < 32; at += 16) v128.store(row + set.size * sizeof<T>() + at, i32x4.splat(0));
@@ -135,12 +137,12 @@ function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
     if (steps == limit) break;
     if (lead < <T>(BARRED / 2)) continue;
     const i = indexOf<T>(lead);
-    first = rowAtHand<T>(set, i);
+    first = rowAtHand<T>(set, i, i);
     if (!first) break;
     const half = valueAt<T>(base + HALF_DIAGONAL, i);
     const j = partner<T>(base, masks, bytes, first, valueAt<T>(descent, i), half, set.flat, tolerance, one);
     if (j < 0) continue;
-    second = rowAtHand<T>(set, j);
+    second = rowAtHand<T>(set, j, i);
     if (!second) break;
     const scaled = valueAt<T>(descent, i) - valueAt<T>(descent, j);
     const difference = scaled * set.unit;

@@ -30,7 +30,9 @@ export class WorkingSet {
   rows: Pointers;
   /** The variables as they are being changed. */
   beta: Doubles;
-  /** What 1 means in the scaled descent. */
+  /** Whether the callback supplies a missing row on the spot. */
+ callsForRows: i32;
+ /** What 1 means in the scaled descent. */
   unit: f64;
   /** The least half curvature along a pair. */
   flat: f64;
@@ -126,16 +128,16 @@ export function prepareSet(
   else prepare<f64>(set, variables, diagonal, level0, level1);
 }
 
-function foresee<T>(set: WorkingSet, runs: i32, list: Ids): i32 {
+function foresee<T>(set: WorkingSet, tolerance: f64, runs: i32, list: Ids): i32 {
   const descent = arrayOf(set, DESCENT);
   const masks = arrayOf(set, MASKS) + set.turn * GROUP_MASKS;
   const rows = set.rows;
   const size = set.size;
-  const level = <T>set.level;
+  const margin = tolerance / set.unit / 2;
   let found = 0;
   for (let run = 0; run < runs; run++) {
-    let up = level;
-    let down = level;
+    let up = <T>(set.level + margin);
+    let down = <T>(set.level - margin);
     let rising = -1;
     let falling = -1;
     for (let k = run; k < size; k += runs) {
@@ -159,6 +161,6 @@ function foresee<T>(set: WorkingSet, runs: i32, list: Ids): i32 {
  * Lists the variables whose rows are absent and likely to be wanted soon: of each of `runs` interleaved runs of
  * variables, the worst violator each way. Returns how many.
  */
-export function foreseeRows(set: WorkingSet, runs: i32, list: Ids): i32 {
-  return set.valueBytes == 4 ? foresee<f32>(set, runs, list) : foresee<f64>(set, runs, list);
+export function foreseeRows(set: WorkingSet, tolerance: f64, runs: i32, list: Ids): i32 {
+  return set.valueBytes == 4 ? foresee<f32>(set, tolerance, runs, list) : foresee<f64>(set, tolerance, runs, list);
 }

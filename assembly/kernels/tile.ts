@@ -1,7 +1,7 @@
 // One tile of kernel values, for any layout, lane and precision.
 import { Bytes, doubleAt, Ids, idAt, pointerAt, setDouble } from '../lanes';
 import { denseSums, fillDensePanel } from './dense';
-import { callback } from './env';
+import { callback } from '../env';
 import {
   AbsoluteDifference,
   Lane,

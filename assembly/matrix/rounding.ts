@@ -1,6 +1,7 @@
 // Dense f64 rows of `width` values, rounded to 16 bits. A rounded row is padded with zeros to a multiple of four values.
-import { Bytes, Doubles, largestLane, multiplyAdd, setDouble, sumOfLanes } from '../lanes';
+
 import { ROUNDED_RUN } from '../kernels/setup';
+import { Bytes, Doubles, largestLane, multiplyAdd, setDouble, sumOfLanes } from '../lanes';
 
 const RUN_VALUES: usize = ROUNDED_RUN / 2;
 

@@ -14,8 +14,8 @@ export class Engine {
   readonly board: Board;
   /** In the owner's order on every thread, so that a function has one number everywhere. */
   readonly programs: CompiledProgram[] = [];
-  /** What a program calls to reach a user's kernel function. */
-  callback: (row: number, point: number) => number = () => 0;
+  /** The one function that a program can call. Whoever needs it sets it just before. */
+ callback: (first: number, second: number) => number = () => 0;
   private readonly passes: Pass[] = [];
   private readonly instances = new Map<string, WebAssembly.Exports>();
 
@@ -45,7 +45,7 @@ export class Engine {
   }
 
   private adopt(program: CompiledProgram): WebAssembly.Exports {
-    const env = { memory: this.heap.memory, callback: (row: number, point: number) => this.callback(row, point) };
+    const env = { memory: this.heap.memory, callback: (first: number, second: number) => this.callback(first, second) };
     const { exports } = new WebAssembly.Instance(program.module, { env });
     this.programs.push(program);
     this.passes.push(...(Object.values(exports) as Pass[]));

@@ -5,12 +5,13 @@ import { type Exports, program } from '../generated/matrix.ts';
 import type { Blocks } from './blocks.ts';
 import type { Neighbourhood } from './neighbourhood.ts';
 import { RowCache } from './row-cache.ts';
-import { padded } from './rows.ts';
+import { RowMaker } from './row-maker.ts';
+import { padded, pick } from './rows.ts';
 
 const E = (name: string, value: number): number => +(globalThis.process?.env[name] ?? value);
 /** What it costs to write a value to fresh memory, and to fetch one from a scattered place. */
 const STORE_NS = E('STORE', 5);
-const GATHER_NS = E('GATHER', 4);
+const GATHER_NS = E('GATHER', 3);
 const UNLIKELY = E('UNLIKELY', 2);
 /** A matrix of up to this many points caches every row that it uses, and can hold `ROWS_AT_HAND` at once. */
 export const SMALL_GRAM = E('SMALL', 4096);
@@ -18,8 +19,6 @@ export const ROWS_AT_HAND = 768;
 /** The share of the memory left that one matrix may take. The rest is for its parts. */
 const SHARE = 0.8;
 const EARNED = 255;
-/** Mirroring a value from another row pays when computing it costs more than this. */
-const MIRROR_NS = E('MIRROR', 10);
 
 /** Bytes for cached rows. Decisions go by the planned ones, so that the actual ones change the time alone. */
 export interface Budget {
@@ -48,6 +47,7 @@ export class Gram {
   readonly rows: Uint32Array;
   readonly neighbourhood?: Neighbourhood;
   readonly cache: RowCache;
+ readonly maker: RowMaker;
   readonly isSmall: boolean;
   /** Whether its parts put their rows here, for the fits to come. */
   isShared = false;
@@ -63,7 +63,7 @@ export class Gram {
   private boxes: Pointer = 0;
   // Lists for the passes.
   private readonly sources: Uint32Array;
-  private readonly targets: Uint32Array;
+  
   private readonly amounts: Float64Array;
 
   /** `arena` holds all that it allocates, and `rows`. */
@@ -86,7 +86,7 @@ export class Gram {
     );
     this.uses = new Uint8Array(count);
     this.sources = arena.array(Uint32Array, count + 1);
-    this.targets = arena.array(Uint32Array, count + 1);
+    this.maker = new RowMaker(blocks, arena, rows, this.isSmall);
     this.amounts = arena.array(Float64Array, count);
   }
 
@@ -122,6 +122,20 @@ export class Gram {
     if (missing.length === 0 || (yield* this.fill(missing))) return true;
     this.cache.clear();
     return false;
+  }
+
+  /** Whether `quickRow` may be used. */
+  get hasQuickRows(): boolean {
+    return this.maker.hasSheet && !(this.wholes.some(({ gram }) => gram.isShared) && this.blocks.nanoseconds >= GATHER_NS);
+  }
+
+  /** Has one row in the cache at once, without giving up the other's. Returns its address. */
+  quickRow(point: number, other: number): Pointer {
+    const { cache } = this;
+    cache.beginBatch();
+    if (other !== point) cache.claim(other);
+    if (!cache.claim(point)) this.maker.one(point, cache.addresses[point]);
+    return cache.addresses[point];
   }
 
   /** The address of a point's whole row, valid until the next call. Up to seven calls `alongside` leave it valid. */
@@ -189,106 +203,15 @@ export class Gram {
 
   /** Writes the points' rows, from those of a larger matrix where that is quicker. */
   private *fill(points: number[]): Steps<boolean> {
-    for (const { gram, places } of this.wholes) {
-      // A small matrix's rows are close at hand.
-      if (this.blocks.nanoseconds < GATHER_NS && !gram.isSmall) continue;
+    const { addresses, count } = this.cache;
+    for (const { gram, places } of this.blocks.nanoseconds < GATHER_NS ? [] : this.wholes) {
       gram.cache.beginBatch();
-      const fitsThere = gram.isShared && points.length <= gram.cache.capacity;
-      if (
-        fitsThere &&
-        !(yield* gram.hold(
-          points.map((point) => places[point]),
-          true,
-        ))
-      )
-        return false;
-      points = this.gather(points, gram, places);
+      const theirs = points.map((point) => places[point]);
+      if (gram.isShared && points.length <= gram.cache.capacity && !(yield* gram.hold(theirs, true))) return false;
+      points = this.maker.gather(points, addresses, gram.cache.addresses, places);
     }
-    for (let k = 0; k < points.length; k++) {
-      this.sources[k] = this.rows[points[k]];
-      this.targets[k] = this.cache.addresses[points[k]];
-    }
-    const rows = this.sources.subarray(0, points.length);
-    const mirrors =
-      points.length > 0 &&
-      this.blocks.isSymmetric &&
-      this.blocks.nanoseconds > MIRROR_NS &&
-      this.cache.count - points.length > this.rows.length / 16;
-    return yield* mirrors ? this.storeMirrored(points, rows) : this.blocks.store(this.rows, rows, this.targets);
+    return points.length === 0 || (yield* this.maker.compute(points, addresses, count));
   }
-
-  /** K is symmetric, so the columns of the points whose own rows are cached are copied from those. */
-  private *storeMirrored(points: number[], rows: Uint32Array): Steps<boolean> {
-    const { team, valueBytes } = this.blocks;
-    const { wasm } = this;
-    const { targets } = this;
-    const arena = team.engine.arena();
-    try {
-      const known = arena.copy(Uint32Array, this.cache.addresses);
-      for (const point of points) known[point] = 0;
-      const places = arena.array(Uint32Array, known.length);
-      let count = 0;
-      for (let point = 0; point < known.length; point++) if (!known[point]) places[count++] = point;
-      if (!(yield* this.blocks.store(pick(arena, this.rows, places.subarray(0, count)), rows, targets))) return false;
-      const fresh = arena.copy(Uint32Array, points).byteOffset;
-      team.run(
-        wasm.spreadRows,
-        rows.length,
-        8,
-        rows.length * count,
-        valueBytes,
-        targets.byteOffset,
-        places.byteOffset,
-        count,
-      );
-      team.run(
-        wasm.mirrorColumns,
-        known.length,
-        128,
-        rows.length * known.length,
-        valueBytes,
-        known.byteOffset,
-        fresh,
-        rows.length,
-        targets.byteOffset,
-      );
-      return true;
-    } finally {
-      arena.release();
-    }
-  }
-
-  /** Copies the rows that a larger matrix has, and returns the other points. */
-  private gather(points: number[], whole: Gram, places: Uint32Array): number[] {
-    const { sources, targets } = this;
-    const { team, valueBytes } = this.blocks;
-    const { wasm } = this;
-    let count = 0;
-    const others = points.filter((point) => {
-      sources[count] = whole.cache.addresses[places[point]];
-      if (!sources[count]) return true;
-      targets[count++] = this.cache.addresses[point];
-      return false;
-    });
-    team.run(
-      wasm.gatherRows,
-      count,
-      8,
-      count * places.length,
-      valueBytes,
-      sources.byteOffset,
-      places.byteOffset,
-      places.length,
-      targets.byteOffset,
-    );
-    return others;
-  }
-}
-
-function pick(arena: Arena, values: Uint32Array, places: Uint32Array): Uint32Array {
-  const picked = arena.array(Uint32Array, places.length);
-  for (let k = 0; k < places.length; k++) picked[k] = values[places[k]];
-  return picked;
 }
 
 /** sums[p] += Σ amounts[r] K(rows[r], pointRows[p]), for the points p in `some` alone. */

@@ -11,7 +11,7 @@ const SET_BYTES = 128 + 6 * 33280;
 /** One call returns after about this much SMO and Newton. */
 const CALL_NS = 15e6;
 const NEWTON = E('NEWTON', 1);
-const AHEAD = E('AHEAD', 8);
+const AHEAD = E('AHEAD', 12);
 
 /** SMO on all the variables of a small state, with Newton steps where it crawls. Rows are computed as they are needed. */
 export class DirectSolver {
@@ -32,7 +32,7 @@ export class DirectSolver {
     this.arena = arena;
     this.pointer = arena.bytes(SET_BYTES);
     this.numbers = arena.view(Float64Array, this.pointer, 1);
-    this.words = arena.view(Int32Array, this.pointer + 8, 4);
+    this.words = arena.view(Int32Array, this.pointer + 8, 5);
     this.beta = arena.array(Float64Array, SMALL_GRAM);
     this.list = arena.array(Uint32Array, SMALL_GRAM + 1);
   }
@@ -47,18 +47,22 @@ export class DirectSolver {
     const { pointer, words } = this;
     const { wasm, levels, gram, count } = state;
     const diagonal = yield* gram.diagonal();
-    words.set([-1, gram.blocks.valueBytes, gram.cache.addresses.byteOffset, this.beta.byteOffset]);
+    words.set([-1, gram.blocks.valueBytes, gram.cache.addresses.byteOffset, this.beta.byteOffset, +gram.hasQuickRows]);
+ const { engine } = gram.blocks.team;
+ const fetchNow = (point: number, other: number): number => gram.quickRow(point, other);
     wasm.prepareSet(pointer, state.pointer, diagonal.byteOffset, state.gap, levels[0], levels[state.groups - 1]);
     const stepNs = 60 + 0.15 * count * gram.blocks.valueBytes;
     const batch = Math.min(512, 2 * count + 16);
     this.steps = 0;
     for (let spent = 0; this.steps < limit && spent < CALL_NS; ) {
       const end = Math.min(limit, this.steps + batch);
-      for (this.steps += wasm.smo(pointer, tolerance, end - this.steps); words[0] >= 0; ) {
-        if (!(yield* this.fetch(state, words[0]))) return false;
+      engine.callback = fetchNow;
+ for (this.steps += wasm.smo(pointer, tolerance, end - this.steps); words[0] >= 0; ) {
+        if (!(yield* this.fetch(state, words[0], tolerance))) return false;
         this.steps += wasm.smo(pointer, tolerance, end - this.steps);
       }
       if (this.steps < end) break;
+ if (count > 1024 && (yield)) return false;
       this.credit += NEWTON * batch * stepNs;
       const newtonNs = yield* this.tryNewton(state);
       if (newtonNs < 0) return false;
@@ -68,12 +72,11 @@ export class DirectSolver {
   }
 
   /** Fetches the missing row with those likely to follow, since a block of rows costs much less than each alone. */
-  private *fetch({ wasm, gram }: State, missing: number): Steps<boolean> {
+  private *fetch({ wasm, gram }: State, missing: number, tolerance: number): Steps<boolean> {
     const { list } = this;
-    const strip = 32 / gram.blocks.valueBytes;
-    const wanted = gram.cache.count < AHEAD * 32 && gram.blocks.nanoseconds < 8 ? strip : 32;
+    const wanted = Math.min(E('AMAX', 32), Math.max(8, 4 * Math.round(gram.cache.count / AHEAD / 4)));
     list[0] = missing;
-    const count = 1 + wasm.foreseeRows(this.pointer, wanted / 2, list.byteOffset + 4);
+    const count = 1 + wasm.foreseeRows(this.pointer, tolerance / 2, wanted / 2, list.byteOffset + 4);
     return (yield* gram.hold(list.subarray(0, Math.min(count, wanted)))) && !(yield);
   }
 

@@ -20,7 +20,7 @@ const INNER = E('INNER', 0.1);
 const LOCALQ = E('LOCALQ', 1024);
 const LOCALINNER = E('LOCALINNER', 0.1);
 /** With a narrow kernel, one round in this many takes the worst violators, and the others take neighbours. */
-const GLOBAL_EVERY = E('LOCAL', 10);
+const GLOBAL_EVERY = E('LOCAL', 1000);
 
 /** Variables to solve for while the others are held still. */
 export interface Choice {
@@ -28,6 +28,8 @@ export interface Choice {
   members: Uint32Array;
   /** The share of their gap that is good enough, since the rest will move them again. With 0 they are solved to the end. */
   reduction: number;
+  /** A gap that is good enough in any case. */
+  enough?: number;
   /** The share of what the totals still lack that they are to make up. All that they can, when absent. */
   share?: number;
   /** Whether they are all that may move for long, so that few such parts will follow. */
@@ -77,7 +79,11 @@ export class Selection {
       return { members: candidates.slice(), reduction: 0 };
     }
     if (neighbourhood && !wantsWorst && this.round % GLOBAL_EVERY !== 0) {
-      return { members: this.neighbours(candidates, LOCALQ), reduction: LOCALINNER };
+      return {
+        members: this.neighbours(candidates, LOCALQ),
+        reduction: LOCALINNER,
+        enough: E('ENOUGH', 0.1) * state.gap,
+      };
     }
     return { members: this.worst(candidates, size), reduction: INNER };
   }
@@ -124,7 +130,24 @@ export class Selection {
     from = Math.max(0, Math.min(from, candidates.length - size));
     this.cursor = from + size >= candidates.length ? 0 : candidates[from + (size * 3) / 4];
     this.size = 0;
-    return candidates.slice(from, from + size);
+    const run = candidates.subarray(from, from + size);
+    const { state, chosen, taken, round } = this;
+    chosen.set(run);
+    for (const v of run) taken[v] = round;
+    const more =
+      E('MIX', 128) &&
+      state.wasm.pickWorst(
+        state.pointer,
+        candidates.byteOffset,
+        candidates.length,
+        taken.byteOffset,
+        round,
+        this.buckets,
+        this.work,
+        E('MIX', 128),
+        chosen.byteOffset + 4 * run.length,
+      );
+    return chosen.slice(0, run.length + more).sort();
   }
 
   /** The latest variables that are still free, which prevents zigzag, and then the worst violators. */

@@ -20,7 +20,7 @@ const PATIENCE = E('PATIENCE', 20);
  * A small state is solved directly. A large one is solved by parts, and so is a small one in which few variables can
  * still move: working sets and shrinking are the same recursion.
  */
-export function* solve(state: State, run: Run, reduction = 0): Steps<Halt> {
+export function* solve(state: State, run: Run, reduction = 0, enough = 0): Steps<Halt> {
   const arena = state.gram.blocks.team.engine.arena();
   try {
     const selection = state.count > SMALL_GRAM ? new Selection(arena, state) : undefined;
@@ -28,7 +28,7 @@ export function* solve(state: State, run: Run, reduction = 0): Steps<Halt> {
     let goal = -1;
     for (let idle = 0; idle < 3; ) {
       state.survey();
-      if (goal < 0 && state.isFeasible) goal = reduction * state.gap;
+      if (goal < 0 && state.isFeasible) goal = Math.max(enough, reduction * state.gap);
       const halt = run.review(state);
       if (halt) return halt;
       if (reduction > 0 && state.isFeasible && (state.gap < goal || run.steps - firstStep > PATIENCE * state.count))
@@ -76,14 +76,14 @@ function* solveDirectly(state: State, run: Run, goal: number): Steps<boolean> {
 function* solvePart(
   state: State,
   run: Run,
-  { members, reduction, share, isTier }: Choice,
+  { members, reduction, enough, share, isTier }: Choice,
   selection?: Selection,
 ): Steps<boolean> {
   const arena = state.gram.blocks.team.engine.arena();
   try {
     const { part, points } = state.part(arena, members, share);
     const leave = run.enter(members.length < state.count, reduction > 0);
-    const halt = yield* solve(part, run, reduction);
+    const halt = yield* solve(part, run, reduction, enough);
     leave();
     if (selection) selection.levels = part.levels;
     const changes = state.adopt(part, members);
@@ -91,13 +91,15 @@ function* solvePart(
     arena.release();
     // A tier is solved for long, so there are too few of them for a stored row to pay.
     if (isTier) changes.likely = undefined;
-    let rest = others(points, state.gram.rows.length);
-    if (isTier && run.isAtTop && !state.gram.isShared) {
+    // Listing the other points pays only when the part is a fair share of all.
+    const all = state.gram.rows.length;
+    let rest = isTier || points.length > all / 8 ? others(points, all) : undefined;
+    if (rest && isTier && run.isAtTop && !state.gram.isShared) {
       const drift = run.reach * weightChange(changes, points, state.sums, sums);
       if (drift < Infinity) rest = leaveBehind(state, run, rest, part.levels, drift);
     }
     const inTime =
-      halt !== 'time-limit' && (rest.length === 0 || (yield* state.gram.accumulate(changes, state.sums, rest)));
+      halt !== 'time-limit' && (rest?.length === 0 || (yield* state.gram.accumulate(changes, state.sums, rest)));
     for (let k = 0; k < points.length; k++) state.sums[points[k]] = sums[k];
     return inTime;
   } finally {

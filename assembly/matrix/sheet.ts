@@ -1,0 +1,101 @@
+// A sheet is a few thousand points laid out once and for all, so that a single row of their kernel matrix is as cheap
+// for each value as a block is. It is a run of leaves, each with a line of eight vectors for every feature.
+// The sums have the terms and the order of a panel's, and so the same bits.
+import { addTerm } from '../kernels/dense';
+import { AbsoluteDifference, Lane, Layout, Product, Setup, SquaredDifference, SUMS, Term, TILE_BYTES, VALUES } from '../kernels/setup';
+import { shape, toArguments } from '../kernels/shape';
+import { Bytes, Ids, idAt, loadSplat, Pointers, pointerAt, storeStrip } from '../lanes';
+
+const LINE: usize = 128;
+
+function layOut<D>(setup: Setup, points: Ids, count: i32, sheet: Bytes, words: usize, norms: Bytes): void {
+  const lanes = <i32>(LINE / sizeof<D>());
+  const isSparse = setup.layout == Layout.Sparse;
+  for (let p = 0; p < count; p++) {
+    const point = idAt(points, p);
+    const lane = sheet + (p / lanes) * words * LINE + (p % lanes) * sizeof<D>();
+    const end = pointerAt(setup.pointStarts, point + 1);
+    for (let entry = pointerAt(setup.pointStarts, point), line = lane; entry < end; entry += sizeof<D>(), line += LINE) {
+      if (isSparse) {
+        line = lane + load<usize>(entry) * (LINE / 4);
+        entry += 4;
+      }
+      store<D>(line, load<D>(entry));
+    }
+    store<D>(norms + p * sizeof<D>(), load<D>(setup.pointNorms + point * sizeof<D>()));
+  }
+}
+
+/** The sheet and the norms, padded to whole panels, must be zeros. */
+export function laySheet(setup: Setup, points: Ids, count: i32, sheet: Bytes, words: usize, norms: Bytes): void {
+  if (setup.lane == Lane.Float64) layOut<u64>(setup, points, count, sheet, words, norms);
+  else layOut<u32>(setup, points, count, sheet, words, norms);
+}
+
+/** One row against the leaves from `leaf` on, for `bytes` of sums. `Prefix` is u32 before a sparse value, else u8. */
+function leafSums<D, Kind, Prefix>(start: Bytes, end: Bytes, leaf: Bytes, leafBytes: usize, sums: Bytes, bytes: usize): void {
+  for (const last = sums + bytes; sums < last; sums += LINE, leaf += leafBytes) {
+    let s0 = i32x4.splat(0);
+    let s1 = s0;
+    let s2 = s0;
+    let s3 = s0;
+    let s4 = s0;
+    let s5 = s0;
+    let s6 = s0;
+    let s7 = s0;
+    for (let entry = start, z = leaf; entry < end; entry += sizeof<D>(), z += LINE) {
+      if (sizeof<Prefix>() == 4) {
+        z = leaf + load<usize>(entry) * (LINE / 4);
+        entry += 4;
+      }
+      const x = loadSplat<D>(entry);
+      s0 = addTerm<D, Kind>(s0, x, v128.load(z, 0));
+      s1 = addTerm<D, Kind>(s1, x, v128.load(z, 16));
+      s2 = addTerm<D, Kind>(s2, x, v128.load(z, 32));
+      s3 = addTerm<D, Kind>(s3, x, v128.load(z, 48));
+      // Never taken: see `denseSums`.
+      if (!z) break;
+      s4 = addTerm<D, Kind>(s4, x, v128.load(z, 64));
+      s5 = addTerm<D, Kind>(s5, x, v128.load(z, 80));
+      s6 = addTerm<D, Kind>(s6, x, v128.load(z, 96));
+      s7 = addTerm<D, Kind>(s7, x, v128.load(z, 112));
+    }
+    storeStrip(sums, s0, s1);
+    storeStrip(sums + 32, s2, s3);
+    storeStrip(sums + 64, s4, s5);
+    storeStrip(sums + 96, s6, s7);
+  }
+}
+
+function storeRow<D, T>(setup: Setup, scratch: Bytes, row: Ids, sheet: Bytes, words: usize, norms: Bytes, count: i32, target: Bytes): void {
+  const start = pointerAt(setup.rowStarts, idAt(row, 0));
+  const end = pointerAt(setup.rowStarts, idAt(row, 0) + 1);
+  const sums = scratch + SUMS;
+  const most = <i32>(TILE_BYTES / 16);
+  for (let p = 0; p < count; p += most) {
+    const points = min(most, count - p);
+    const bytes: usize = points * sizeof<D>();
+    const leaf = sheet + p * sizeof<D>() * words;
+    if (setup.layout == Layout.Sparse) leafSums<D, Product, u32>(start, end, leaf, words * LINE, sums, bytes);
+    else if (isInteger<D>() || setup.term == Term.Product) leafSums<D, Product, u8>(start, end, leaf, words * LINE, sums, bytes);
+    else if (setup.term == Term.SquaredDifference) leafSums<D, SquaredDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
+    else leafSums<D, AbsoluteDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
+    toArguments<D, T>(setup, sums, row, 1, bytes, norms + p * sizeof<D>(), scratch + VALUES);
+    const to = target + p * sizeof<T>();
+    const values = shape<T>(setup, scratch + VALUES, points * sizeof<T>(), to);
+    if (values != to) for (let at: usize = 0; at < <usize>points * sizeof<T>(); at += 16) v128.store(to + at, v128.load(values + at));
+  }
+}
+
+/** targets[r][p] = K(rows[r], point p of the sheet), for the rows from `from` up to `to`. `count` is of whole panels. */
+export function storeFromSheet(thread: i32, from: i32, to: i32, setup: Setup, sheet: Bytes, words: usize, norms: Bytes, count: i32, rows: Ids, targets: Pointers): void {
+  const scratch = pointerAt(setup.scratches, thread);
+  for (let r = from; r < to; r++) {
+    const row = rows + (r << 2);
+    const target = pointerAt(targets, r);
+    if (setup.lane == Lane.Float32) storeRow<f32, f32>(setup, scratch, row, sheet, words, norms, count, target);
+    else if (setup.lane == Lane.Float64) storeRow<f64, f64>(setup, scratch, row, sheet, words, norms, count, target);
+    else if (setup.valueBytes == 4) storeRow<i32, f32>(setup, scratch, row, sheet, words, norms, count, target);
+    else storeRow<i32, f64>(setup, scratch, row, sheet, words, norms, count, target);
+  }
+}
