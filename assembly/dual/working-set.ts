@@ -31,8 +31,8 @@ export class WorkingSet {
   /** The variables as they are being changed. */
   beta: Doubles;
   /** Whether the callback supplies a missing row on the spot. */
- callsForRows: i32;
- /** What 1 means in the scaled descent. */
+  callsForRows: i32;
+  /** What 1 means in the scaled descent. */
   unit: f64;
   /** The least half curvature along a pair. */
   flat: f64;

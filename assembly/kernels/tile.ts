@@ -1,7 +1,8 @@
 // One tile of kernel values, for any layout, lane and precision.
+
+import { callback } from '../env';
 import { Bytes, doubleAt, Ids, idAt, pointerAt, setDouble } from '../lanes';
 import { denseSums, fillDensePanel } from './dense';
-import { callback } from '../env';
 import {
   AbsoluteDifference,
   Lane,

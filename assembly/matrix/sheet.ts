@@ -2,7 +2,18 @@
 // for each value as a block is. It is a run of leaves, each with a line of eight vectors for every feature.
 // The sums have the terms and the order of a panel's, and so the same bits.
 import { addTerm } from '../kernels/dense';
-import { AbsoluteDifference, Lane, Layout, Product, Setup, SquaredDifference, SUMS, Term, TILE_BYTES, VALUES } from '../kernels/setup';
+import {
+  AbsoluteDifference,
+  Lane,
+  Layout,
+  Product,
+  Setup,
+  SquaredDifference,
+  SUMS,
+  Term,
+  TILE_BYTES,
+  VALUES,
+} from '../kernels/setup';
 import { shape, toArguments } from '../kernels/shape';
 import { Bytes, Ids, idAt, loadSplat, Pointers, pointerAt, storeStrip } from '../lanes';
 
@@ -15,7 +26,11 @@ function layOut<D>(setup: Setup, points: Ids, count: i32, sheet: Bytes, words: u
     const point = idAt(points, p);
     const lane = sheet + (p / lanes) * words * LINE + (p % lanes) * sizeof<D>();
     const end = pointerAt(setup.pointStarts, point + 1);
-    for (let entry = pointerAt(setup.pointStarts, point), line = lane; entry < end; entry += sizeof<D>(), line += LINE) {
+    for (
+      let entry = pointerAt(setup.pointStarts, point), line = lane;
+      entry < end;
+      entry += sizeof<D>(), line += LINE
+    ) {
       if (isSparse) {
         line = lane + load<usize>(entry) * (LINE / 4);
         entry += 4;
@@ -33,7 +48,14 @@ export function laySheet(setup: Setup, points: Ids, count: i32, sheet: Bytes, wo
 }
 
 /** One row against the leaves from `leaf` on, for `bytes` of sums. `Prefix` is u32 before a sparse value, else u8. */
-function leafSums<D, Kind, Prefix>(start: Bytes, end: Bytes, leaf: Bytes, leafBytes: usize, sums: Bytes, bytes: usize): void {
+function leafSums<D, Kind, Prefix>(
+  start: Bytes,
+  end: Bytes,
+  leaf: Bytes,
+  leafBytes: usize,
+  sums: Bytes,
+  bytes: usize,
+): void {
   for (const last = sums + bytes; sums < last; sums += LINE, leaf += leafBytes) {
     let s0 = i32x4.splat(0);
     let s1 = s0;
@@ -67,7 +89,16 @@ function leafSums<D, Kind, Prefix>(start: Bytes, end: Bytes, leaf: Bytes, leafBy
   }
 }
 
-function storeRow<D, T>(setup: Setup, scratch: Bytes, row: Ids, sheet: Bytes, words: usize, norms: Bytes, count: i32, target: Bytes): void {
+function storeRow<D, T>(
+  setup: Setup,
+  scratch: Bytes,
+  row: Ids,
+  sheet: Bytes,
+  words: usize,
+  norms: Bytes,
+  count: i32,
+  target: Bytes,
+): void {
   const start = pointerAt(setup.rowStarts, idAt(row, 0));
   const end = pointerAt(setup.rowStarts, idAt(row, 0) + 1);
   const sums = scratch + SUMS;
@@ -77,18 +108,32 @@ function storeRow<D, T>(setup: Setup, scratch: Bytes, row: Ids, sheet: Bytes, wo
     const bytes: usize = points * sizeof<D>();
     const leaf = sheet + p * sizeof<D>() * words;
     if (setup.layout == Layout.Sparse) leafSums<D, Product, u32>(start, end, leaf, words * LINE, sums, bytes);
-    else if (isInteger<D>() || setup.term == Term.Product) leafSums<D, Product, u8>(start, end, leaf, words * LINE, sums, bytes);
-    else if (setup.term == Term.SquaredDifference) leafSums<D, SquaredDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
+    else if (isInteger<D>() || setup.term == Term.Product)
+      leafSums<D, Product, u8>(start, end, leaf, words * LINE, sums, bytes);
+    else if (setup.term == Term.SquaredDifference)
+      leafSums<D, SquaredDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
     else leafSums<D, AbsoluteDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
     toArguments<D, T>(setup, sums, row, 1, bytes, norms + p * sizeof<D>(), scratch + VALUES);
     const to = target + p * sizeof<T>();
     const values = shape<T>(setup, scratch + VALUES, points * sizeof<T>(), to);
-    if (values != to) for (let at: usize = 0; at < <usize>points * sizeof<T>(); at += 16) v128.store(to + at, v128.load(values + at));
+    if (values != to)
+      for (let at: usize = 0; at < <usize>points * sizeof<T>(); at += 16) v128.store(to + at, v128.load(values + at));
   }
 }
 
 /** targets[r][p] = K(rows[r], point p of the sheet), for the rows from `from` up to `to`. `count` is of whole panels. */
-export function storeFromSheet(thread: i32, from: i32, to: i32, setup: Setup, sheet: Bytes, words: usize, norms: Bytes, count: i32, rows: Ids, targets: Pointers): void {
+export function storeFromSheet(
+  thread: i32,
+  from: i32,
+  to: i32,
+  setup: Setup,
+  sheet: Bytes,
+  words: usize,
+  norms: Bytes,
+  count: i32,
+  rows: Ids,
+  targets: Pointers,
+): void {
   const scratch = pointerAt(setup.scratches, thread);
   for (let r = from; r < to; r++) {
     const row = rows + (r << 2);

@@ -55,13 +55,14 @@ export class Board {
     if (count > 0) this.ring();
   }
 
-  /** A helper's life between messages. */
-  serve(thread: number, mailbox: number): void {
+  /** A helper's life between messages. `chore` does a little of something else, and says if there is more. */
+  serve(thread: number, mailbox: number, chore?: () => boolean): void {
     const { words } = this;
     for (;;) {
       const rung = Atomics.load(words, BELL);
       if (Atomics.load(words, MAIL + mailbox) > 0) return;
       this.drain(thread, mailbox);
+      if (chore?.()) continue;
       for (let spin = 0; spin < SPINS_BEFORE_SLEEP && Atomics.load(words, BELL) === rung; spin++);
       Atomics.wait(words, BELL, rung);
     }

@@ -15,7 +15,7 @@ export class Engine {
   /** In the owner's order on every thread, so that a function has one number everywhere. */
   readonly programs: CompiledProgram[] = [];
   /** The one function that a program can call. Whoever needs it sets it just before. */
- callback: (first: number, second: number) => number = () => 0;
+  callback: (first: number, second: number) => number = () => 0;
   private readonly passes: Pass[] = [];
   private readonly instances = new Map<string, WebAssembly.Exports>();
 

@@ -6,13 +6,16 @@ export type Pointer = number;
 export const PAGE = 65536;
 const MAX_PAGES = 65536;
 /** Growing interrupts every thread, and pages that are never touched cost nothing. */
-const GROWTH_PAGES = 1024;
+const GROWTH_PAGES = 2048;
 
 // Page 0 holds the lock and the pool's control words. Page 1 has a byte for each page: 1 while it is in use.
 const LOCK = 64;
 const PAGES_HELD = 65;
 const MOST_PAGES_HELD = 66;
+const FRONTIER = 67;
 const RESERVED_PAGES = 2;
+/** Once more than this many pages were used, as many again are expected to be. */
+const AHEAD_PAGES = 512;
 
 /** The one shared memory, handed out in whole pages to any thread, lowest addresses first so that they are reused. */
 export class Heap {
@@ -21,6 +24,7 @@ export class Heap {
   readonly words: Int32Array;
   private readonly used: Uint8Array;
   private known: ArrayBuffer;
+  private warmed = 0;
 
   constructor(memory?: WebAssembly.Memory) {
     this.memory = memory ?? new WebAssembly.Memory({ initial: 256, maximum: MAX_PAGES, shared: true });
@@ -47,6 +51,7 @@ export class Heap {
       this.used.fill(1, first, first + pages);
       const held = Atomics.add(this.words, PAGES_HELD, pages) + pages;
       this.words[MOST_PAGES_HELD] = Math.max(this.words[MOST_PAGES_HELD], held);
+      this.words[FRONTIER] = Math.max(this.words[FRONTIER], first + pages);
       return first * PAGE;
     } finally {
       Atomics.store(this.words, LOCK, 0);
@@ -66,6 +71,21 @@ export class Heap {
   free(start: Pointer, pages: number): void {
     this.used.fill(0, start / PAGE, start / PAGE + pages);
     Atomics.sub(this.words, PAGES_HELD, pages);
+  }
+
+  /**
+   * Touches one more page that is or soon will be in use, and says whether there was any. The first touch of memory can
+   * cost more than the kernel values written there, and an idle thread can take that cost off the busy ones.
+   */
+  warm(): boolean {
+    const frontier = this.words[FRONTIER];
+    const end = (this.warmed + 1) * PAGE;
+    if (frontier < AHEAD_PAGES / 2 || this.warmed >= frontier + AHEAD_PAGES || end > this.memory.buffer.byteLength)
+      return false;
+    const page = new Int32Array(this.bufferTo(end), end - PAGE, PAGE / 4);
+    for (let at = 0; at < page.length; at += 1024) Atomics.add(page, at, 0);
+    this.warmed++;
+    return true;
   }
 
   /** Gives a function that tells the most bytes held at once since now, beyond those held now. */

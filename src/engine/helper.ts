@@ -32,6 +32,7 @@ export function helperOn(port: Port, handle?: RequestHandler): (letter: Letter) 
       }
     }
     engine.board.addMail(mailbox, -1);
-    engine.board.serve(thread, mailbox);
+    const { heap, board } = engine;
+    board.serve(thread, mailbox, thread === 1 ? () => heap.warm() : undefined);
   };
 }

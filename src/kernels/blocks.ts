@@ -32,8 +32,8 @@ export function nanosecondsPerValue(kernel: Kernel, { rows, valueBytes }: Format
  */
 export class Blocks {
   readonly team: Team;
- readonly kernel: Kernel;
- readonly format: Format;
+  readonly kernel: Kernel;
+  readonly format: Format;
   readonly wasm: Exports;
   readonly setup: Pointer;
   readonly valueBytes: 4 | 8;
@@ -59,8 +59,8 @@ export class Blocks {
     // A function cannot be sent to another thread.
     this.team = custom ? new Team(team.engine, 1) : team;
     this.kernel = kernel;
- this.format = format;
- this.wasm = team.engine.load(program);
+    this.format = format;
+    this.wasm = team.engine.load(program);
     this.setup = writeSetup(arena, this.team.threads, kernel, format, points);
     this.valueBytes = format.valueBytes;
     this.nanoseconds = nanosecondsPerValue(kernel, format);

@@ -47,7 +47,7 @@ export class Gram {
   readonly rows: Uint32Array;
   readonly neighbourhood?: Neighbourhood;
   readonly cache: RowCache;
- readonly maker: RowMaker;
+  readonly maker: RowMaker;
   readonly isSmall: boolean;
   /** Whether its parts put their rows here, for the fits to come. */
   isShared = false;
@@ -63,7 +63,7 @@ export class Gram {
   private boxes: Pointer = 0;
   // Lists for the passes.
   private readonly sources: Uint32Array;
-  
+
   private readonly amounts: Float64Array;
 
   /** `arena` holds all that it allocates, and `rows`. */
@@ -126,7 +126,9 @@ export class Gram {
 
   /** Whether `quickRow` may be used. */
   get hasQuickRows(): boolean {
-    return this.maker.hasSheet && !(this.wholes.some(({ gram }) => gram.isShared) && this.blocks.nanoseconds >= GATHER_NS);
+    return (
+      this.maker.hasSheet && !(this.wholes.some(({ gram }) => gram.isShared) && this.blocks.nanoseconds >= GATHER_NS)
+    );
   }
 
   /** Has one row in the cache at once, without giving up the other's. Returns its address. */
@@ -144,7 +146,7 @@ export class Gram {
     return this.cache.addresses[point];
   }
 
-  /** sums += K × changes. With `only`, the sums of other points may be left wrong. Returns false if time ran out first. */
+  /** sums += K × changes. With `only`, the sums of other points stay as they are. Returns false if time ran out first. */
   *accumulate(changes: Changes, sums: Float64Array, only?: Uint32Array): Steps<boolean> {
     const { sources, amounts, cache, blocks } = this;
     const kept: number[] = [];
@@ -157,6 +159,8 @@ export class Gram {
       }
     }
     if (passing > 0 && !(yield* this.fold(sources.subarray(0, passing), sums, only))) return false;
+    // Stored rows are folded whole.
+    const before = only && kept.length > 0 ? sums.slice() : undefined;
     for (let first = 0; first < kept.length; ) {
       if (first > 0 && (yield)) return false;
       cache.beginBatch();
@@ -171,6 +175,10 @@ export class Gram {
       const grain = this.rows.length > 2048 ? 1024 : 256;
       if (!(yield* blocks.sweep(this.wasm.foldRows, this.rows.length, 0.25 * batch.length, args, grain))) return false;
       first += batch.length;
+    }
+    if (only && before) {
+      for (const point of only) before[point] = sums[point];
+      sums.set(before);
     }
     return true;
   }

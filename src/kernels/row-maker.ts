@@ -32,8 +32,10 @@ export class RowMaker {
     this.rows = rows;
     this.sources = arena.array(Uint32Array, rows.length + 1);
     this.targets = arena.array(Uint32Array, rows.length + 1);
-    const hasTerms = blocks.isSymmetric && lane !== 'rounded' && !(layout === 'sparse' && blocks.kernel.type === 'laplacian');
-    this.hasSheet = isSmall && hasTerms && blocks.nanoseconds < SHEET_NS && rows.length * words * laneBytes(lane) <= SHEET_BYTES;
+    const hasTerms =
+      blocks.isSymmetric && lane !== 'rounded' && !(layout === 'sparse' && blocks.kernel.type === 'laplacian');
+    this.hasSheet =
+      isSmall && hasTerms && blocks.nanoseconds < SHEET_NS && rows.length * words * laneBytes(lane) <= SHEET_BYTES;
   }
 
   /** Writes each point's row at its address. `held` rows in all have one. Returns false if time ran out first. */
@@ -45,18 +47,19 @@ export class RowMaker {
     }
     if (this.hasSheet) return this.fromSheet(points.length);
     const rows = sources.subarray(0, points.length);
-    const mirrors = blocks.isSymmetric && blocks.nanoseconds > MIRROR_NS && held - points.length > this.rows.length / 16;
+    const mirrors =
+      blocks.isSymmetric && blocks.nanoseconds > MIRROR_NS && held - points.length > this.rows.length / 16;
     return yield* mirrors ? this.mirrored(points, rows, addresses) : blocks.store(this.rows, rows, targets);
   }
 
   /** Writes one row from the sheet. */
- one(point: number, address: Pointer): void {
- this.sources[0] = this.rows[point];
- this.targets[0] = address;
- this.fromSheet(1);
- }
+  one(point: number, address: Pointer): void {
+    this.sources[0] = this.rows[point];
+    this.targets[0] = address;
+    this.fromSheet(1);
+  }
 
- /** Copies the rows that a larger matrix holds at `theirs`, where the points are at `places`. Returns the other points. */
+  /** Copies the rows that a larger matrix holds at `theirs`, where the points are at `places`. Returns the other points. */
   gather(points: number[], addresses: Uint32Array, theirs: Uint32Array, places: Uint32Array): number[] {
     const { sources, targets } = this;
     const { team, valueBytes } = this.blocks;
@@ -67,7 +70,17 @@ export class RowMaker {
       targets[count++] = addresses[point];
       return false;
     });
-    team.run(this.wasm.gatherRows, count, 4, 2 * count * places.length, valueBytes, sources.byteOffset, places.byteOffset, places.length, targets.byteOffset);
+    team.run(
+      this.wasm.gatherRows,
+      count,
+      4,
+      2 * count * places.length,
+      valueBytes,
+      sources.byteOffset,
+      places.byteOffset,
+      places.length,
+      targets.byteOffset,
+    );
     return others;
   }
 
@@ -82,7 +95,19 @@ export class RowMaker {
       wasm.laySheet(setup, rows.byteOffset, rows.length, this.sheet.leaves, words, this.sheet.norms);
     }
     const { leaves, norms } = this.sheet;
-    team.run(wasm.storeFromSheet, count, 2, count * lanes * nanoseconds, setup, leaves, words, norms, lanes, this.sources.byteOffset, this.targets.byteOffset);
+    team.run(
+      wasm.storeFromSheet,
+      count,
+      2,
+      count * lanes * nanoseconds,
+      setup,
+      leaves,
+      words,
+      norms,
+      lanes,
+      this.sources.byteOffset,
+      this.targets.byteOffset,
+    );
     return true;
   }
 
@@ -99,8 +124,27 @@ export class RowMaker {
       for (let point = 0; point < known.length; point++) if (!known[point]) places[count++] = point;
       if (!(yield* this.blocks.store(pick(arena, this.rows, places.subarray(0, count)), rows, targets))) return false;
       const fresh = arena.copy(Uint32Array, points).byteOffset;
-      team.run(wasm.spreadRows, rows.length, 8, rows.length * count, valueBytes, targets.byteOffset, places.byteOffset, count);
-      team.run(wasm.mirrorColumns, known.length, 128, rows.length * known.length, valueBytes, known.byteOffset, fresh, rows.length, targets.byteOffset);
+      team.run(
+        wasm.spreadRows,
+        rows.length,
+        8,
+        rows.length * count,
+        valueBytes,
+        targets.byteOffset,
+        places.byteOffset,
+        count,
+      );
+      team.run(
+        wasm.mirrorColumns,
+        known.length,
+        128,
+        rows.length * known.length,
+        valueBytes,
+        known.byteOffset,
+        fresh,
+        rows.length,
+        targets.byteOffset,
+      );
       return true;
     } finally {
       arena.release();

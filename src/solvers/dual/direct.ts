@@ -48,8 +48,8 @@ export class DirectSolver {
     const { wasm, levels, gram, count } = state;
     const diagonal = yield* gram.diagonal();
     words.set([-1, gram.blocks.valueBytes, gram.cache.addresses.byteOffset, this.beta.byteOffset, +gram.hasQuickRows]);
- const { engine } = gram.blocks.team;
- const fetchNow = (point: number, other: number): number => gram.quickRow(point, other);
+    const { engine } = gram.blocks.team;
+    const fetchNow = (point: number, other: number): number => gram.quickRow(point, other);
     wasm.prepareSet(pointer, state.pointer, diagonal.byteOffset, state.gap, levels[0], levels[state.groups - 1]);
     const stepNs = 60 + 0.15 * count * gram.blocks.valueBytes;
     const batch = Math.min(512, 2 * count + 16);
@@ -57,12 +57,12 @@ export class DirectSolver {
     for (let spent = 0; this.steps < limit && spent < CALL_NS; ) {
       const end = Math.min(limit, this.steps + batch);
       engine.callback = fetchNow;
- for (this.steps += wasm.smo(pointer, tolerance, end - this.steps); words[0] >= 0; ) {
+      for (this.steps += wasm.smo(pointer, tolerance, end - this.steps); words[0] >= 0; ) {
         if (!(yield* this.fetch(state, words[0], tolerance))) return false;
         this.steps += wasm.smo(pointer, tolerance, end - this.steps);
       }
       if (this.steps < end) break;
- if (count > 1024 && (yield)) return false;
+      if (count > 1024 && (yield)) return false;
       this.credit += NEWTON * batch * stepNs;
       const newtonNs = yield* this.tryNewton(state);
       if (newtonNs < 0) return false;
