@@ -1,6 +1,7 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { checkAgainst, option, seedOption, wholeOption } from '../core/options.ts';
 import { Random } from '../core/random.ts';
+import { extent } from '../core/statistics.ts';
 import { runSteps } from '../core/steps.ts';
 import { significant } from '../core/wording.ts';
 import { type DataInput, type FeatureInput, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
@@ -108,7 +109,7 @@ async function checkEigenvalues(gram: number[][], rounding: number): Promise<Ker
   const { EigenvalueDecomposition } = await import('ml-matrix');
   const symmetric = gram.map((row, a) => row.map((value, b) => value / 2 + gram[b][a] / 2));
   const { realEigenvalues } = new EigenvalueDecomposition(symmetric, { assumeSymmetric: true });
-  const [leastEigenvalue, greatestEigenvalue] = [Math.min(...realEigenvalues), Math.max(...realEigenvalues)];
+  const [leastEigenvalue, greatestEigenvalue] = extent(realEigenvalues);
   return { holds: leastEigenvalue >= -rounding * Math.abs(greatestEigenvalue), leastEigenvalue, greatestEigenvalue };
 }
 

@@ -1,3 +1,5 @@
+import { partOf } from '../core/progress.ts';
+import { mean, share, sum } from '../core/statistics.ts';
 import type { DataInput, Dataset, Label } from '../data/dataset.ts';
 import { split } from '../data/split.ts';
 import { currentEngine } from '../engine/engine.ts';
@@ -8,9 +10,7 @@ import { train } from '../train/train.ts';
 import { type CompareOptions, chooseEntrants, type Entrant } from './comparison/entrants.ts';
 import { boundaryOf, planeOf } from './comparison/plane.ts';
 import { Evaluator } from './evaluate.ts';
-import { partOf } from './progress.ts';
 import type { Comparison, SolverRun } from './results.ts';
-import { mean, share, sum } from './statistics.ts';
 
 export type { CompareOptions };
 

@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { mapInSlices } from '../core/progress.ts';
 import type { DataInput, LabelOf, UnlabelledInput } from '../data/dataset.ts';
 import { sequence } from '../data/features.ts';
 import type { Label, ModelTask } from '../model/model-data.ts';
@@ -7,7 +8,6 @@ import type { trainClassifier, trainOneClass, trainRegressor } from '../train/tr
 import type { EvaluateOptions } from './evaluate.ts';
 import { predictionOf } from './metrics/outputs.ts';
 import type { ClassifierEvaluation, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
-import { mapInSlices } from './progress.ts';
 import type { CrossValidation } from './results.ts';
 import type { FoldOptions } from './validation/folds.ts';
 import { type FoldOutputs, openStudy, type Study, type Trainer, tallyFolds, taskOf } from './validation/study.ts';

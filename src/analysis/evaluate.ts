@@ -1,4 +1,5 @@
 import { checkAgainst, flagOption } from '../core/options.ts';
+import { partOf } from '../core/progress.ts';
 import { type DataInput, type Dataset, toDataset, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
 import { rowCount, selectRows, sequence } from '../data/features.ts';
 import type { Classifier } from '../model/classifier.ts';
@@ -8,7 +9,6 @@ import type { Regressor } from '../model/regressor.ts';
 import { readOutputs } from './metrics/outputs.ts';
 import { Tally, type Truth, truthOf } from './metrics/tally.ts';
 import type { ClassifierEvaluation, Evaluation, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
-import { partOf } from './progress.ts';
 
 const VALUES_A_SLICE = 2 ** 22;
 

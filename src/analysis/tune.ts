@@ -1,4 +1,5 @@
 import { invalidOption } from '../core/options.ts';
+import { partOf, secondsLeft } from '../core/progress.ts';
 import type { DataInput, LabelOf, UnlabelledInput } from '../data/dataset.ts';
 import { invalidData } from '../data/messages.ts';
 import type { Classifier } from '../model/classifier.ts';
@@ -12,7 +13,6 @@ import { train, type trainClassifier, type trainOneClass, type trainRegressor } 
 import { chooseMetric } from './metrics/choice.ts';
 import { labelsInliers } from './metrics/tally.ts';
 import type { ClassifierEvaluation, Metric, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
-import { partOf, secondsLeft } from './progress.ts';
 import type { Trial, Tuned } from './results.ts';
 import { axesFor, defaultPoint } from './search/axes.ts';
 import { type Grid, nearestFirst, nothingToSearch, optionsAt, pointsOfGrid } from './search/grid.ts';

@@ -1,6 +1,6 @@
 import type { SingleBar } from 'cli-progress';
 import type { Progress } from '../core/steps.ts';
-import { count, duration, significant } from './format.ts';
+import { count, duration, significant } from '../core/wording.ts';
 import { say } from './terminal.ts';
 
 /** Work shorter than this shows no bar, and does not pay for loading one. */

@@ -1,5 +1,4 @@
-import { rowCount, sequence } from '../data/features.ts';
-import type { Fit, Job, Task } from './job.ts';
+import type { Fit, Job } from './job.ts';
 
 /** The rows that one fit learns from: the task's, less those held out or without weight. */
 export interface TrainingRows {
@@ -11,10 +10,6 @@ export interface TrainingRows {
 
 /** The part of a job that any thread can see. */
 export type Labels = Pick<Job, 'y' | 'weights'>;
-
-export function rowsOfTask(job: Pick<Job, 'x'>, task: Task): Int32Array {
-  return task.rows ?? sequence(rowCount(job.x));
-}
 
 export function trainingRows(labels: Labels, taskRows: Int32Array, fit: Fit): TrainingRows {
   const { positive, classWeights, heldOut = [] } = fit;

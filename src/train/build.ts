@@ -1,3 +1,4 @@
+import { sumOf } from '../core/statistics.ts';
 import { isTexts } from '../data/features.ts';
 import type { ModelData, Training } from '../model/model-data.ts';
 import type { FitResult } from '../solvers/job.ts';
@@ -30,9 +31,9 @@ export function buildModel(prepared: Prepared, settings: Settings, plan: Plan, f
 function summarise(prepared: Prepared, settings: Settings, plan: Plan, fits: FitResult[]): Training {
   return {
     converged: fits.every((fit) => fit.stop === 'converged'),
-    objective: fits.reduce((sum, fit) => sum + fit.objective, 0),
+    objective: sumOf(fits, (fit) => fit.objective),
     gap: fits.reduce((most, fit) => Math.max(most, fit.gap), 0),
-    iterations: fits.reduce((sum, fit) => sum + fit.iterations, 0),
+    iterations: sumOf(fits, (fit) => fit.iterations),
     seconds: 0,
     warnings: findWarnings(prepared, settings, plan, fits),
     notes: prepared.notes,

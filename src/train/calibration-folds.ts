@@ -1,4 +1,5 @@
 import { Random } from '../core/random.ts';
+import { sum } from '../core/statistics.ts';
 import type { FitResult, Task } from '../solvers/job.ts';
 import { rowsByClass } from './plan.ts';
 import type { Prepared } from './prepare.ts';
@@ -32,10 +33,7 @@ function groupsOf({ y, weights, classes }: Prepared): number[][] {
 
 function foldsWanted(groups: number[][]): number {
   const sizes = groups.map((rows) => rows.length);
-  const share = Math.max(
-    ENOUGH.rows / sizes.reduce((sum, size) => sum + size),
-    ENOUGH.ofEachClass / Math.min(...sizes),
-  );
+  const share = Math.max(ENOUGH.rows / sum(sizes), ENOUGH.ofEachClass / Math.min(...sizes));
   return Math.ceil(FOLDS * share);
 }
 

@@ -1,3 +1,4 @@
+import { sum, sumOf } from '../core/statistics.ts';
 import type { Steps } from '../core/steps.ts';
 import type { ModelData, Residuals } from '../model/model-data.ts';
 import { FOLDS } from './calibration-folds.ts';
@@ -35,8 +36,8 @@ export function* calibrate(
 
 function residualsOf({ values, targets, weights }: HeldOut, spread: number): Residuals {
   const residuals = values.map((value, k) => spread * (targets[k] - value));
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
-  const meanError = residuals.reduce((sum, residual, k) => sum + (weights[k] / total) * Math.abs(residual), 0);
+  const total = sum(weights);
+  const meanError = sumOf(residuals, (residual, k) => (weights[k] / total) * Math.abs(residual));
   const shares = Array.from({ length: QUANTILES }, (_, k) => k / (QUANTILES - 1));
   return { quantiles: weightedQuantiles(residuals, weights, shares), meanError };
 }

@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { extent, mean, sumOf } from '../core/statistics.ts';
 import { quote } from '../data/messages.ts';
 import type { Label, Multiclass } from '../model/model-data.ts';
 import type { Contest } from '../model/voting.ts';
@@ -15,8 +16,7 @@ export interface Classes {
   totals: number[];
 }
 
-export function compareLabels(a: Label, b: Label): number {
-  if (typeof a !== typeof b) return typeof a < typeof b ? -1 : 1;
+function compareLabels(a: Label, b: Label): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
@@ -75,8 +75,8 @@ export function givenClassWeights({ classWeights }: Settings): [names: (label: L
 export function classWeightsOf({ classes, totals }: Omit<Classes, 'y'>, settings: Settings): number[] | undefined {
   if (settings.classWeights === undefined) return undefined;
   if (settings.classWeights === 'balanced') {
-    const mean = totals.reduce((sum, total) => sum + total) / totals.length;
-    return totals.map((total) => (total > 0 ? mean / total : 1));
+    const usual = mean(totals);
+    return totals.map((total) => (total > 0 ? usual / total : 1));
   }
   const given = givenClassWeights(settings);
   return classes.map((label) => given.find(([names]) => names(label))?.[1] ?? 1);
@@ -85,7 +85,7 @@ export function classWeightsOf({ classes, totals }: Omit<Classes, 'y'>, settings
 /** The summed weights of a decision function's negative and positive sides. */
 export function sidesOf({ negative, positive }: Contest, totals: readonly number[]): [number, number] {
   if (negative !== undefined) return [totals[negative], totals[positive]];
-  return [totals.reduce((sum, total, number) => (number === positive ? sum : sum + total), 0), totals[positive]];
+  return [sumOf(totals, (total, number) => (number === positive ? 0 : total)), totals[positive]];
 }
 
 /** In nu-SVC each side's coefficients sum to nu × (a + b) / 2, which the lighter side must be able to hold. */
@@ -95,7 +95,7 @@ function largestNu([a, b]: [number, number]): number {
 
 export function checkNu(nu: number, contests: Contest[], classes: readonly Label[], totals: readonly number[]): void {
   const limits = contests.map((contest) => largestNu(sidesOf(contest, totals)));
-  const limit = limits.reduce((least, value) => Math.min(least, value));
+  const [limit] = extent(limits);
   if (nu <= limit * (1 + 1e-12)) return;
   const { negative, positive } = contests[limits.indexOf(limit)];
   const label = quote(classes[positive]);

@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { sumOf } from '../core/statistics.ts';
 import { isTexts, selectRows } from '../data/features.ts';
 import type { Kernel } from '../kernels/kernel.ts';
 import type { DecisionFunctions } from '../model/model-data.ts';
@@ -70,7 +71,7 @@ function gatherSupport(
 }
 
 function joinScaled(parts: Float64Array[], factor: number): Float64Array {
-  const joined = new Float64Array(parts.reduce((length, part) => length + part.length, 0));
+  const joined = new Float64Array(sumOf(parts, (part) => part.length));
   let at = 0;
   for (const part of parts) for (let k = 0; k < part.length; k++) joined[at++] = factor * part[k];
   checkFinite(joined);

@@ -1,6 +1,6 @@
 import type { Progress } from '../core/steps.ts';
 import type { KernelFunction } from '../kernels/kernel.ts';
-import type { Label, ModelData, ModelTask, Multiclass } from '../model/model-data.ts';
+import type { Label, ModelData, Multiclass } from '../model/model-data.ts';
 import type { EncoderOptions } from '../preprocess/encoder.ts';
 import type { Loss, Runner } from '../solvers/job.ts';
 
@@ -136,9 +136,3 @@ export interface OneClassOptions extends CommonOptions {
 
 /** The options of any task. */
 export type AnyOptions = OneClassOptions & PrimalOptions & ClassOptions<Label> & { cost?: number; epsilon?: number };
-
-export type OptionsOf<Task extends ModelTask> = {
-  classify: ClassifierOptions;
-  regress: RegressorOptions;
-  'one-class': OneClassOptions;
-}[Task];

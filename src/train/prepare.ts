@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { sumOf } from '../core/statistics.ts';
 import { finishSteps, type Steps } from '../core/steps.ts';
 import { type Dataset, inputCount } from '../data/dataset.ts';
 import type { Features, Matrix } from '../data/features.ts';
@@ -11,7 +12,7 @@ import { givenClassWeights, numberClasses } from './classes.ts';
 import { needsVariance, settleKernel } from './kernel-option.ts';
 import type { KernelOption } from './options.ts';
 import type { Settings } from './settings.ts';
-import { varianceOfValues } from './statistics.ts';
+import { varianceOfValues } from './spreads.ts';
 
 /** Training rows as the solvers take them. One serves for any cost and any kernel parameters. */
 export interface Prepared {
@@ -107,11 +108,11 @@ function checkPrecomputed(x: Matrix, encoder: Encoder | undefined): void {
 
 function standardiseTarget(prepared: Prepared): void {
   const { y, weights } = prepared;
-  const average = (term: (value: number) => number): number =>
-    y.reduce((sum, value, row) => sum + (weights?.[row] ?? 1) * term(value), 0);
-  const total = average(() => 1);
-  const mean = y[0] + average((value) => value - y[0]) / total;
-  const spread = Math.sqrt(average((value) => (value - mean) ** 2) / total) || 1;
+  const weighted = (term: (value: number) => number): number =>
+    sumOf(y, (value, row) => (weights?.[row] ?? 1) * term(value));
+  const total = weighted(() => 1);
+  const mean = y[0] + weighted((value) => value - y[0]) / total;
+  const spread = Math.sqrt(weighted((value) => (value - mean) ** 2) / total) || 1;
   prepared.y = y.map((value) => (value - mean) / spread);
   prepared.targetScale = { mean, spread };
 }

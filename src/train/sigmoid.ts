@@ -1,3 +1,5 @@
+import { mean, sumOf } from '../core/statistics.ts';
+
 /** Decision values of rows that their fit did not see. Each has a target (±1 for classes) and a weight. */
 export interface HeldOut {
   values: number[];
@@ -21,9 +23,9 @@ export interface Sigmoid {
 export function fitSigmoid(heldOut: HeldOut, hasOffset = true): Sigmoid {
   const { targets, share } = heldOut;
   // The unit of the weights must not matter, nor that of the decision values.
-  const meanWeight = heldOut.weights.reduce((sum, weight) => sum + weight, 0) / targets.length;
+  const meanWeight = mean(heldOut.weights);
   const weights = heldOut.weights.map((weight) => weight / meanWeight);
-  const unit = Math.sqrt(heldOut.values.reduce((sum, value) => sum + value * value, 0) / targets.length) || 1;
+  const unit = Math.sqrt(sumOf(heldOut.values, (value) => value * value) / targets.length) || 1;
   const values = heldOut.values.map((value) => value / unit);
   const positives = targets.filter((target) => target > 0).length;
   const [low, high] = [1 / ((targets.length - positives) / share + 2), 1 - 1 / (positives / share + 2)];

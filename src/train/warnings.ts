@@ -1,3 +1,4 @@
+import { extent, sumOf } from '../core/statistics.ts';
 import { percent, significant, some } from '../core/wording.ts';
 import { isTexts } from '../data/features.ts';
 import { quote } from '../data/messages.ts';
@@ -7,7 +8,7 @@ import { givenClassWeights, sidesOf } from './classes.ts';
 import type { Plan } from './plan.ts';
 import type { Prepared } from './prepare.ts';
 import type { Settings } from './settings.ts';
-import { sampleSpreads } from './statistics.ts';
+import { sampleSpreads } from './spreads.ts';
 
 const SPREAD_RATIO = 100;
 /** Wider data is counts of words or the like, whose columns share one unit. */
@@ -55,8 +56,7 @@ function unequalSpreads({ x, encoder }: Prepared, { kernel, scale }: Settings): 
   const isScaled = (scale ?? (encoder?.kind === 'table' ? 'standard' : 'none')) !== 'none';
   if (isScaled || x.columns > MOST_COLUMNS_TO_COMPARE) return undefined;
   const spreads = sampleSpreads(x);
-  const widest = spreads.reduce((most, spread) => Math.max(most, spread), 0);
-  const narrowest = spreads.reduce((least, spread) => (spread > 0 ? Math.min(least, spread) : least), widest);
+  const [narrowest, widest] = extent(spreads.filter((spread) => spread > 0));
   if (widest <= SPREAD_RATIO * narrowest) return undefined;
   const names = featureNames(encoder);
   const first = encoder?.kind === 'matrix' ? encoder.firstIndex : 1;
@@ -83,8 +83,8 @@ function unusedClassWeights({ classes }: Prepared, settings: Settings): string |
 
 function allAtBound(prepared: Prepared, { formulation }: Settings, plan: Plan, fits: FitResult[]): string | undefined {
   if (formulation.type !== 'c-svc' && formulation.type !== 'epsilon-svr') return undefined;
-  const rows = plan.tasks.reduce((sum, task) => sum + (task.rows ?? prepared.y).length * task.fits.length, 0);
-  const share = fits.reduce((sum, fit) => sum + (fit.support?.bounded ?? 0), 0) / rows;
+  const rows = sumOf(plan.tasks, (task) => (task.rows ?? prepared.y).length * task.fits.length);
+  const share = sumOf(fits, (fit) => fit.support?.bounded ?? 0) / rows;
   if (share < NEARLY_ALL) return undefined;
   const cure = formulation.type === 'c-svc' ? 'Raise the cost' : 'Scale the target, or raise the cost';
   return (
@@ -96,9 +96,9 @@ function allAtBound(prepared: Prepared, { formulation }: Settings, plan: Plan, f
 function noBetterThanMajority({ kernel }: Settings, { contests, totals }: Plan, fits: FitResult[]): string | undefined {
   if (contests.length === 0 || fits.some((fit) => fit.accuracy === undefined || fit.stop === 'time-limit'))
     return undefined;
-  const accuracy = fits.reduce((sum, fit) => sum + (fit.accuracy as number), 0) / fits.length;
+  const accuracy = sumOf(fits, (fit) => fit.accuracy as number) / fits.length;
   const sides = contests.map((contest) => sidesOf(contest, totals));
-  const majority = sides.reduce((sum, [a, b]) => sum + Math.max(a, b) / (a + b), 0) / fits.length;
+  const majority = sumOf(sides, ([a, b]) => Math.max(a, b) / (a + b)) / fits.length;
   if (accuracy > majority + 1e-9) return undefined;
   const what = fits.length > 1 ? 'Mean training accuracy of the decision functions' : 'Training accuracy';
   const relation = accuracy < majority - 1e-9 ? 'below' : 'no better than';

@@ -1,4 +1,5 @@
 import { Random } from '../../core/random.ts';
+import { extent } from '../../core/statistics.ts';
 import type { Dataset, FeatureInput } from '../../data/dataset.ts';
 import { denseRow, isTexts } from '../../data/features.ts';
 import { sampleRows } from '../../data/split.ts';
@@ -31,7 +32,7 @@ function axesOf(
 }
 
 function padded(values: number[]): [number, number] {
-  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const [least, most] = extent(values);
   const padding = PADDING * (most - least) || 1;
   return [least - padding, most + padding];
 }

@@ -1,4 +1,5 @@
 import type { Random } from '../../core/random.ts';
+import { sum } from '../../core/statistics.ts';
 import { type Features, rowCount, selectRows } from '../../data/features.ts';
 import type { PredictOptions } from '../../model/model.ts';
 import type { ModelData } from '../../model/model-data.ts';
@@ -6,7 +7,6 @@ import { classProbabilities, contestsOf } from '../../model/voting.ts';
 import type { AnyModel } from '../evaluate.ts';
 import { predictionOf, readOutputs } from '../metrics/outputs.ts';
 import type { Contributions } from '../results.ts';
-import { sum } from '../statistics.ts';
 import { blendRows, columnsInUse, columnsOf } from './columns.ts';
 
 const BLENDS_AT_ONCE = 500;

@@ -1,5 +1,6 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import type { Random } from '../../core/random.ts';
+import { deviation, mean } from '../../core/statistics.ts';
 import { type Features, rowCount, sequence } from '../../data/features.ts';
 import { invalidData } from '../../data/messages.ts';
 import type { PredictOptions } from '../../model/model.ts';
@@ -8,10 +9,9 @@ import { lead, needsScores } from '../metrics/choice.ts';
 import { readOutputs } from '../metrics/outputs.ts';
 import { scoreOf, type Truth } from '../metrics/tally.ts';
 import type { Importance, Importances } from '../results.ts';
-import { deviation, mean } from '../statistics.ts';
 import { blendRows, columnsOf } from './columns.ts';
 
-export const MAX_COLUMNS = 2000;
+const MAX_COLUMNS = 2000;
 
 export interface Shuffling extends PredictOptions {
   metric: Importances['metric'];

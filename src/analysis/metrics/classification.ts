@@ -1,6 +1,6 @@
 import { MaxMarginError } from '../../core/errors.ts';
+import { mean, sum } from '../../core/statistics.ts';
 import type { Label } from '../../model/model-data.ts';
-import { mean, sum } from '../statistics.ts';
 import { confusionMetrics } from './confusion.ts';
 import type { Outputs } from './outputs.ts';
 import { type Ranking, rank } from './ranking.ts';

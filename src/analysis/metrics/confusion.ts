@@ -1,4 +1,4 @@
-import { mean, share, sum } from '../statistics.ts';
+import { mean, share, sum } from '../../core/statistics.ts';
 import type { ClassificationMetrics } from './types.ts';
 
 /** The metrics that follow from `confusion[actual][predicted]`, defined as in scikit-learn. */

@@ -1,7 +1,7 @@
+import { deviation } from '../../core/statistics.ts';
 import { isTexts } from '../../data/features.ts';
 import { kernelFor } from '../../train/prepare.ts';
 import type { Parameter, Point } from '../results.ts';
-import { deviation } from '../statistics.ts';
 import type { Study } from '../validation/study.ts';
 import { combinations, distance, isFree, powersOfTwo } from './grid.ts';
 

@@ -1,10 +1,10 @@
 import { checkAgainst, invalidOption, option, positiveOption, wholeOption } from '../../core/options.ts';
+import { sum } from '../../core/statistics.ts';
 import { isList } from '../../data/inputs.ts';
 import { KERNEL_PARAMETERS } from '../../train/kernel-option.ts';
 import type { AnyOptions, KernelOption } from '../../train/options.ts';
 import type { Settings } from '../../train/settings.ts';
 import { PARAMETERS, type Parameter, type Point, type Trial } from '../results.ts';
-import { sum } from '../statistics.ts';
 
 /** The values to try for each parameter, in all their combinations. */
 export type Grid = Partial<Record<Parameter, ArrayLike<number>>>;

@@ -1,14 +1,14 @@
 import { chunksOf } from '../../core/chunks.ts';
 import { MaxMarginError } from '../../core/errors.ts';
+import { inTurn, mapInSlices } from '../../core/progress.ts';
+import { mean } from '../../core/statistics.ts';
 import { type Control, isPast } from '../../core/steps.ts';
 import { functionCount } from '../../model/voting.ts';
 import { chooseMulticlass } from '../../train/classes.ts';
 import { lead, needsScores, ranksRows } from '../metrics/choice.ts';
 import { scoreOf } from '../metrics/tally.ts';
 import type { Metric } from '../metrics/types.ts';
-import { inTurn, mapInSlices } from '../progress.ts';
 import { PARAMETERS, type Point, type Trial } from '../results.ts';
-import { mean } from '../statistics.ts';
 import { type FoldOutputs, type Study, tallyFolds } from '../validation/study.ts';
 import { Validator } from '../validation/validator.ts';
 import { byParameters, optionsAt } from './grid.ts';

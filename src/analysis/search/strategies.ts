@@ -1,10 +1,10 @@
+import { inTurn, partOf } from '../../core/progress.ts';
+import { countsOf, mean, sum } from '../../core/statistics.ts';
 import { type Control, isPast } from '../../core/steps.ts';
 import type { Label } from '../../model/model-data.ts';
 import { lead } from '../metrics/choice.ts';
 import { lowerIsBetter, type Metric } from '../metrics/types.ts';
-import { inTurn, partOf } from '../progress.ts';
 import type { Point, Trial } from '../results.ts';
-import { countsOf, mean, sum } from '../statistics.ts';
 import { type Axis, defaultPoint, neighbours, openingPoints, otherTubes } from './axes.ts';
 import { combinations, nearestFirst } from './grid.ts';
 import type { Scoreboard } from './scoreboard.ts';

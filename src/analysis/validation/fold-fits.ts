@@ -1,4 +1,5 @@
 import { chunksOf } from '../../core/chunks.ts';
+import { mapInSlices, secondsLeft } from '../../core/progress.ts';
 import { type Control, isPast } from '../../core/steps.ts';
 import { type Dataset, selectInputs } from '../../data/dataset.ts';
 import type { FitResult } from '../../solvers/job.ts';
@@ -11,7 +12,6 @@ import { train } from '../../train/train.ts';
 import { findWarnings } from '../../train/warnings.ts';
 import { readOutputs } from '../metrics/outputs.ts';
 import type { Truth } from '../metrics/tally.ts';
-import { mapInSlices, secondsLeft } from '../progress.ts';
 import { FoldJob } from './fold-job.ts';
 import type { FoldOutputs, Study } from './study.ts';
 

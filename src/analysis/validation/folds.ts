@@ -1,5 +1,6 @@
 import { flagOption, invalidOption, option, wholeOption } from '../../core/options.ts';
 import { Random } from '../../core/random.ts';
+import { countsOf, sumOf } from '../../core/statistics.ts';
 import { count, some } from '../../core/wording.ts';
 import type { Dataset, Label } from '../../data/dataset.ts';
 import { sequence } from '../../data/features.ts';
@@ -8,7 +9,6 @@ import { invalidData, quote } from '../../data/messages.ts';
 import { shuffledGroups } from '../../data/split.ts';
 import { cellAt, isTable } from '../../data/table.ts';
 import { findColumn, withoutColumns } from '../../data/target.ts';
-import { countsOf } from '../statistics.ts';
 
 export interface FoldOptions {
   /** How many: 5 by default. Each has its share of every class. */
@@ -91,7 +91,7 @@ function byGroup(groups: number[][], strata: ArrayLike<Label>, count: number): I
   const folds = Array.from({ length: count }, (_, fold) => ({ fold, size: 0, rowsOf: new Map<Label, number>() }));
   for (const group of groups.sort((a, b) => b.length - a.length)) {
     const [emptiest] = folds
-      .map((fold) => ({ fold, alike: group.reduce((total, row) => total + (fold.rowsOf.get(strata[row]) ?? 0), 0) }))
+      .map((fold) => ({ fold, alike: sumOf(group, (row) => fold.rowsOf.get(strata[row]) ?? 0) }))
       .sort((a, b) => a.alike - b.alike || a.fold.size - b.fold.size)
       .map(({ fold }) => fold);
     emptiest.size += group.length;

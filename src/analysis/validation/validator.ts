@@ -1,10 +1,10 @@
 import { chunksOf } from '../../core/chunks.ts';
+import { inTurn, together } from '../../core/progress.ts';
 import { type Control, isPast, runSteps, type Steps } from '../../core/steps.ts';
 import { invalidData } from '../../data/messages.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { prepare } from '../../train/prepare.ts';
 import { truthOf } from '../metrics/tally.ts';
-import { inTurn, together } from '../progress.ts';
 import { type Fold, fitCalibrated, fitTogether, onlyClass } from './fold-fits.ts';
 import type { FoldOutputs, Study } from './study.ts';
 

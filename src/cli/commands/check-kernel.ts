@@ -5,7 +5,7 @@ import { defineCommand, parse } from '../command.ts';
 import { DATA, dataFlags } from '../flags/data.ts';
 import { kernelFlags, seedFlag } from '../flags/training.ts';
 import { number } from '../flags/values.ts';
-import { facts } from '../format.ts';
+import { facts } from '../layout.ts';
 import { type ProblemFlags, readProblem } from '../problem.ts';
 import { EXIT, type Run } from '../process.ts';
 import { print, printJson } from '../terminal.ts';

@@ -1,10 +1,11 @@
 import { invalidOption } from '../../core/options.ts';
+import { extent } from '../../core/statistics.ts';
+import { some, whole } from '../../core/wording.ts';
 import type { SparseMatrix } from '../../data/features.ts';
 import { readDataset } from '../../files/read.ts';
 import { writeFileAtomic } from '../../files/write.ts';
 import { featureRanges, type Range, type Ranges, readRanges, rescale, writeRanges } from '../../formats/ranges.ts';
 import { checkPaths, readBytes, writeOutput } from '../files.ts';
-import { some, whole } from '../format.ts';
 import { say } from '../terminal.ts';
 import { libsvmProgram, type Words } from './flags.ts';
 
@@ -63,8 +64,7 @@ function readFlags(words: Words): ScaleFlags {
 }
 
 function fitRanges(x: SparseMatrix, y: Float64Array, { lower, upper, target }: ScaleFlags): Ranges {
-  const from: Range = [y.reduce((a, b) => Math.min(a, b)), y.reduce((a, b) => Math.max(a, b))];
-  return { onto: [lower, upper], features: featureRanges(x), target: target && { onto: target, from } };
+  return { onto: [lower, upper], features: featureRanges(x), target: target && { onto: target, from: extent(y) } };
 }
 
 class RowScaler {

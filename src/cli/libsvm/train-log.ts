@@ -1,4 +1,5 @@
 // What svm-train prints of each binary problem.
+import { countsOf, sumOf } from '../../core/statistics.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import { contestsOf } from '../../model/voting.ts';
 import { fixed } from './printf.ts';
@@ -7,8 +8,7 @@ import { describeLaplace } from './scores.ts';
 /** For each decision function, its number of rows and the weight of their cost, which is NaN if they differ in it. */
 function problemsOf(data: ModelData, y: Float64Array, weights: Map<number, number>): [rows: number, weight: number][] {
   if (data.task !== 'classify') return [[y.length, 1]];
-  const sizes = new Map<number, number>();
-  for (const label of y) sizes.set(label, (sizes.get(label) ?? 0) + 1);
+  const sizes = countsOf(y);
   const classes = (data.classes as number[]).map((label) => [sizes.get(label) ?? 0, weights.get(label) ?? 1]);
   return contestsOf(classes.length, 'ovo').map(({ negative = 0, positive }) => {
     const [[rows, weight], [otherRows, otherWeight]] = [classes[negative], classes[positive]];
@@ -23,7 +23,7 @@ function twinParameter({ formulation, functions, training }: ModelData, f: numbe
   if (formulation.type === 'nu-svr') return `epsilon = ${fixed(width)}`;
   if (!('cost' in formulation) || !functions.support || Number.isNaN(rows)) return undefined;
   const { values, offsets } = functions.support.coefficients;
-  const total = Array.from(values.subarray(offsets[f], offsets[f + 1]), Math.abs).reduce((sum, size) => sum + size, 0);
+  const total = sumOf(values.subarray(offsets[f], offsets[f + 1]), Math.abs);
   return `nu = ${fixed(total / (formulation.cost * rows))}`;
 }
 

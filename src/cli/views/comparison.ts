@@ -1,6 +1,7 @@
 import type { Comparison, SolverRun } from '../../analysis/results.ts';
+import { bytes, count, duration, percent, significant, whole } from '../../core/wording.ts';
 import { describeKernel } from '../../report/describe.ts';
-import { bytes, count, duration, heading, percent, significant, table, whole } from '../format.ts';
+import { heading, table } from '../layout.ts';
 import { lossCurve } from './loss-curve.ts';
 
 export function comparisonView(comparison: Comparison): string[] {

@@ -1,6 +1,7 @@
 import type { Contributions, Importances } from '../../analysis/results.ts';
+import { count, significant } from '../../core/wording.ts';
 import { METRICS } from '../../report/metrics.ts';
-import { bar, count, heading, significant, table } from '../format.ts';
+import { bar, heading, table } from '../layout.ts';
 
 const MOST_SHOWN = 20;
 const QUANTITIES = { target: 'prediction', probability: 'probability', decision: 'decision value' } as const;

@@ -1,7 +1,7 @@
 import type { Search } from '../../analysis/results.ts';
 import { count } from '../../core/wording.ts';
 import type { Model } from '../../model/load.ts';
-import { heading } from '../format.ts';
+import { heading } from '../layout.ts';
 import { type Score, withoutCurves } from '../scoring.ts';
 import { harmless } from '../terminal.ts';
 import { lossCurve } from './loss-curve.ts';

@@ -1,4 +1,5 @@
-import { significant, whole } from '../format.ts';
+import { extent } from '../../core/statistics.ts';
+import { significant, whole } from '../../core/wording.ts';
 
 const WIDTH = 48;
 const HEIGHT = 5;
@@ -15,8 +16,7 @@ export function lossCurve(history: readonly { iteration: number; primal: number 
   const points = history.filter(({ primal }) => primal > 0 && Number.isFinite(primal));
   if (points.length < 2) return undefined;
   const [first, last] = [points[0].iteration, points[points.length - 1].iteration];
-  const low = points.reduce((least, { primal }) => Math.min(least, primal), Infinity);
-  const high = points.reduce((most, { primal }) => Math.max(most, primal), 0);
+  const [low, high] = extent(points.map(({ primal }) => primal));
   const dots = points.map(({ iteration, primal }) => ({
     x: ((iteration - first) / (last - first || 1)) * (2 * WIDTH - 1),
     y: (Math.log(high / primal) / (Math.log(high / low) || 1)) * (4 * HEIGHT - 1),

@@ -1,6 +1,7 @@
 import type { ClassificationMetrics, Evaluation } from '../../analysis/metrics/types.ts';
+import { percent, significant } from '../../core/wording.ts';
 import { writtenMetrics } from '../../report/metrics.ts';
-import { facts, heading, percent, significant, table } from '../format.ts';
+import { facts, heading, table } from '../layout.ts';
 
 /** With more classes, the confusion matrix would not fit a terminal. */
 const MOST_IN_MATRIX = 10;

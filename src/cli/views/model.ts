@@ -1,8 +1,9 @@
+import { count, significant } from '../../core/wording.ts';
 import { rowCount } from '../../data/features.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import { featureNames, summarizeColumns } from '../../preprocess/encoder.ts';
 import { modelFacts } from '../../report/describe.ts';
-import { count, facts, heading, significant, table } from '../format.ts';
+import { facts, heading, table } from '../layout.ts';
 
 const MOST_WEIGHTS = 20;
 const MOST_COLUMNS = 40;

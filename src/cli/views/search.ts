@@ -1,7 +1,8 @@
 import { lowerIsBetter } from '../../analysis/metrics/types.ts';
 import type { Parameter, Search } from '../../analysis/results.ts';
+import { count, duration, significant } from '../../core/wording.ts';
 import { METRICS } from '../../report/metrics.ts';
-import { count, duration, heading, significant, table } from '../format.ts';
+import { heading, table } from '../layout.ts';
 
 const BEST_SHOWN = 5;
 

@@ -1,4 +1,5 @@
 // How far a model's decision values move when its inputs are rounded to float32.
+import { sumOf } from '../../core/statistics.ts';
 import { finishSteps } from '../../core/steps.ts';
 import { type DenseMatrix, denseRow, type Matrix, sequence } from '../../data/features.ts';
 import { Expansion } from '../../kernels/expansion.ts';
@@ -46,6 +47,6 @@ function probesOf(data: ModelData, scaled: boolean): DenseMatrix {
 /** A linear solver keeps no rows. The point nearest the origin where w·x has this level stands for them. */
 function nearestAtLevel(weights: Matrix, row: number, level: number): Float64Array {
   const w = denseRow(weights, row);
-  const squaredNorm = w.reduce((sum, weight) => sum + weight * weight, 0) || 1;
+  const squaredNorm = sumOf(w, (weight) => weight * weight) || 1;
   return w.map((weight) => (weight * level) / squaredNorm);
 }

@@ -1,3 +1,4 @@
+import { sumOf } from '../../core/statistics.ts';
 import { isSparse, type Matrix } from '../../data/features.ts';
 import { quote } from '../../data/messages.ts';
 import { KERNELS, svmType } from '../../model/libsvm/read.ts';
@@ -32,7 +33,7 @@ function withScaling({ kernel, weights, bias }: DecisionFunctions, { center, fac
   }
   const width = factor.length;
   const scaled = weights.map((weight, at) => weight * factor[at % width]);
-  const shift = (f: number): number => center.reduce((sum, value, k) => sum + value * scaled[f * width + k], 0);
+  const shift = (f: number): number => sumOf(center, (value, k) => value * scaled[f * width + k]);
   return { kernel, weights: scaled, bias: bias.map((value, f) => value - shift(f)) };
 }
 
@@ -72,7 +73,7 @@ function headerOf(data: ModelData, layout: PairLayout): string {
     gamma: 'gamma' in kernel && [kernel.gamma],
     coef0: 'coef0' in kernel && [kernel.coef0],
     nr_class: [Math.max(2, layout.groups.length)],
-    total_sv: [layout.groups.reduce((total, group) => total + group.length, 0)],
+    total_sv: [sumOf(layout.groups, (group) => group.length)],
     rho: layout.rho,
     ...taskFields(data, layout),
     SV: [],

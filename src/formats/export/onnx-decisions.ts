@@ -1,4 +1,5 @@
 // Decision values from ONNX's plain operators in float64. Its SVM operators use float32, which a large cost defeats.
+import { sumOf } from '../../core/statistics.ts';
 import { denseRow, type Matrix } from '../../data/features.ts';
 import type { Kernel } from '../../kernels/kernel.ts';
 import type { ClassifierData, ModelData } from '../../model/model-data.ts';
@@ -53,7 +54,7 @@ function kernelValues(graph: Graph, x: string, kernel: Kernel, chosen: number[],
   if (kernel.type === 'sigmoid') return graph.apply('Tanh', [products(kernel.gamma, () => kernel.coef0)]);
   if (kernel.type !== 'rbf') return products(1, () => 0);
   // −γ‖x − z‖² = 2γ x·z − γ‖z‖² − γ‖x‖²
-  const partial = products(2 * kernel.gamma, (z) => -kernel.gamma * z.reduce((sum, value) => sum + value * value, 0));
+  const partial = products(2 * kernel.gamma, (z) => -kernel.gamma * sumOf(z, (value) => value * value));
   const norms = graph.apply('ReduceSumSquare', [x], { axes: { ints: [1] } });
   return graph.apply('Exp', [graph.apply('Sub', [partial, graph.apply('Mul', [norms, scalar(kernel.gamma)])])]);
 }

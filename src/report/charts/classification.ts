@@ -1,12 +1,12 @@
 import { dot, line, type PlotOptions } from '@observablehq/plot';
 import type { CalibrationBin, ClassificationMetrics, RocCurve } from '../../analysis/metrics/types.ts';
-import { share } from '../../analysis/statistics.ts';
+import { share } from '../../core/statistics.ts';
 import { percent, whole } from '../../core/wording.ts';
 import type { Card } from '../page.ts';
 import { colourOf, FAINT, GUIDE, key, legend, MARGINS, SERIES } from './look.ts';
 import { matrixChart } from './matrix.ts';
 
-export const MOST_CLASSES = 30;
+const MOST_CLASSES = 30;
 const MOST_CURVES = 100;
 const DIAGONAL = line([0, 1], { x: (share) => share, y: (share) => share, ...GUIDE });
 

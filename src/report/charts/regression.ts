@@ -1,13 +1,13 @@
 import { dot, line, type Markish, type PlotOptions, ruleY } from '@observablehq/plot';
 import type { RegressionCurves } from '../../analysis/metrics/types.ts';
+import { extent } from '../../core/statistics.ts';
 import type { Card } from '../page.ts';
 import { colourOf, GUIDE, MARGINS } from './look.ts';
 
 type Residual = RegressionCurves['residuals'][number];
 
 export function regressionCards({ residuals }: RegressionCurves): Card[] {
-  const predictions = residuals.map(({ predicted }) => predicted);
-  const ends = [Math.min(...predictions), Math.max(...predictions)];
+  const ends = extent(residuals.map(({ predicted }) => predicted));
   const diagonal = line(ends, { x: (value) => value, y: (value) => value, ...GUIDE });
   return [
     {

@@ -1,4 +1,4 @@
-import type { Progress } from '../../core/steps.ts';
+import { together } from '../../core/progress.ts';
 import { canShareMemory, coreCount } from '../../engine/thread.ts';
 import { DEFAULT_MEMORY, type Runner } from '../job.ts';
 import { Delegate } from './delegate.ts';
@@ -22,18 +22,9 @@ export const runInWorkers: Runner = async (job, options) => {
   const hands = chosen.length;
   const memory = (options.memory ?? DEFAULT_MEMORY) / hands;
 
-  const ended = new AbortController();
-  const signal = AbortSignal.any([ended.signal, options.signal ?? ended.signal]);
-  const fractions = chosen.map(() => 0);
-  const parts = chosen.map((delegate, hand) => {
-    const onProgress = (progress: Progress) => {
-      fractions[hand] = progress.fraction;
-      options.onProgress?.({ ...progress, fraction: fractions.reduce((a, b) => a + b) / hands });
-    };
+  const results = await together([...chosen.entries()], options, ([hand, delegate], control) => {
     const tasks = job.tasks.filter((_, task) => task % hands === hand);
-    return delegate.run({ ...job, tasks }, { ...options, memory, signal, onProgress });
+    return delegate.run({ ...job, tasks }, { ...options, ...control, memory });
   });
-  // When one part fails, the others need not finish.
-  const results = await Promise.all(parts).finally(() => ended.abort());
   return job.tasks.map((_, task) => results[task % hands][Math.floor(task / hands)]);
 };

@@ -34,7 +34,6 @@ export interface PackedRows extends StoredRows {
 
 /** Entries that are converted at a time. They stay in the processor's cache. */
 const RUN = 1 << 15;
-const MOST_COLUMNS = 2 ** 26;
 /** Sparse input above the first share of non-zeros is stored dense, and dense input below the second, sparse. */
 const DENSE_FROM = 0.4;
 const SPARSE_BELOW = 0.15;
@@ -56,13 +55,6 @@ export function denseRows(values: Float64Array, columns: number, arena: Arena): 
 
 export function* packRows(input: Matrix, team: Team, arena: Arena): Steps<PackedRows> {
   const { rows, columns } = input;
-  if (columns > MOST_COLUMNS) {
-    const cure = 'Number the columns without gaps.';
-    throw new MaxMarginError(
-      'too-large',
-      `A linear model has at most ${MOST_COLUMNS} columns, not ${columns}. ${cure}`,
-    );
-  }
   const dense = densityOf(input) >= (isSparse(input) ? DENSE_FROM : SPARSE_BELOW);
   const x = dense || isSparse(input) ? input : yield* withoutZeros(input);
   const width = vectorWidth(columns);

@@ -1,4 +1,5 @@
 // How gradient descent sets its rate and when it stops, from the objective after each iteration.
+import { sumOf } from '../../core/statistics.ts';
 import type { Stop } from '../job.ts';
 
 export interface Schedule {
@@ -73,7 +74,7 @@ export class AdaptiveRate implements Schedule {
     this.best = Math.min(this.best, objective);
     if (count % REVIEW_EVERY !== 0) return false;
     const recent = this.objectives.slice(-REVIEW_EVERY - 1);
-    const travel = recent.slice(1).reduce((sum, next, at) => sum + Math.abs(next - recent[at]), 0);
+    const travel = sumOf(recent.slice(1), (next, at) => Math.abs(next - recent[at]));
     this.rate *= recent[0] - objective > travel / 2 ? 2 : 0.7;
     if (count < CALM_FOR) return false;
     this.gap = Math.max(...this.objectives.slice(-CALM_FOR)) / this.best - 1;

@@ -1,4 +1,5 @@
 // What a few evenly spaced rows tell about a matrix.
+import { mean } from '../../core/statistics.ts';
 import { denseRow, isSparse, type Matrix, type SparseMatrix } from '../../data/features.ts';
 
 function spacedRows(x: Matrix, most: number): number[] {
@@ -7,8 +8,7 @@ function spacedRows(x: Matrix, most: number): number[] {
 }
 
 function meanOverRows(x: Matrix, measure: (row: number) => number): number {
-  const rows = spacedRows(x, 63);
-  return rows.reduce((sum, row) => sum + measure(row), 0) / rows.length;
+  return mean(spacedRows(x, 63).map(measure));
 }
 
 /** The share of entries that are not zero. */

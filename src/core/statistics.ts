@@ -4,6 +4,22 @@ export function sum(values: Iterable<number>): number {
   return total;
 }
 
+export function sumOf<Item>(items: ArrayLike<Item>, term: (item: Item, at: number) => number): number {
+  let total = 0;
+  for (let at = 0; at < items.length; at++) total += term(items[at], at);
+  return total;
+}
+
+/** The least and the greatest. Spreading a long list into `Math.min` would overflow the stack. */
+export function extent(values: ArrayLike<number>): [least: number, greatest: number] {
+  let [least, greatest] = [Infinity, -Infinity];
+  for (let at = 0; at < values.length; at++) {
+    least = Math.min(least, values[at]);
+    greatest = Math.max(greatest, values[at]);
+  }
+  return [least, greatest];
+}
+
 export function mean(values: readonly number[]): number {
   return sum(values) / values.length;
 }

@@ -1,8 +1,6 @@
 // Tables for people to read in a terminal.
 import { harmless, styled } from './terminal.ts';
 
-export * from '../core/wording.ts';
-
 type Cell = string | number | boolean;
 
 const cellText = (cell: Cell) => harmless(String(cell)).replaceAll('\n', '\\n');

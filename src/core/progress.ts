@@ -1,7 +1,9 @@
-import { type Control, runSteps, type Steps } from '../core/steps.ts';
-import { mean } from './statistics.ts';
+// Work in parts: each reports its share of the progress, and all stop together.
 
-export type Listener = Control['onProgress'];
+import { mean } from './statistics.ts';
+import { type Control, runSteps, type Steps } from './steps.ts';
+
+type Listener = Control['onProgress'];
 
 /** A listener for the part of the work that runs from `start` to `end`. */
 export function partOf(listener: Listener, start: number, end: number): Listener {
@@ -56,9 +58,9 @@ export async function together<Item, Result>(
   const signal = outer ? AbortSignal.any([outer, failure.signal]) : failure.signal;
   const done = items.map(() => 0);
   const running = items.map((item, part) => {
-    const report: Listener = ({ fraction }) => {
-      done[part] = fraction;
-      onProgress?.({ fraction: mean(done) });
+    const report: Listener = (progress) => {
+      done[part] = progress.fraction;
+      onProgress?.({ ...progress, fraction: mean(done) });
     };
     return work(item, { signal, deadline, onProgress: onProgress && report });
   });
