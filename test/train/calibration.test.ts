@@ -1,6 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/core/random.ts';
-import { trainClassifier, trainOneClass, trainRegressor } from '../../src/index.ts';
+import {
+  crossValidate,
+  evaluate,
+  generateSamples,
+  trainClassifier,
+  trainOneClass,
+  trainRegressor,
+} from '../../src/index.ts';
 import { readDataset } from '../../src/node.ts';
 import { fitSigmoid } from '../../src/train/sigmoid.ts';
 import { needs } from '../support/needs.ts';
@@ -22,6 +29,18 @@ describe('probabilities', () => {
       share: 1,
     });
     expectClose([slope * unit, offset], [2, -1], 0.03);
+  });
+
+  it('survive folds that lack the margin which nu leaves the whole data', async () => {
+    const data = generateSamples('linear', { rows: 60, noise: 1 });
+    const options = { kernel: 'linear', nu: 0.46 };
+    await expect(crossValidate(trainClassifier, data, options)).rejects.toMatchObject({ code: 'infeasible' });
+    const [plain, model] = [
+      await trainClassifier(data, options),
+      await trainClassifier(data, { ...options, probability: true }),
+    ];
+    expect(model.decide(data.x)).toEqual(plain.decide(data.x));
+    expect(evaluate(model, data).logLoss).toBeLessThan(Math.LN2);
   });
 
   // Two normal classes, whose true log odds are 1.5 (x₁ − x₀) + ln(ratio of the weights).

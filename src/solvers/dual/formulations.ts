@@ -9,7 +9,7 @@ export interface Recipe extends Pick<DualProblem, 'totals' | 'toleranceScale'> {
   cost: number;
   linear(target: number, sign: number, row: number): number;
   /** From each group's g at its free variables, to the decision function `scale` × Kβ + `bias`. */
-  read(levels: number[], objective: number, converged: boolean): Reading;
+  read(levels: number[], objective: number, converged: boolean, mayAbstain: boolean): Reading;
 }
 
 export interface Reading {
@@ -51,8 +51,9 @@ function nuClasses(nu: number, { targets, weights }: TrainingRows, kernel: Kerne
     // The solution is divided by the margin, and so is its error.
     toleranceScale: (levels, gap) =>
       Math.abs(marginOf(levels)) + gap <= least ? Infinity : within(least, marginOf(levels)),
-    read(levels, objective, converged) {
+    read(levels, objective, converged, mayAbstain) {
       if (converged && !(marginOf(levels) > least)) {
+        if (mayAbstain) return { scale: 0, bias: 0, objective: 0 };
         throw new MaxMarginError(
           'infeasible',
           `nu = ${nu} is too small for how much the classes overlap: there is no margin. Raise nu, or use cost.`,

@@ -109,6 +109,8 @@ export class Session {
       levels,
       isWhole ? state.objective() : run.objective,
       isWhole && stop !== 'iteration-limit',
+      // A calibration fold may lack the margin that the fit it starts from has. Its rows then get the value 0.
+      typeof fit.start === 'number',
     );
     const decide = (row: number): number =>
       scale * state.sums[this.points.of(row)] + reading.bias - this.ownValue(fit, row);
