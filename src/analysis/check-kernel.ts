@@ -1,5 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
-import { checkAgainst, option, seedOption, wholeOption } from '../core/options.ts';
+import { anyOption, checkAgainst, seedOption, wholeOption } from '../core/options.ts';
 import { Random } from '../core/random.ts';
 import { extent } from '../core/statistics.ts';
 import { runSteps } from '../core/steps.ts';
@@ -20,12 +20,11 @@ export interface CheckKernelOptions extends Pick<CommonOptions, 'scale' | 'colum
   sample?: number;
 }
 
-const checkedByTraining = option('checked apart', () => true);
 const CHECK_OPTIONS = {
   sample: wholeOption(2, 1000),
   seed: seedOption(),
-  scale: checkedByTraining,
-  columns: checkedByTraining,
+  scale: anyOption(),
+  columns: anyOption(),
 };
 /** Relative errors that are put down to rounding. A precomputed matrix has often been through a file of six digits. */
 const ROUNDING = { computed: 1e-7, precomputed: 1e-5 };

@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { asOptions } from '../core/options.ts';
 import { mapInSlices } from '../core/progress.ts';
 import type { DataInput, LabelOf, UnlabelledInput } from '../data/dataset.ts';
 import { sequence } from '../data/features.ts';
@@ -45,9 +46,10 @@ export function crossValidate(
 export async function crossValidate(
   trainer: Trainer,
   data: DataInput | UnlabelledInput,
-  { curves, ...options }: AnyOptions & CrossValidateOptions = {},
+  given: AnyOptions & CrossValidateOptions = {},
 ): Promise<CrossValidation> {
   const began = performance.now();
+  const { curves, ...options } = asOptions(given, 'crossValidate');
   const study = await openStudy(taskOf(trainer), data, options);
   const [all] = await new Validator(study).validate([study.options], [...sequence(study.folds.count)], study.run);
   const finished = all.filter(({ cutShort }) => !cutShort);

@@ -1,16 +1,16 @@
 import { checkAgainst, flagOption } from '../core/options.ts';
 import { partOf } from '../core/progress.ts';
 import { type DataInput, type Dataset, toDataset, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
-import { rowCount, selectRows, sequence } from '../data/features.ts';
 import type { Classifier } from '../model/classifier.ts';
+import { dataOf } from '../model/given.ts';
 import type { BaseModel, PredictOptions } from '../model/model.ts';
+import { PREDICT_OPTIONS } from '../model/model.ts';
 import type { Label, ModelData, ModelTask } from '../model/model-data.ts';
 import type { Regressor } from '../model/regressor.ts';
+import { rowsFrom, slicesOf } from '../model/slices.ts';
 import { readOutputs } from './metrics/outputs.ts';
 import { Tally, type Truth, truthOf } from './metrics/tally.ts';
 import type { ClassifierEvaluation, Evaluation, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
-
-const VALUES_A_SLICE = 2 ** 22;
 
 export type AnyModel = BaseModel<ModelData, Label>;
 
@@ -56,7 +56,7 @@ export class Evaluator<Model extends AnyModel> {
   /** `onNote` hears of unseen categories and the like. */
   constructor(model: Model, onNote?: (note: string) => void) {
     this.model = model;
-    this.tally = tallyFor(model.data);
+    this.tally = tallyFor(dataOf(model));
     this.onNote = onNote;
   }
 
@@ -70,6 +70,7 @@ export class Evaluator<Model extends AnyModel> {
 
   /** Predicts a batch on all cores, without blocking the event loop. */
   async addAsync(data: DataInput | UnlabelledInput, options: PredictOptions = {}): Promise<this> {
+    checkAgainst(PREDICT_OPTIONS, options, 'addAsync');
     for (const { x, truth, part } of this.slicesOf(data)) {
       const values = await this.model.decideEncoded(x, { ...options, onProgress: partOf(options.onProgress, ...part) });
       this.tally.add(readOutputs(this.model.data, values), truth);
@@ -82,16 +83,10 @@ export class Evaluator<Model extends AnyModel> {
     return this.tally.result(options.curves) as EvaluationOf<Model>;
   }
 
-  /** Many classes have very many decision values a row, so a large batch is cut up. */
   private *slicesOf(data: DataInput | UnlabelledInput) {
     const { dataset, truth } = withTruth(this.model.task, data);
-    const x = this.model.encode(dataset.x, this.onNote);
-    const count = rowCount(x);
-    const size = Math.ceil(VALUES_A_SLICE / this.model.data.functions.bias.length);
-    for (let start = 0; start < count; start += size) {
-      const rows = sequence(Math.min(size, count - start)).map((row) => start + row);
-      const part = [start / count, (start + rows.length) / count] as const;
-      yield count <= size ? { x, truth, part } : { x: selectRows(x, rows), truth: truthOf(truth, rows), part };
+    for (const { x, start, end, part } of slicesOf(this.model.encode(dataset.x, this.onNote), this.model.data)) {
+      yield { x, part, truth: end - start < dataset.y.length ? truthOf(truth, rowsFrom(start, end)) : truth };
     }
   }
 }

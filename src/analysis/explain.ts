@@ -1,11 +1,12 @@
-import { checkAgainst, invalidOption, option, seedOption, wholeOption } from '../core/options.ts';
+import { anyOption, checkAgainst, invalidOption, seedOption, wholeOption } from '../core/options.ts';
 import { Random } from '../core/random.ts';
 import { type DataInput, inputCount, selectInputs, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
 import { sampleRows } from '../data/split.ts';
+import { dataOf } from '../model/given.ts';
 import type { PredictOptions } from '../model/model.ts';
-import { summarizeColumns } from '../preprocess/encoder.ts';
-import { RUN_OPTIONS } from '../train/settings.ts';
+import { PREDICT_OPTIONS } from '../model/model.ts';
 import { type AnyModel, withTruth } from './evaluate.ts';
+import { columnCount } from './explanation/columns.ts';
 import { findContributions } from './explanation/contributions.ts';
 import { findImportances } from './explanation/importance.ts';
 import { chooseMetric } from './metrics/choice.ts';
@@ -27,13 +28,11 @@ export interface ExplainOptions extends PredictOptions {
 
 const EXPLAIN_OPTIONS = {
   row: wholeOption(0),
-  metric: option('checked apart', () => true),
+  metric: anyOption(),
   repeats: wholeOption(1, 1000),
   sample: wholeOption(2),
   seed: seedOption(),
-  threads: RUN_OPTIONS.threads,
-  signal: RUN_OPTIONS.signal,
-  onProgress: RUN_OPTIONS.onProgress,
+  ...PREDICT_OPTIONS,
 } satisfies Record<keyof ExplainOptions, unknown>;
 
 /** Up to this many columns get the full sample; more get a smaller one, down to a tenth. */
@@ -63,7 +62,7 @@ export async function explain(
 ): Promise<Contributions | Importances> {
   checkAgainst(EXPLAIN_OPTIONS, options, 'explain');
   const { row, metric: asked, repeats = 5, seed = 0, sample: given, ...running } = options;
-  const columns = summarizeColumns(model.data.encoder).length || model.data.features;
+  const columns = columnCount(dataOf(model));
   const sample =
     given ?? Math.ceil((row === undefined ? 2000 : 100) * Math.min(1, Math.max(0.1, FEW_COLUMNS / columns)));
   const random = new Random(seed);

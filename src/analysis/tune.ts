@@ -1,4 +1,4 @@
-import { invalidOption } from '../core/options.ts';
+import { asOptions, invalidOption } from '../core/options.ts';
 import { partOf, secondsLeft } from '../core/progress.ts';
 import type { DataInput, LabelOf, UnlabelledInput } from '../data/dataset.ts';
 import { invalidData } from '../data/messages.ts';
@@ -61,9 +61,10 @@ export function tune(
 export async function tune(
   trainer: Trainer,
   data: DataInput | UnlabelledInput,
-  { grid, metric: asked, ...given }: AnyOptions & TuneOptions = {},
+  all: AnyOptions & TuneOptions = {},
 ): Promise<Tuned<unknown>> {
   const began = Date.now();
+  const { grid, metric: asked, ...given } = asOptions(all, 'tune');
   const task = taskOf(trainer);
   const metric = chooseMetric(task, asked);
   const study = await openStudy(task, data, metric === 'logLoss' ? { ...given, probability: true } : given);

@@ -11,18 +11,7 @@ export function conventional(command: Command, examples: string[]): Command {
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.usage));
 }
 
-/**
- * A command to add arguments and flags to.
- *
- * @example
- * export const run: Run = async (args, signal) => {
- *   const command = defineCommand('inspect', 'Says what a model is.', ['maxmargin inspect iris.model'])
- *     .argument('<model>', 'a model file')
- *     .parse(args, { from: 'user' });
- *   const [path] = command.args;
- *   const { json } = command.opts<{ json?: boolean }>();
- * };
- */
+/** A command to add arguments and flags to. */
 export function defineCommand(name: string, description: string, examples: string[]): Command {
   return conventional(new Command(`maxmargin ${name}`), examples)
     .description(description)

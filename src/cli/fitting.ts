@@ -1,4 +1,5 @@
 // What `train` and `tune` share: all that comes before the fit and after it.
+
 import { parse } from 'node:path';
 import type { Command } from 'commander';
 import { invalidOption } from '../core/options.ts';
@@ -7,8 +8,8 @@ import { writeFileAtomic } from '../files/write.ts';
 import { checkPaths } from './files.ts';
 import { numberOrWord } from './flags/values.ts';
 import { type Problem, type ProblemFlags, readProblem, rowsOf } from './problem.ts';
-import { type ReportOptions, writeModelReport } from './report.ts';
-import { batchesFor, type Rows, score } from './scoring.ts';
+import { writeFittedReport } from './report.ts';
+import { batchesFor, score } from './scoring.ts';
 import { print, printJson, tell } from './terminal.ts';
 import { type Fitted, fittedSummary, fittedView } from './views/fitted.ts';
 
@@ -60,7 +61,7 @@ export async function runFitting(
     : parts && [rowsOf(problem, parts.test)];
   const tested = rows && (await score(model, rows, { threads, signal, curves: report !== undefined }));
   const fitted = { model, search, tested, seconds, output, report };
-  if (report) await writeReport(report, fitted, rowsOf(problem, dataset), { threads, seed, signal });
+  if (report) await writeFittedReport(report, fitted, rowsOf(problem, dataset), { threads, seed, signal });
   if (flags.json) printJson(fittedSummary(fitted));
   else print(...fittedView(fitted));
 }
@@ -71,17 +72,4 @@ function modelPath(data: string, { output, save }: FittingFlags): string | undef
     throw invalidOption('--output and --no-save exclude each other. Give one of them.');
   const name = data === '-' ? 'maxmargin' : parse(data.replace(/\.gz$/, '')).name;
   return save ? (output ?? `${name}.model`) : undefined;
-}
-
-/** With no test rows, a search has its folds to show, and a plain fit has its training rows. */
-async function writeReport(
-  path: string,
-  { model, search, tested }: Fitted,
-  training: Rows,
-  options: ReportOptions,
-): Promise<void> {
-  if (tested) return writeModelReport(path, { model, search, ...tested, scoredOn: 'test rows' }, options);
-  if (search) return writeModelReport(path, { model, search, sample: training }, options);
-  const scored = await score(model, [training], { ...options, curves: true });
-  return writeModelReport(path, { model, ...scored, scoredOn: 'training rows, which flatter the model' }, options);
 }

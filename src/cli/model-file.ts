@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { MaxMarginError } from '../core/errors.ts';
+import { invalidOption } from '../core/options.ts';
 import type { KernelFunction } from '../kernels/kernel.ts';
 import { loadModel, type Model } from '../model/load.ts';
 import { readBytes } from './files.ts';
@@ -20,5 +21,5 @@ export async function loadKernel(path: string): Promise<{ compute: KernelFunctio
     throw new MaxMarginError('file', `Cannot load the kernel ${path}: ${error.message}`);
   });
   if (typeof module.default === 'function') return { compute: module.default, texts: module.texts };
-  throw new MaxMarginError('invalid-option', `${path} must export its kernel: export default (x, z) => ….`);
+  throw invalidOption(`${path} must export its kernel: export default (x, z) => ….`);
 }

@@ -1,10 +1,12 @@
+import { columnCount } from '../analysis/explanation/columns.ts';
 import type { Importances } from '../analysis/results.ts';
 import { writeFileAtomic } from '../files/write.ts';
 import type { Model } from '../model/load.ts';
-import { summarizeColumns } from '../preprocess/encoder.ts';
 import type { Findings } from '../report/index.ts';
 import { withProgress } from './progress.ts';
 import type { Rows } from './scoring.ts';
+import { score } from './scoring.ts';
+import type { Fitted } from './views/fitted.ts';
 
 export interface ReportOptions {
   threads?: number;
@@ -26,8 +28,22 @@ export async function writeModelReport(
   await writeFileAtomic(path, await modelReport({ ...findings, importances }));
 }
 
+/** With no test rows, a search has its folds to show, and a plain fit has its training rows. */
+export async function writeFittedReport(
+  path: string,
+  { model, search, tested }: Fitted,
+  training: Rows,
+  options: ReportOptions,
+): Promise<void> {
+  if (search && !tested) return writeModelReport(path, { model, search, sample: training }, options);
+  const { threads, signal } = options;
+  const { evaluation, sample } = tested ?? (await score(model, [training], { threads, signal, curves: true }));
+  const scoredOn = tested ? 'test rows' : 'training rows, which flatter the model';
+  return writeModelReport(path, { model, search, evaluation, sample, scoredOn }, options);
+}
+
 async function importancesOf(model: Model, sample: Rows, options: ReportOptions): Promise<Importances | undefined> {
-  const columns = summarizeColumns(model.data.encoder).length || model.data.features;
+  const columns = columnCount(model.data);
   if (columns < 2 || columns > MOST_COLUMNS_TO_EXPLAIN || model.kernel.type === 'precomputed') return undefined;
   const { explain } = await import('../analysis/explain.ts');
   return withProgress({ label: 'Explaining' }, (onProgress) => explain(model, sample, { ...options, onProgress }));

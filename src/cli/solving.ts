@@ -1,6 +1,7 @@
 import type { Runner } from '../solvers/job.ts';
 import type { AnyOptions } from '../train/options.ts';
 import { checkOptions } from '../train/settings.ts';
+import { obstacleToPrimal } from '../train/solver-choice.ts';
 import type { Problem } from './problem.ts';
 import { withProgress } from './progress.ts';
 import { note } from './terminal.ts';
@@ -27,6 +28,5 @@ export async function solve<Result>(
 /** Whether this is an exact kernel fit of a problem that landmarks can solve too. */
 function suitsLandmarks({ task, dataset, options }: Problem): boolean {
   const { solver, formulation } = checkOptions(task, options);
-  const hasCost = (formulation.type === 'c-svc' || formulation.type === 'epsilon-svr') && formulation.cost < Infinity;
-  return solver.type === 'smo' && hasCost && dataset.y.length >= MANY_ROWS;
+  return solver.type === 'smo' && !obstacleToPrimal(formulation) && dataset.y.length >= MANY_ROWS;
 }

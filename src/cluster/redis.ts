@@ -1,5 +1,6 @@
 import type { Redis } from 'ioredis';
 import { MaxMarginError } from '../core/errors.ts';
+import { invalidOption } from '../core/options.ts';
 
 export interface Connection {
   redis: Redis;
@@ -28,8 +29,7 @@ function addressOf(url: string): string {
   if (isPlain && /^rediss?:$/.test(parsed.protocol) && /^\/?\d*$/.test(parsed.pathname)) {
     return `${parsed.hostname}:${parsed.port || 6379}`;
   }
-  throw new MaxMarginError(
-    'invalid-option',
+  throw invalidOption(
     'The Redis URL must be like redis://host:6379 or rediss://user:password@host:6379/0, with the password percent-encoded.',
   );
 }
@@ -52,6 +52,8 @@ export async function connect(url: string, commandTimeout?: number): Promise<Con
   const address = addressOf(url);
   const [bullmq, { Redis }] = await loadPeers();
   const redis = new Redis(url, {
+    // Other users of a machine can read a command's arguments. A password in the URL comes first.
+    password: process.env.MAXMARGIN_REDIS_PASSWORD,
     lazyConnect: true,
     commandTimeout,
     maxRetriesPerRequest: null,

@@ -26,7 +26,7 @@ const LOCK_MS = 4000;
 const MOST_LOSSES = 5;
 
 /** Runs parcels, one at a time. */
-class Bench {
+class ParcelRunner {
   private readonly store: Store;
   private readonly options: WorkerOptions;
   private latest?: { id: string; rows: Rows };
@@ -99,8 +99,8 @@ export async function runWorker(url: string, options: WorkerOptions = {}): Promi
   checkAgainst(WORKER_OPTIONS, options, 'a worker');
   const { signal = new AbortController().signal, onNote = () => {} } = options;
   const { redis, bullmq, address } = await connect(url);
-  const bench = new Bench(new Store(redis), options);
-  const worker = new bullmq.Worker(QUEUE.name, (job) => bench.process(String(job.id), job.stalledCounter), {
+  const runner = new ParcelRunner(new Store(redis), options);
+  const worker = new bullmq.Worker(QUEUE.name, (job) => runner.process(String(job.id), job.stalledCounter), {
     connection: redis,
     prefix: QUEUE.prefix,
     lockDuration: LOCK_MS,
@@ -115,7 +115,7 @@ export async function runWorker(url: string, options: WorkerOptions = {}): Promi
     lastReason = reasonOf(error);
   };
   worker.on('error', complain);
-  const beat = (): unknown => redis.status === 'ready' && bench.beat().catch(complain);
+  const beat = (): unknown => redis.status === 'ready' && runner.beat().catch(complain);
   const heart = setInterval(beat, BEAT_MS);
   await beat();
   onNote(`Waiting for tasks of maxmargin ${VERSION} from Redis at ${address}.`);

@@ -4,6 +4,7 @@ import { type Features, isSparse, type Matrix, rowCount } from '../data/features
 import { Expansion } from '../kernels/expansion.ts';
 import { kernelDiagonal } from '../kernels/matrix.ts';
 import type { ModelData } from './model-data.ts';
+import { isImported } from './training.ts';
 
 const PRODUCTS_A_STEP = 4e6;
 
@@ -24,7 +25,7 @@ export class Decider {
       values = yield* multiply(x as Matrix, weights, bias.length);
     } else if (support?.rows.length && rowCount(x) > 0) {
       // Another library's model should give that library's digits.
-      this.expansion ??= new Expansion(kernel, support, !this.data.training.solver);
+      this.expansion ??= new Expansion(kernel, support, isImported(this.data.training));
       values = yield* this.expansion.evaluate(x, threads);
     } else {
       values = new Float64Array(rowCount(x) * bias.length);

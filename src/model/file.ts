@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { invalidOption } from '../core/options.ts';
 import type { NumberArray } from '../data/features.ts';
 import type { KernelFunction } from '../kernels/kernel.ts';
 import type { ModelData } from './model-data.ts';
@@ -52,9 +53,9 @@ export function readModel(bytes: Uint8Array, compute?: KernelFunction): ModelDat
   const data = checkModelData(parseJson(metadata.model, (_, value) => revive(value, arrays)));
   const { kernel } = data.functions;
   if (kernel.type !== 'custom') return data;
-  if (typeof compute !== 'function') {
+  if (!compute) {
     const cure = 'A model file holds no code, so give the function again: loadModel(bytes, { kernel }).';
-    throw new MaxMarginError('invalid-option', `The model uses the custom kernel "${kernel.name}". ${cure}`);
+    throw invalidOption(`The model uses the custom kernel "${kernel.name}". ${cure}`);
   }
   kernel.compute = compute;
   return data;

@@ -1,6 +1,8 @@
+import { checkAgainst, functionOption } from '../core/options.ts';
 import type { KernelFunction } from '../kernels/kernel.ts';
 import { Classifier } from './classifier.ts';
 import { readModel } from './file.ts';
+import { dataOf } from './given.ts';
 import { readLibsvmModel } from './libsvm/read.ts';
 import { isLibsvmModel } from './libsvm/text.ts';
 import type { Label, ModelData } from './model-data.ts';
@@ -25,7 +27,8 @@ export interface LoadOptions {
  * The model that `model.data` describes, as when it has come from another thread.
  * @example modelFromData(structuredClone(model.data));
  */
-export function modelFromData(data: ModelData): Model {
+export function modelFromData(given: ModelData): Model {
+  const data = dataOf({ data: given });
   if (data.task === 'classify') return new Classifier(data) as Model;
   return (data.task === 'regress' ? new Regressor(data) : new OneClassModel(data)) as Model;
 }
@@ -35,6 +38,7 @@ export function modelFromData(data: ModelData): Model {
  * @example const model = await loadModel(await (await fetch('iris.model')).arrayBuffer());
  */
 export async function loadModel(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): Promise<Model> {
+  checkAgainst({ kernel: functionOption() }, options, 'loadModel');
   const file = bytes instanceof ArrayBuffer ? new Uint8Array(bytes) : bytes;
   return modelFromData(isLibsvmModel(file) ? readLibsvmModel(file) : readModel(file, options.kernel));
 }

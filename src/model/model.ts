@@ -1,24 +1,16 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { checkAgainst, functionOption, option, wholeOption } from '../core/options.ts';
 import { asPart, type Control, finishSteps, runSteps, type Steps } from '../core/steps.ts';
-import {
-  type DenseMatrix,
-  denseRow,
-  type Features,
-  isSparse,
-  isTexts,
-  rowCount,
-  type SparseMatrix,
-  selectRows,
-  sequence,
-} from '../data/features.ts';
+import { denseRow, type Features, rowCount } from '../data/features.ts';
 import { type FeatureInput, isList, type MatrixInput, toInputs } from '../data/inputs.ts';
 import { invalidData } from '../data/messages.ts';
-import { type Kernel, readsTexts } from '../kernels/kernel.ts';
+import type { Kernel } from '../kernels/kernel.ts';
 import { encode } from '../preprocess/encode.ts';
 import { Decider } from './decider.ts';
 import { writeModel } from './file.ts';
 import type { ModelData, Training } from './model-data.ts';
+import { checkShape } from './shape.ts';
+import { slicesOf } from './slices.ts';
 
 /** One row to predict: numbers, a text, a record with the training table's columns, or a matrix of one row. */
 export type RowInput = ArrayLike<number> | string | object;
@@ -33,9 +25,6 @@ export const PREDICT_OPTIONS = {
   signal: option('an AbortSignal', (value: unknown) => typeof (value as AbortSignal | null)?.aborted === 'boolean'),
   onProgress: functionOption(),
 } satisfies Record<keyof PredictOptions, unknown>;
-
-/** Many classes have very many decision values, so rows are predicted in batches of this many values. */
-const VALUES_A_BATCH = 1 << 20;
 
 /** What all models share. `Prediction` is what `predict` gives for a row. */
 export abstract class BaseModel<Data extends ModelData, Prediction> {
@@ -140,8 +129,8 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example const values = await model.decideEncoded(model.encode(rows));
    */
   async decideEncoded(x: Features, options: PredictOptions = {}): Promise<Float64Array> {
-    checkAgainst(PREDICT_OPTIONS, { threads: options.threads }, 'decideEncoded');
-    return runSteps(this.#decider.evaluate(x, options.threads), options);
+    checkAgainst(PREDICT_OPTIONS, options, 'decideEncoded');
+    return runSteps(this.#decider.evaluate(checkShape(x, this.data), options.threads), options);
   }
 
   /**
@@ -149,7 +138,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example const values = model.decideEncodedSync(model.encode(rows));
    */
   decideEncodedSync(x: Features): Float64Array {
-    return finishSteps(this.#decider.evaluate(x, 1));
+    return finishSteps(this.#decider.evaluate(checkShape(x, this.data), 1));
   }
 
   /**
@@ -181,18 +170,12 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   }
 
   *#predict(x: Features, threads?: number): Steps<Prediction[]> {
-    const rows = rowCount(x);
-    const size = Math.ceil(VALUES_A_BATCH / this.data.functions.bias.length);
-    if (rows <= size) return this.fromDecisions(yield* this.#decider.evaluate(x, threads));
-    const all = sequence(rows);
-    const batches: Prediction[][] = [];
-    for (let start = 0; start < rows; start += size) {
-      const end = Math.min(rows, start + size);
-      const steps = this.#decider.evaluate(selectRows(x, all.subarray(start, end)), threads);
-      batches.push(this.fromDecisions(yield* asPart(steps, start / rows, end / rows)));
+    const parts: Prediction[][] = [];
+    for (const slice of slicesOf(x, this.data)) {
+      parts.push(this.fromDecisions(yield* asPart(this.#decider.evaluate(slice.x, threads), ...slice.part)));
       yield;
     }
-    return batches.flat();
+    return ([] as Prediction[]).concat(...parts);
   }
 }
 
@@ -212,24 +195,4 @@ function isMatrix(row: RowInput): row is MatrixInput {
 
 function oneOrAll<Item>(items: Item[]): Item | Item[] {
   return items.length === 1 ? items[0] : items;
-}
-
-function asSparse(x: DenseMatrix): SparseMatrix {
-  const indices = sequence(x.values.length).map((at) => at % x.columns);
-  return { ...x, indices, offsets: sequence(x.rows + 1).map((row) => row * x.columns) };
-}
-
-/** Sparse rows may have any width, since an absent feature is 0 on either side. */
-function checkShape(x: Features, { features, functions, training }: ModelData): Features {
-  const { kernel, support } = functions;
-  // LIBSVM's files do not tell the rows' width, and their support vectors may all be 0 in the last columns.
-  if (!training.solver && !isTexts(x) && !isSparse(x) && x.columns > features) return asSparse(x);
-  const wantsTexts = readsTexts(kernel) || (support !== undefined && isTexts(support.vectors));
-  const wanted = wantsTexts ? 'texts' : `rows of ${features} numbers`;
-  let given: string | undefined;
-  if (isTexts(x)) given = wantsTexts || x.length === 0 ? undefined : 'texts';
-  else if (x.rows > 0 && (wantsTexts || (!isSparse(x) && x.columns !== features)))
-    given = `rows of ${x.columns} numbers`;
-  if (!given) return x;
-  throw invalidData(`The model was trained on ${wanted}, but was given ${given}.`);
 }

@@ -1,4 +1,4 @@
-import { MaxMarginError } from '../core/errors.ts';
+import { checkValue, numberOption } from '../core/options.ts';
 import type { FeatureInput } from '../data/dataset.ts';
 import { BaseModel } from './model.ts';
 import type { RegressorData, Residuals } from './model-data.ts';
@@ -31,9 +31,11 @@ export class Regressor<Calibrated extends boolean = boolean> extends BaseModel<R
 
 /** The central range of residuals that has the given coverage. */
 export function residualRange({ quantiles }: Residuals, coverage: number): [below: number, above: number] {
-  if (!(coverage > 0 && coverage < 1)) {
-    throw new MaxMarginError('invalid-option', `The coverage must be between 0 and 1, such as 0.95, not ${coverage}.`);
-  }
+  checkValue(
+    'The coverage',
+    coverage,
+    numberOption('between 0 and 1, such as 0.95', (share) => share > 0 && share < 1),
+  );
   const quantile = (share: number): number => {
     const position = share * (quantiles.length - 1);
     const [low, high] = [quantiles[Math.floor(position)], quantiles[Math.ceil(position)]];

@@ -79,3 +79,8 @@ export interface Training {
   /** With `history: true`, one for each decision function. Not saved. */
   history?: readonly HistoryPoint[][];
 }
+
+/** Whether another library trained the model. */
+export function isImported({ solver }: Training): boolean {
+  return solver === undefined;
+}

@@ -27,6 +27,11 @@ export function summarizeColumns(encoder: Encoder | undefined): ColumnSummary[] 
   });
 }
 
+/** The number by which the user knows a matrix's first column. */
+export function firstIndexOf(encoder: Encoder | undefined): number {
+  return encoder?.kind === 'matrix' ? encoder.firstIndex : 1;
+}
+
 /** A name for each feature of an encoded table, such as `age` or `port=Cherbourg`. */
 export function featureNames(encoder: Encoder | undefined): string[] {
   if (encoder?.kind !== 'table') return [];

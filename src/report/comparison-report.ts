@@ -1,4 +1,5 @@
 import type { Comparison, SolverRun } from '../analysis/results.ts';
+import { checkAgainst, checkValue, resultOption, textOption } from '../core/options.ts';
 import { bytes, count, duration, percent, significant, whole } from '../core/wording.ts';
 import { boundaryCard } from './charts/boundary.ts';
 import { distanceCard, keyOfRun, lossCard } from './charts/loss.ts';
@@ -24,7 +25,9 @@ const COLUMNS: Record<string, (run: SolverRun) => string> = {
  * @example
  * await writeFile('solvers.html', await comparisonReport(await compareSolvers(data)));
  */
-export function comparisonReport(comparison: Comparison, options: { title?: string } = {}): Promise<string> {
+export async function comparisonReport(comparison: Comparison, options: { title?: string } = {}): Promise<string> {
+  checkValue('The comparison', comparison, resultOption('compareSolvers', 'runs'));
+  checkAgainst({ title: textOption() }, options, 'comparisonReport');
   const { runs, plane, classes, kernel, cost } = comparison;
   // With more classes the curves are of one decision function, and the optimum is of them all.
   const optimum = classes.length === 2 ? comparison.optimum : undefined;

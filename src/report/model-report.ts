@@ -1,6 +1,8 @@
 import type { ClassificationMetrics, Evaluation } from '../analysis/metrics/types.ts';
 import type { Importances, Search } from '../analysis/results.ts';
+import { anyOption, type Check, checkAgainst, option, resultOption, textOption } from '../core/options.ts';
 import { count, percent, whole } from '../core/wording.ts';
+import { dataOf } from '../model/given.ts';
 import type { ModelData } from '../model/model-data.ts';
 import { summarizeColumns } from '../preprocess/encoder.ts';
 import { calibrationCard, confusionCard, rocCard, shownClasses } from './charts/classification.ts';
@@ -27,6 +29,16 @@ export interface Findings {
   title?: string;
 }
 
+const FINDINGS = {
+  model: anyOption(),
+  evaluation: resultOption('evaluate', 'task'),
+  scoredOn: textOption(),
+  search: resultOption('tune', 'trials'),
+  importances: resultOption('explain', 'importances'),
+  notes: option('a list', Array.isArray),
+  title: textOption(),
+} satisfies Record<keyof Findings, Check>;
+
 const HEADLINE_METRICS = 5;
 const MOST_COLUMNS = 200;
 
@@ -37,9 +49,10 @@ const MOST_COLUMNS = 200;
  * const evaluation = evaluate(model, test, { curves: true });
  * await writeFile('report.html', await modelReport({ model, evaluation, scoredOn: 'held-out rows' }));
  */
-export function modelReport(findings: Findings): Promise<string> {
+export async function modelReport(findings: Findings): Promise<string> {
+  checkAgainst(FINDINGS, findings, 'modelReport');
   const { model, search, importances, notes = [], evaluation = search?.metrics } = findings;
-  const { training, target } = model.data;
+  const { training, target } = dataOf(model);
   const metrics = evaluation ? writtenMetrics(evaluation) : [];
   return renderPage({
     title: findings.title ?? (target === undefined ? 'Model report' : `Predicting ${target}`),

@@ -5,6 +5,7 @@ import { FOLDS } from './calibration-folds.ts';
 import { fitSigmoids } from './class-calibration.ts';
 import { checkFinite } from './functions.ts';
 import type { Prepared } from './prepare.ts';
+import { targetScaleOf } from './prepare.ts';
 import type { HeldOut } from './sigmoid.ts';
 
 /** Intervals are exact at every 0.2 points of coverage. */
@@ -29,7 +30,7 @@ export function* calibrate(
     const what = data.task === 'regress' ? 'prediction intervals' : 'scores';
     warn(`There are too few rows to calibrate, so the ${what} are unreliable. Train on at least ${LEAST_ROWS} rows.`);
   }
-  if (data.task === 'regress') return { ...data, residuals: residualsOf(held, prepared.targetScale?.spread ?? 1) };
+  if (data.task === 'regress') return { ...data, residuals: residualsOf(held, targetScaleOf(prepared).spread) };
   // A one-class function's coefficients sum to nu × rows, so it shrinks with the rows that a fold leaves out.
   return { ...data, marks: marksOf(held, data.formulation.type === 'svdd' ? 1 : FOLDS / (FOLDS - 1)) };
 }

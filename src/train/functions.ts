@@ -1,10 +1,11 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { sumOf } from '../core/statistics.ts';
-import { isTexts, selectRows } from '../data/features.ts';
+import { selectRows } from '../data/features.ts';
 import type { Kernel } from '../kernels/kernel.ts';
 import type { DecisionFunctions } from '../model/model-data.ts';
 import type { Coefficients, FitResult, Solver } from '../solvers/job.ts';
 import type { Prepared } from './prepare.ts';
+import { targetScaleOf } from './prepare.ts';
 
 /** The fits' solutions as one set of functions, in the target's own units. */
 export function assembleFunctions(
@@ -13,11 +14,10 @@ export function assembleFunctions(
   solver: Solver,
   fits: FitResult[],
 ): DecisionFunctions {
-  const { x, targetScale } = prepared;
-  const { mean, spread } = targetScale ?? { mean: 0, spread: 1 };
+  const { mean, spread } = targetScaleOf(prepared);
   const functions: DecisionFunctions = { kernel, bias: new Float64Array(fits.map((fit) => mean + spread * fit.bias)) };
   checkFinite(functions.bias);
-  if (kernel.type === 'linear' && !isTexts(x)) {
+  if (kernel.type === 'linear') {
     functions.weights = joinScaled(
       fits.map((fit) => fit.weights as Float64Array),
       spread,

@@ -1,17 +1,22 @@
 import {
   checkAgainst,
+  checkValue,
   choiceOption,
+  flagOption,
   functionOption,
   invalidOption,
+  isRecord,
   numberOption,
   option,
+  shareOption,
+  textOption,
   wholeOption,
 } from '../core/options.ts';
 import type { Kernel } from '../kernels/kernel.ts';
 import { MAX_DEGREE, MAX_LENGTH } from '../model/parts-schema.ts';
 import type { Gamma, KernelOption } from './options.ts';
 
-const gamma = option<Gamma>(
+const gamma = option(
   "a finite number above 0, 'scale' or 'auto'",
   (value: unknown) => value === 'scale' || value === 'auto' || (Number.isFinite(value) && (value as number) > 0),
 );
@@ -28,20 +33,20 @@ export const KERNEL_PARAMETERS = {
   laplacian: { gamma },
   matern: { gamma, smoothness: choiceOption([0.5, 1.5, 2.5]) },
   spectrum: { length },
-  subsequence: { length, decay: numberOption('above 0 and at most 1', (value) => value > 0 && value <= 1) },
+  subsequence: { length, decay: shareOption() },
   precomputed: {},
   custom: {
     compute: functionOption(),
-    name: option('a text', (value) => typeof value === 'string'),
-    texts: choiceOption([true, false]),
+    name: textOption(),
+    texts: flagOption(),
   },
 } satisfies Record<KernelOption['type'], object>;
 
 const type = choiceOption(Object.keys(KERNEL_PARAMETERS));
 
 export function checkKernelOption(given: unknown = 'rbf'): KernelOption {
-  const kernel = (typeof given === 'object' && given !== null ? given : { type: given }) as KernelOption;
-  checkAgainst({ kernel: type }, { kernel: kernel.type ?? null }, 'training');
+  const kernel = (isRecord(given) ? given : { type: given }) as KernelOption;
+  checkValue('kernel', kernel.type, type);
   checkAgainst({ type, ...KERNEL_PARAMETERS[kernel.type] }, kernel, `the ${kernel.type} kernel`);
   if (kernel.type === 'custom' && !kernel.compute) {
     throw invalidOption("A custom kernel needs its function: kernel: { type: 'custom', compute: (x, z) => … }.");

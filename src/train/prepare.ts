@@ -3,7 +3,7 @@ import { sumOf } from '../core/statistics.ts';
 import { finishSteps, type Steps } from '../core/steps.ts';
 import { type Dataset, inputCount } from '../data/dataset.ts';
 import type { Features, Matrix } from '../data/features.ts';
-import { quote } from '../data/messages.ts';
+import { invalidData, quote } from '../data/messages.ts';
 import { isTable } from '../data/table.ts';
 import { type Kernel, readsTexts } from '../kernels/kernel.ts';
 import type { Label } from '../model/model-data.ts';
@@ -59,6 +59,10 @@ export function* prepare(dataset: Dataset<Label>, settings: Settings): Steps<Pre
   return prepared;
 }
 
+export function targetScaleOf({ targetScale }: Prepared): NonNullable<Prepared['targetScale']> {
+  return targetScale ?? { mean: 0, spread: 1 };
+}
+
 /** The kernel with every parameter settled for these rows. */
 export function kernelFor(prepared: Prepared, kernel: KernelOption): Kernel {
   return settleKernel(kernel, (rule) => {
@@ -89,7 +93,7 @@ function prepareTargets(dataset: Dataset<Label>, weights: Float64Array | undefin
     const target = dataset.y[row];
     if (typeof target !== 'number') {
       const found = `the target of row ${row + 1} is ${quote(target)}`;
-      throw new MaxMarginError('invalid-data', `Regression needs numbers, but ${found}. Correct it, or classify.`);
+      throw invalidData(`Regression needs numbers, but ${found}. Correct it, or classify.`);
     }
     y[row] = target;
   }
@@ -98,11 +102,11 @@ function prepareTargets(dataset: Dataset<Label>, weights: Float64Array | undefin
 
 function checkPrecomputed(x: Matrix, encoder: Encoder | undefined): void {
   if (encoder) {
-    throw new MaxMarginError('invalid-data', 'A precomputed kernel takes a matrix of numbers, with no scaling.');
+    throw invalidData('A precomputed kernel takes a matrix of numbers, with no scaling.');
   }
   if (x.rows !== x.columns) {
     const found = `${x.rows} rows and ${x.columns} columns`;
-    throw new MaxMarginError('invalid-data', `A precomputed kernel needs a column for each row, but x has ${found}.`);
+    throw invalidData(`A precomputed kernel needs a column for each row, but x has ${found}.`);
   }
 }
 

@@ -1,13 +1,21 @@
 import {
+  anyOption,
+  asOptions,
   checkAgainst,
+  checkValue,
   choiceOption,
+  flagOption,
   functionOption,
   invalidOption,
+  isRecord,
   numberOption,
   option,
   positiveOption,
+  seedOption,
+  shareOption,
   wholeOption,
 } from '../core/options.ts';
+import { isModel } from '../model/given.ts';
 import { PREDICT_OPTIONS } from '../model/model.ts';
 import type { ModelTask } from '../model/model-data.ts';
 import type { Formulation, RunOptions, Solver } from '../solvers/job.ts';
@@ -33,10 +41,6 @@ export interface Settings extends Omit<AnyOptions, 'kernel' | 'solver'> {
   seed: number;
 }
 
-const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
-const flag = choiceOption([true, false]);
-const nu = numberOption('above 0 and at most 1', (value) => value > 0 && value <= 1);
-
 export const RUN_OPTIONS = {
   ...PREDICT_OPTIONS,
   memory: numberOption('a number of MiB above 0', (value) => value > 0 && value < Infinity),
@@ -45,19 +49,16 @@ export const RUN_OPTIONS = {
 } satisfies Record<keyof RunSettings, unknown>;
 
 const COMMON_OPTIONS = {
-  kernel: option('checked apart', () => true),
+  kernel: anyOption(),
   tolerance: positiveOption(),
   solver: choiceOption(SOLVER_NAMES),
   maxIterations: wholeOption(1),
   scale: choiceOption(['none', 'standard', 'range']),
-  columns: option('an object that gives columns their types', isObject),
-  probability: flag,
-  warmStart: option(
-    'a model',
-    (value: unknown) => isObject(value) && 'data' in value && isObject(value.data) && 'functions' in value.data,
-  ),
-  history: flag,
-  seed: wholeOption(0, 2 ** 32 - 1),
+  columns: option('an object that gives columns their types', isRecord),
+  probability: flagOption(),
+  warmStart: option('a model', isModel),
+  history: flagOption(),
+  seed: seedOption(),
   ...RUN_OPTIONS,
 };
 
@@ -70,7 +71,7 @@ const PRIMAL_OPTIONS = {
 };
 
 function areClassWeights(value: unknown): boolean {
-  if (!isObject(value) || Array.isArray(value)) return value === 'balanced';
+  if (!isRecord(value)) return value === 'balanced';
   const weights = value instanceof Map ? [...value.values()] : Object.values(value);
   return weights.every((weight) => Number.isFinite(weight) && weight >= 0);
 }
@@ -78,7 +79,7 @@ function areClassWeights(value: unknown): boolean {
 const OPTIONS = {
   classify: {
     cost: numberOption('a number above 0', (value) => value > 0),
-    nu,
+    nu: shareOption(),
     classWeights: option("'balanced', or finite weights of 0 or more by label", areClassWeights),
     multiclass: choiceOption(['ovo', 'ovr']),
     maxPasses: wholeOption(1),
@@ -88,11 +89,14 @@ const OPTIONS = {
   regress: {
     cost: positiveOption(),
     epsilon: numberOption('a finite number of 0 or more', (value) => value >= 0 && value < Infinity),
-    nu,
+    nu: shareOption(),
     ...COMMON_OPTIONS,
     ...PRIMAL_OPTIONS,
   } satisfies Record<keyof RegressorOptions, unknown>,
-  'one-class': { nu, svdd: flag, ...COMMON_OPTIONS } satisfies Record<keyof OneClassOptions, unknown>,
+  'one-class': { nu: shareOption(), svdd: flagOption(), ...COMMON_OPTIONS } satisfies Record<
+    keyof OneClassOptions,
+    unknown
+  >,
 };
 
 const OWNERS = { classify: 'a classifier', regress: 'a regressor', 'one-class': 'a one-class model' };
@@ -100,7 +104,8 @@ const KERNEL_WORDS = new Set(Object.values(KERNEL_PARAMETERS).flatMap(Object.key
 
 /** Checks everything that can be checked without the data. */
 export function checkOptions(task: ModelTask, options: AnyOptions = {}): Settings {
-  const misplaced = Object.entries(options ?? {}).find(
+  checkValue('task', task, choiceOption(Object.keys(OPTIONS)));
+  const misplaced = Object.entries(asOptions(options, OWNERS[task])).find(
     ([name, value]) => KERNEL_WORDS.has(name) && value !== undefined,
   );
   if (misplaced) throw invalidOption(`${misplaced[0]} belongs to the kernel: kernel: { type, ${misplaced[0]} }.`);

@@ -50,7 +50,7 @@ export function chooseSolver(options: AnyOptions, formulation: Formulation, kern
 }
 
 /** The primal solvers minimise ½‖w‖² + C Σ loss, and so need a finite C and nothing more. */
-function obstacleToPrimal(formulation: Formulation): string | undefined {
+export function obstacleToPrimal(formulation: Formulation): string | undefined {
   if (formulation.type !== 'c-svc' && formulation.type !== 'epsilon-svr') return formulation.type;
   return formulation.cost === Infinity ? 'a hard margin' : undefined;
 }

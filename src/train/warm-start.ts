@@ -5,6 +5,7 @@ import { type Contest, contestsOf } from '../model/voting.ts';
 import type { Coefficients, Fit } from '../solvers/job.ts';
 import type { Plan } from './plan.ts';
 import type { Prepared } from './prepare.ts';
+import { targetScaleOf } from './prepare.ts';
 
 /** Starts each fit at the earlier model's function for the same classes, where it has one. */
 export function startFrom(earlier: ModelData, task: ModelData['task'], prepared: Prepared, plan: Plan): void {
@@ -34,10 +35,11 @@ export function startFrom(earlier: ModelData, task: ModelData['task'], prepared:
 function startOf(
   { functions, features }: ModelData,
   f: number,
-  { x, y, targetScale }: Prepared,
+  prepared: Prepared,
   suits: (row: number, value: number) => boolean,
 ): Fit['start'] {
-  const { mean, spread } = targetScale ?? { mean: 0, spread: 1 };
+  const { x, y } = prepared;
+  const { mean, spread } = targetScaleOf(prepared);
   let coefficients: Coefficients | undefined;
   if (functions.support) {
     const { offsets, indices, values } = functions.support.coefficients;

@@ -2,7 +2,7 @@ import { extent, sumOf } from '../core/statistics.ts';
 import { percent, significant, some } from '../core/wording.ts';
 import { isTexts } from '../data/features.ts';
 import { quote } from '../data/messages.ts';
-import { featureNames } from '../preprocess/summary.ts';
+import { featureNames, firstIndexOf } from '../preprocess/summary.ts';
 import type { FitResult, Stop } from '../solvers/job.ts';
 import { givenClassWeights, sidesOf } from './classes.ts';
 import type { Plan } from './plan.ts';
@@ -59,7 +59,7 @@ function unequalSpreads({ x, encoder }: Prepared, { kernel, scale }: Settings): 
   const [narrowest, widest] = extent(spreads.filter((spread) => spread > 0));
   if (widest <= SPREAD_RATIO * narrowest) return undefined;
   const names = featureNames(encoder);
-  const first = encoder?.kind === 'matrix' ? encoder.firstIndex : 1;
+  const first = firstIndexOf(encoder);
   const name = (picks: (spread: number) => boolean): string => {
     const columns = [...spreads.keys()].filter((column) => picks(spreads[column]));
     const labels = columns.map((column) => (names.length > 0 ? quote(names[column]) : column + first));

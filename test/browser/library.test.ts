@@ -151,10 +151,11 @@ describe.skipIf(!chromium)('in Chromium', () => {
         const model = await mm.loadModel(Uint8Array.from(bytes));
         const { x } = mm.generateSamples('blobs', { rows: 40_000, noise: 4, seed: 1 });
         const labels = [await model.predictAsync(x), model.predict(x)].map((labels) => labels.join(''));
-        return { labels, probabilities: model.probabilities([[1, 2]])[0] };
+        return { labels, saved: Array.from(model.toBytes()), probabilities: model.probabilities([[1, 2]])[0] };
       }, Array.from(model.toBytes()));
       const labels = model.predict(generateSamples('blobs', { rows: 40_000, noise: 4, seed: 1 }).x).join('');
       expect(found.labels).toEqual([labels, labels]);
+      expect(found.saved).toEqual(Array.from(model.toBytes()));
       expectClose(found.probabilities, model.probabilities([[1, 2]])[0], 1e-9);
     });
   });

@@ -29,7 +29,7 @@ test("the command serves the page's files and nothing else, on loopback", async 
 test('a port that is taken or is no port is refused', async () => {
   const refusal = (text) => ({ status: 2, stderr: expect.stringContaining(text) });
   expect(await runCli(['playground', '--port', url.port])).toMatchObject(refusal('EADDRINUSE'));
-  expect(await runCli(['playground', '--port', 'http'])).toMatchObject(refusal('0 to 65535'));
+  expect(await runCli(['playground', '--port', '70000'])).toMatchObject(refusal('0 to 65535'));
 });
 
 describe.skipIf(!chromium)('in Chromium', () => {

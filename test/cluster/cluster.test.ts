@@ -156,6 +156,14 @@ describe.skipIf(!program)('a cluster', () => {
     ]);
   });
 
+  it('takes the password from the environment', async () => {
+    const url = (await startCluster()).url.replace(`:${PASSWORD}@`, '');
+    await expect(trainOn(url)).rejects.toThrow('NOAUTH');
+    vi.stubEnv('MAXMARGIN_REDIS_PASSWORD', PASSWORD);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect((await trainOn(url)).training.converged).toBe(true);
+  });
+
   it('says when Redis refuses, goes away or is down, and never with the password', async () => {
     const { url, kill } = await startRedis(program, folder);
     const lost = (runner) => kill().then(() => trainClassifier(small, { runner }));

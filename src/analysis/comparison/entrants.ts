@@ -1,4 +1,4 @@
-import { checkAgainst, invalidOption, option } from '../../core/options.ts';
+import { anyOption, checkAgainst, invalidOption, option } from '../../core/options.ts';
 import { SPLIT_OPTIONS } from '../../data/split.ts';
 import { type Kernel, readsTexts } from '../../kernels/kernel.ts';
 import { checkKernelOption } from '../../train/kernel-option.ts';
@@ -33,7 +33,7 @@ const DUAL_SOLVERS = ['platt-smo', 'smo'] as const;
 const ALL_SOLVERS = ['gradient-descent', ...DUAL_SOLVERS, 'coordinate-descent', 'newton'] as const;
 
 const COMPARE_OPTIONS = {
-  ...Object.fromEntries(OF_TRAINING.map((name) => [name, option('checked by training', () => true)])),
+  ...Object.fromEntries(OF_TRAINING.map((name) => [name, anyOption()])),
   solvers: option(
     `a list of ${SOLVER_NAMES.join(', ')}`,
     (names: SolverName[]) =>

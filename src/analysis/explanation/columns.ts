@@ -2,12 +2,18 @@ import { MaxMarginError } from '../../core/errors.ts';
 import { type DenseMatrix, type Features, isSparse, isTexts, type SparseMatrix } from '../../data/features.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import { summarizeColumns } from '../../preprocess/encoder.ts';
+import { firstIndexOf } from '../../preprocess/summary.ts';
 
 /** The columns that a user knows, each of which may have become many features. */
 export interface Columns {
   count: number;
   nameOf(column: number): string;
   ofFeature(feature: number): number;
+}
+
+/** How many columns the model was trained on, those that it ignores included. */
+export function columnCount({ encoder, features }: ModelData): number {
+  return summarizeColumns(encoder).length || features;
 }
 
 export function columnsOf({ encoder, functions: { kernel } }: ModelData, x: Features): Columns {
@@ -17,7 +23,7 @@ export function columnsOf({ encoder, functions: { kernel } }: ModelData, x: Feat
   const used = summarizeColumns(encoder).filter(({ type }) => type !== 'ignore');
   if (isTexts(x)) return { count: 1, nameOf: () => used[0]?.name ?? 'text', ofFeature: () => 0 };
   if (encoder?.kind !== 'table') {
-    const first = encoder?.kind === 'matrix' ? encoder.firstIndex : 1;
+    const first = firstIndexOf(encoder);
     return { count: x.columns, nameOf: (column) => String(column + first), ofFeature: (feature) => feature };
   }
   const owners = new Int32Array(x.columns);

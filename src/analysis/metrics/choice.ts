@@ -1,4 +1,4 @@
-import { checkAgainst, choiceOption } from '../../core/options.ts';
+import { checkValue, choiceOption } from '../../core/options.ts';
 import type { ModelTask } from '../../model/model-data.ts';
 import { CLASSIFICATION_METRICS, lowerIsBetter, type Metric, REGRESSION_METRICS } from './types.ts';
 
@@ -6,7 +6,7 @@ import { CLASSIFICATION_METRICS, lowerIsBetter, type Metric, REGRESSION_METRICS 
 export function chooseMetric(task: ModelTask, metric: Metric | undefined): Metric {
   const all: readonly Metric[] = task === 'regress' ? REGRESSION_METRICS : CLASSIFICATION_METRICS;
   const choices = all.filter((name) => task !== 'one-class' || name !== 'logLoss');
-  checkAgainst({ metric: choiceOption(choices) }, { metric }, 'scoring');
+  if (metric !== undefined) checkValue('metric', metric, choiceOption(choices));
   return metric ?? choices[0];
 }
 

@@ -1,5 +1,5 @@
-import { MaxMarginError } from '../../core/errors.ts';
 import { mean, sum } from '../../core/statistics.ts';
+import { invalidData, quote } from '../../data/messages.ts';
 import type { Label } from '../../model/model-data.ts';
 import { confusionMetrics } from './confusion.ts';
 import type { Outputs } from './outputs.ts';
@@ -119,9 +119,8 @@ export class ClassificationTally {
 
   private addClass(label: Label): number {
     if (this.classes.length >= this.known + MAX_UNKNOWN_LABELS) {
-      throw new MaxMarginError(
-        'invalid-data',
-        `The rows have over ${MAX_UNKNOWN_LABELS} labels that the model does not know, such as "${label}". ` +
+      throw invalidData(
+        `The rows have over ${MAX_UNKNOWN_LABELS} labels that the model does not know, such as ${quote(label)}. ` +
           'Check that the target is the column that it was trained on.',
       );
     }

@@ -1,4 +1,4 @@
-import { MaxMarginError } from '../../core/errors.ts';
+import { invalidData, quote } from '../../data/messages.ts';
 import type { Label, ModelTask } from '../../model/model-data.ts';
 import { ClassificationTally } from './classification.ts';
 import type { Outputs } from './outputs.ts';
@@ -55,7 +55,7 @@ export class Tally {
 
   result(withCurves = false): Evaluation {
     const { task, rows, classification, regression } = this;
-    if (this.isEmpty) throw new MaxMarginError('invalid-data', 'There are no rows to score, or none has any weight.');
+    if (this.isEmpty) throw invalidData('There are no rows to score, or none has any weight.');
     const tally = task === 'regress' ? regression : classification;
     const inliers = task === 'one-class' && { inliers: this.inside / this.weight };
     return {
@@ -70,10 +70,7 @@ export class Tally {
   private target(label: Label | undefined): number {
     const value = Number(label);
     if (Number.isFinite(value)) return value;
-    throw new MaxMarginError(
-      'invalid-data',
-      `Row ${this.rows + 1} has the target "${label}", but a regression's must be a number.`,
-    );
+    throw invalidData(`Row ${this.rows + 1} has the target ${quote(label)}, but a regression's must be a number.`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { type ExplainOptions, explain } from '../../analysis/explain.ts';
 import type { Contributions, Importances } from '../../analysis/results.ts';
-import { invalidOption } from '../../core/options.ts';
+import { checkValue, invalidOption, wholeOption } from '../../core/options.ts';
 import { count } from '../../core/wording.ts';
 import { inputCount } from '../../data/dataset.ts';
 import { readDataset } from '../../files/read.ts';
@@ -59,7 +59,7 @@ async function explainModel(model: Model, path: string, flags: Flags, options: O
 /** The row is compared with those of its batch, and needs no target. */
 async function explainRow(model: Model, path: string, flags: Flags, options: Options): Promise<Contributions> {
   const { row = 1 } = flags;
-  if (!Number.isInteger(row) || row < 1) throw invalidOption(`--row must be a whole number of at least 1, not ${row}.`);
+  checkValue('row', row, wholeOption(1));
   let before = 0;
   for await (const { x } of batchesFor(model, path, flags, {})) {
     if (row <= before + inputCount(x))

@@ -1,4 +1,6 @@
 import { Option } from 'commander';
+import { inPieces } from '../../core/chunks.ts';
+import { denseRow } from '../../data/features.ts';
 import {
   generateSamples,
   SAMPLE_SHAPES,
@@ -13,8 +15,6 @@ import { number } from '../flags/values.ts';
 import type { Run } from '../process.ts';
 
 type Flags = SampleOptions & { output?: string; format: 'csv' | 'libsvm' };
-
-const PIECE_LENGTH = 2 ** 16;
 
 export const run: Run = async (args, signal) => {
   const command = defineCommand(
@@ -43,14 +43,10 @@ function* textOf({ x, y }: Samples, format: Flags['format']): Generator<string> 
   // Six decimals keep the file short, and are far finer than the noise.
   const rounded = (value: number) => Math.round(value * 1e6) / 1e6;
   const names = Array.from({ length: x.columns }, (_, k) => `x${k + 1}`);
-  let text = format === 'csv' ? `${names.join(',')},y\n` : '';
-  for (let row = 0; row < x.rows; row++) {
-    const values = Array.from(x.values.subarray(row * x.columns, (row + 1) * x.columns), rounded);
-    if (format === 'csv') text += `${values.join(',')},${rounded(y[row])}\n`;
-    else text += `${rounded(y[row])} ${values.map((value, k) => `${k + 1}:${value}`).join(' ')}\n`;
-    if (text.length < PIECE_LENGTH) continue;
-    yield text;
-    text = '';
-  }
-  yield text;
+  if (format === 'csv') yield `${names.join(',')},y\n`;
+  yield* inPieces(x.rows, (row) => {
+    const values = Array.from(denseRow(x, row), rounded);
+    if (format === 'csv') return `${values.join(',')},${rounded(y[row])}\n`;
+    return `${rounded(y[row])} ${values.map((value, k) => `${k + 1}:${value}`).join(' ')}\n`;
+  });
 }

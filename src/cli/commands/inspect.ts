@@ -18,8 +18,8 @@ export const run: Run = async (args) => {
   const { data } = model;
   if (flags.json) {
     const { bias, weights, supportRows, coefficients } = model;
-    return printJson({ ...modelSummary(data), bias, weights, supportRows, coefficients });
+    return printJson({ ...modelSummary(model), bias, weights, supportRows, coefficients });
   }
   tell({ warnings: data.training.warnings });
-  print(modelView(data), columnsView(data), weightsView(data));
+  print(modelView(model), columnsView(data), weightsView(data));
 };

@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { extname } from 'node:path';
-import { invalidOption } from '../../core/options.ts';
-import { defineCommand } from '../command.ts';
+import { checkValue, invalidOption, wholeOption } from '../../core/options.ts';
+import { defineCommand, parse } from '../command.ts';
+import { number } from '../flags/values.ts';
 import type { Run } from '../process.ts';
 import { print } from '../terminal.ts';
 
@@ -16,18 +17,13 @@ const TYPES: Record<string, string> = { '.html': 'text/html', '.js': 'text/javas
 const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 
 export const run: Run = async (args, signal) => {
-  const { port } = defineCommand(
-    'playground',
-    'Serves a page for trying the solvers and kernels, to this machine only.',
-    ['maxmargin playground', 'maxmargin playground --port 8080'],
-  )
-    .option('--port <number>', 'the port to listen on; 0 takes any that is free', '0')
-    .parse(args, { from: 'user' })
-    .opts<{ port: string }>();
-  if (!/^\d+$/.test(port) || Number(port) > 65535)
-    throw invalidOption(`--port must be from 0 to 65535, not "${port}".`);
+  const summary = 'Serves a page for trying the solvers and kernels, to this machine only.';
+  const command = defineCommand('playground', summary, ['maxmargin playground', 'maxmargin playground --port 8080']);
+  command.option('--port <number>', 'the port to listen on (default: any that is free)', number);
+  const { port = 0 } = parse<{ port?: number }>(command, args).flags;
+  checkValue('port', port, wholeOption(0, 65535));
 
-  const server = pageServer().listen(Number(port), LOOPBACK);
+  const server = pageServer().listen(port, LOOPBACK);
   await once(server, 'listening').catch(({ code }: NodeJS.ErrnoException) => {
     throw invalidOption(`Cannot listen on port ${port} (${code}). Choose another, or leave --port out.`);
   });

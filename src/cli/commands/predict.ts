@@ -1,9 +1,9 @@
-import { rowCount, selectRows, sequence } from '../../data/features.ts';
 import type { Batch } from '../../formats/batches.ts';
 import { csvLine } from '../../formats/csv-line.ts';
 import type { Model } from '../../model/load.ts';
 import type { PredictOptions } from '../../model/model.ts';
 import type { Label } from '../../model/model-data.ts';
+import { slicesOf } from '../../model/slices.ts';
 import { defineCommand, parse } from '../command.ts';
 import { checkPaths, writeOutput } from '../files.ts';
 import { DATA, modelDataFlags, type ReadingFlags } from '../flags/data.ts';
@@ -23,9 +23,6 @@ interface Part {
   names: string[];
   rows: Label[][];
 }
-
-/** Many classes have very many decision values a row, so a batch is predicted in parts of this many values. */
-const VALUES_A_PART = 2 ** 20;
 
 export const run: Run = async (args, signal) => {
   const command = defineCommand('predict', 'Writes a line of CSV for each row. The data may be larger than memory.', [
@@ -58,17 +55,13 @@ async function* predictAll(
   batches: AsyncIterable<Batch>,
   options: PredictOptions,
 ): AsyncGenerator<Part> {
-  const size = Math.ceil(VALUES_A_PART / model.data.functions.bias.length);
   for await (const { x, kept } of batches) {
     const names = [...columns.flatMap((group) => group.names), ...kept.map(({ name }) => name)];
-    const features = model.encode(x, note);
-    const all = sequence(rowCount(features));
-    for (let start = 0; start < all.length; start += size) {
-      const places = all.subarray(start, start + size);
-      const decisions = await model.decideEncoded(all.length > size ? selectRows(features, places) : features, options);
-      const rows = Array.from(places, (): Label[] => []);
+    for (const { x: features, start, end } of slicesOf(model.encode(x, note), model.data)) {
+      const decisions = await model.decideEncoded(features, options);
+      const rows = Array.from({ length: end - start }, (): Label[] => []);
       for (const group of columns) append(rows, group.cells(decisions));
-      for (const { cells } of kept) append(rows, cells.slice(start, start + size));
+      for (const { cells } of kept) append(rows, cells.slice(start, end));
       yield { names, rows };
     }
   }

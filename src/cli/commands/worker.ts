@@ -10,7 +10,10 @@ export const run: Run = async (args, signal) => {
     'maxmargin worker --redis redis://10.0.0.5:6379',
     'maxmargin tune large.csv --redis redis://10.0.0.5:6379',
   ])
-    .requiredOption('--redis <url>', 'the Redis server that holds the tasks')
+    .requiredOption(
+      '--redis <url>',
+      'the Redis that holds the tasks; its password is read from MAXMARGIN_REDIS_PASSWORD',
+    )
     .addOption(threadsFlag())
     .addOption(memoryFlag());
   const { redis, ...options } = parse<{ redis: string; threads?: number; memory?: number }>(command, args).flags;

@@ -1,5 +1,7 @@
 // LIBSVM's way with arguments: flags come first, and a flag's value is the next word, even one such as -1.
+
 import { MaxMarginError } from '../../core/errors.ts';
+import { invalidOption } from '../../core/options.ts';
 import { EXIT, type Run } from '../process.ts';
 import { print, say } from '../terminal.ts';
 
@@ -52,11 +54,11 @@ export class Words {
     const needed = names.filter((name) => !name.startsWith('[')).length;
     const { words } = this;
     if (words.length >= needed && words.length <= names.length && !words.some((word) => /^-./.test(word))) return words;
-    throw new MaxMarginError('invalid-option', `Give the flags first, and then ${names.join(' ')}. See --help.`);
+    throw invalidOption(`Give the flags first, and then ${names.join(' ')}. See --help.`);
   }
 
   private refuse(cause: string): never {
-    throw new MaxMarginError('invalid-option', `${this.flag} ${cause}.`);
+    throw invalidOption(`${this.flag} ${cause}.`);
   }
 }
 

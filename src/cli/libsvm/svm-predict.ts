@@ -1,10 +1,10 @@
 import { MaxMarginError } from '../../core/errors.ts';
-import { rowCount, selectRows, sequence } from '../../data/features.ts';
 import { readBatches } from '../../files/read.ts';
 import { readLibsvmModel } from '../../model/libsvm/read.ts';
 import { isLibsvmModel } from '../../model/libsvm/text.ts';
 import { type Model, modelFromData } from '../../model/load.ts';
 import type { ModelData } from '../../model/model-data.ts';
+import { slicesOf } from '../../model/slices.ts';
 import { classProbabilities } from '../../model/voting.ts';
 import { checkPaths, readBytes, writeOutput } from '../files.ts';
 import { print } from '../terminal.ts';
@@ -18,9 +18,6 @@ const USAGE = `Usage: svm-predict [flags] TEST_FILE MODEL_FILE OUTPUT_FILE
   -q      quiet
 
 Example: svm-predict heart_scale heart.model heart.out`;
-
-/** Many classes have very many decision values, so at most this many are held at once. */
-const MOST_VALUES = 2 ** 22;
 
 export const run = libsvmProgram(USAGE, async (words, signal) => {
   let [probability, quiet] = [false, false];
@@ -67,17 +64,13 @@ async function* predictions(model: Model, path: string, scores: Scores, signal: 
   if (data.task === 'classify' && data.sigmoids) yield `labels ${data.classes.join(' ')}\n`;
   if (data.task === 'one-class' && data.marks) yield 'label normal outlier\n';
   const precomputed = data.functions.kernel.type === 'precomputed';
-  const size = Math.ceil(MOST_VALUES / data.functions.bias.length);
   for await (const batch of readBatches(path, { format: 'libsvm', labelled: true, precomputed, firstIndex: 0 })) {
-    const x = model.encode(batch.x);
-    const all = sequence(rowCount(x));
-    for (let start = 0; start < all.length; start += size) {
-      const rows = all.length <= size ? x : selectRows(x, all.subarray(start, start + size));
-      const values = await model.decideEncoded(rows, { signal });
+    for (const { x, start, end } of slicesOf(model.encode(batch.x), data)) {
+      const values = await model.decideEncoded(x, { signal });
       // For LIBSVM, a point on the boundary is outside.
       const labels =
         data.task === 'one-class' ? values.map((value) => (value > 0 ? 1 : -1)) : model.fromDecisions(values);
-      scores.add(labels as number[], (batch.y as Float64Array).subarray(start, start + size));
+      scores.add(labels as number[], (batch.y as Float64Array).subarray(start, end));
       yield linesOf(labels as number[], probabilitiesOf(data, values));
     }
   }

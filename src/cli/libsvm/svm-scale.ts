@@ -1,3 +1,4 @@
+import { inPieces } from '../../core/chunks.ts';
 import { invalidOption } from '../../core/options.ts';
 import { extent } from '../../core/statistics.ts';
 import { some, whole } from '../../core/wording.ts';
@@ -18,8 +19,6 @@ const USAGE = `Usage: svm-scale [flags] DATA_FILE
   -r FILE         uses saved ranges, in place of -l, -u and -y
 
 Example: svm-scale -s ranges train > train.scaled && svm-scale -r ranges test > test.scaled`;
-
-const PIECE_LENGTH = 2 ** 16;
 
 interface ScaleFlags {
   lower: number;
@@ -42,7 +41,11 @@ export const run = libsvmProgram(USAGE, async (words, signal) => {
   if (dropped.length > 0) say('warning', `${flags.restore} has no range for the index ${some(dropped)}: left out.`);
 
   const scaler = new RowScaler(ranges);
-  await writeOutput(undefined, scaler.text(x, y), signal);
+  await writeOutput(
+    undefined,
+    inPieces(x.rows, (row) => scaler.line(x, row, y[row])),
+    signal,
+  );
   if (scaler.written <= x.values.length) return;
   const growth = `from ${whole(x.values.length)} to ${whole(scaler.written)}`;
   say('warning', `The non-zeros grew ${growth}. If the values are sparse and not negative, use -l 0.`);
@@ -80,15 +83,7 @@ class RowScaler {
     this.absent = all.filter(([, text]) => text);
   }
 
-  *text(x: SparseMatrix, y: Float64Array): Generator<string> {
-    for (let row = 0; row < x.rows; ) {
-      let piece = '';
-      for (; row < x.rows && piece.length < PIECE_LENGTH; row++) piece += this.line(x, row, y[row]);
-      yield piece;
-    }
-  }
-
-  private line({ values, indices, offsets }: SparseMatrix, row: number, y: number): string {
+  line({ values, indices, offsets }: SparseMatrix, row: number, y: number): string {
     const { absent } = this;
     const { target } = this.ranges;
     const entries: string[] = [];

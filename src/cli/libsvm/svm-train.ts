@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import type { DenseMatrix, SparseMatrix } from '../../data/features.ts';
 import type { IndexedMatrix } from '../../data/inputs.ts';
-import { checkLimit } from '../../data/limits.ts';
 import { invalidData } from '../../data/messages.ts';
 import { readDataset } from '../../files/read.ts';
 import { isLibsvmLabel, libsvmText } from '../../formats/export/libsvm.ts';
@@ -13,6 +12,7 @@ import { checkPaths, writeOutput } from '../files.ts';
 import { withProgress } from '../progress.ts';
 import { print, say, tell } from '../terminal.ts';
 import { libsvmProgram } from './flags.ts';
+import { kernelAmong, serialsOf } from './precomputed.ts';
 import { Scores } from './scores.ts';
 import { optionsOf, readTrainFlags, TRAIN_USAGE, type TrainFlags, taskOf } from './train-flags.ts';
 import { trainingLog } from './train-log.ts';
@@ -60,28 +60,6 @@ function checkLabels(y: Float64Array, path: string): void {
   if (row < 0) return;
   const cure = 'Number the classes with whole numbers, or regress with -s 3.';
   throw invalidData(`${path}: row ${row + 1} has the label ${y[row]}, which a LIBSVM model cannot hold. ${cure}`);
-}
-
-function serialsOf({ values, indices, offsets, rows, columns }: SparseMatrix, path: string): Float64Array {
-  return Float64Array.from({ length: rows }, (_, row) => {
-    const serial = indices[offsets[row]] === 0 && offsets[row + 1] > offsets[row] ? values[offsets[row]] : 0;
-    if (Number.isInteger(serial) && serial >= 1 && serial < columns) return serial;
-    throw invalidData(`${path}: with -t 4, row ${row + 1} must start with 0:serial, from 1 to ${columns - 1}.`);
-  });
-}
-
-/** The kernel among the file's rows, which may be only some of those that its columns cover, in any order. */
-function kernelAmong(x: SparseMatrix, serials: Float64Array): DenseMatrix {
-  const { rows } = x;
-  checkLimit('values', rows * rows, 'The kernel matrix', 'Use fewer rows.');
-  const values = new Float64Array(rows * rows);
-  const line = new Float64Array(x.columns);
-  for (let row = 0; row < rows; row++) {
-    for (let at = x.offsets[row]; at < x.offsets[row + 1]; at++) line[x.indices[at]] = x.values[at];
-    for (let other = 0; other < rows; other++) values[row * rows + other] = line[serials[other]];
-    for (let at = x.offsets[row]; at < x.offsets[row + 1]; at++) line[x.indices[at]] = 0;
-  }
-  return { values, rows, columns: rows };
 }
 
 /** Labels go in the order of their first rows, but 1 before −1; precomputed support vectors go by their serials. */

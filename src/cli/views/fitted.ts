@@ -21,7 +21,7 @@ export interface Fitted {
 
 /** What `--json` prints. */
 export function fittedSummary({ model, search, tested, seconds, output }: Fitted): object {
-  const summary = modelSummary(model.data);
+  const summary = modelSummary(model);
   return {
     ...summary,
     warnings: [...summary.warnings, ...(search?.warnings ?? [])],
@@ -33,13 +33,8 @@ export function fittedSummary({ model, search, tested, seconds, output }: Fitted
   };
 }
 
-export function fittedView({
-  model: { data, training },
-  search,
-  tested,
-  output,
-  report,
-}: Fitted): (string | undefined)[] {
+export function fittedView({ model, search, tested, output, report }: Fitted): (string | undefined)[] {
+  const { data, training } = model;
   const curve = training.history && lossCurve(training.history[0]);
   const scores = tested
     ? metricsView(`Scores on ${count(tested.evaluation.rows, 'test row')}`, tested.evaluation)
@@ -48,7 +43,7 @@ export function fittedView({
   return [
     columnsView(data),
     search && searchView(search),
-    modelView(data),
+    modelView(model),
     curve && heading('Primal loss', curve),
     scores,
     saved && harmless(`Saved ${saved}.`),

@@ -1,7 +1,9 @@
 import { count, significant } from '../../core/wording.ts';
 import { rowCount } from '../../data/features.ts';
+import type { Model } from '../../model/load.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import { featureNames, summarizeColumns } from '../../preprocess/encoder.ts';
+import { firstIndexOf } from '../../preprocess/summary.ts';
 import { modelFacts } from '../../report/describe.ts';
 import { facts, heading, table } from '../layout.ts';
 
@@ -9,24 +11,21 @@ const MOST_WEIGHTS = 20;
 const MOST_COLUMNS = 40;
 const CALIBRATION = { classify: 'probabilities', regress: 'prediction intervals', 'one-class': 'scores' };
 
-const isCalibrated = (data: ModelData) =>
-  Boolean(data.task === 'classify' ? data.sigmoids : data.task === 'regress' ? data.residuals : data.marks);
-
 /** What `--json` says of a model. */
-export function modelSummary(data: ModelData) {
+export function modelSummary({ data, calibrated }: Model) {
   const { task, formulation, features, target, functions, training } = data;
   const { rows, solver, objective, gap, iterations, converged, warnings, notes } = training;
   return {
     ...{ task, target, classes: task === 'classify' ? data.classes : undefined },
-    ...{ formulation, kernel: functions.kernel, solver, calibrated: isCalibrated(data) },
+    ...{ formulation, kernel: functions.kernel, solver, calibrated },
     ...{ rows, features, supportVectors: functions.support ? rowCount(functions.support.vectors) : 0 },
     ...{ objective, gap, iterations, converged, warnings, notes },
     columns: summarizeColumns(data.encoder).map(({ name, type, detail }) => ({ name, type, detail })),
   };
 }
 
-export function modelView(data: ModelData): string {
-  const calibration = isCalibrated(data) ? CALIBRATION[data.task] : undefined;
+export function modelView({ data, calibrated }: Model): string {
+  const calibration = calibrated ? CALIBRATION[data.task] : undefined;
   return heading('Model', facts({ ...modelFacts(data), 'Calibrated for': calibration }));
 }
 
@@ -42,7 +41,7 @@ export function columnsView({ encoder }: ModelData): string | undefined {
 export function weightsView({ functions: { weights, bias }, encoder }: ModelData): string | undefined {
   if (!weights || bias.length > 1) return undefined;
   const names = featureNames(encoder);
-  const first = encoder?.kind === 'matrix' ? encoder.firstIndex : 1;
+  const first = firstIndexOf(encoder);
   const rows = [...weights.keys()]
     .sort((a, b) => Math.abs(weights[b]) - Math.abs(weights[a]))
     .slice(0, MOST_WEIGHTS)

@@ -1,4 +1,5 @@
-import { invalidOption } from '../../core/options.ts';
+import { checkValue, choiceOption } from '../../core/options.ts';
+import { dataOf } from '../../model/given.ts';
 import type { ModelData } from '../../model/model-data.ts';
 
 export const EXPORT_FORMATS = ['libsvm', 'onnx'] as const;
@@ -14,8 +15,9 @@ export interface Exported {
  * The model as a file for other programs. It fails, with the code 'unsupported', rather than predict differently.
  * @example const { bytes, notes } = await exportModel(model, 'onnx');
  */
-export async function exportModel({ data }: { readonly data: ModelData }, format: ExportFormat): Promise<Exported> {
+export async function exportModel(model: { readonly data: ModelData }, format: ExportFormat): Promise<Exported> {
+  const data = dataOf(model);
+  checkValue('The format', format, choiceOption(EXPORT_FORMATS));
   if (format === 'libsvm') return (await import('./libsvm.ts')).exportLibsvm(data);
-  if (format === 'onnx') return (await import('./onnx.ts')).exportOnnx(data);
-  throw invalidOption(`The format must be ${EXPORT_FORMATS.join(' or ')}, not ${JSON.stringify(format)}.`);
+  return (await import('./onnx.ts')).exportOnnx(data);
 }

@@ -1,14 +1,15 @@
+import { inPieces } from '../../core/chunks.ts';
 import { sumOf } from '../../core/statistics.ts';
 import { isSparse, type Matrix } from '../../data/features.ts';
 import { quote } from '../../data/messages.ts';
 import { KERNELS, svmType } from '../../model/libsvm/read.ts';
 import type { ClassifierData, DecisionFunctions, ModelData } from '../../model/model-data.ts';
+import { firstIndexOf } from '../../preprocess/summary.ts';
 import type { Exported } from './index.ts';
 import { type PairLayout, pairLayout, sumsOf } from './pair-layout.ts';
 import { type Affine, cannotExport, columnNotes, portable, preprocessingOf } from './portable.ts';
 
 const FORMAT = "LIBSVM's format";
-const PIECE_LENGTH = 2 ** 16;
 
 export async function exportLibsvm(given: ModelData): Promise<Exported> {
   const data = portable(given, FORMAT, KERNELS);
@@ -99,13 +100,11 @@ export function* libsvmText(data: ModelData): Generator<string> {
   const layout = pairLayout(data, coefficients);
   const { kernel, support } = data.functions;
   const rows = kernel.type === 'precomputed' ? support?.rows : undefined;
-  const firstIndex = data.encoder?.kind === 'matrix' ? data.encoder.firstIndex : 1;
-  let piece = headerOf(data, layout);
-  for (const [vector, values] of layout.groups.flat()) {
-    piece += `${values.join(' ')} ${rows ? `0:${rows[vector] + 1} ` : entriesOf(vectors, vector, firstIndex)}\n`;
-    if (piece.length < PIECE_LENGTH) continue;
-    yield piece;
-    piece = '';
-  }
-  yield piece;
+  const firstIndex = firstIndexOf(data.encoder);
+  const lines = layout.groups.flat();
+  yield headerOf(data, layout);
+  yield* inPieces(lines.length, (at) => {
+    const [vector, values] = lines[at];
+    return `${values.join(' ')} ${rows ? `0:${rows[vector] + 1} ` : entriesOf(vectors, vector, firstIndex)}\n`;
+  });
 }

@@ -1,4 +1,5 @@
 import type { ClassifierData, Label, ModelData, Sigmoids } from '../../model/model-data.ts';
+import { isImported } from '../../model/training.ts';
 import { contestsOf } from '../../model/voting.ts';
 import type { Exported } from './index.ts';
 import { inputError } from './input-error.ts';
@@ -31,7 +32,7 @@ export function exportOnnx(given: ModelData): Exported {
   const bytes = graph.toBytes({ ...classes, ...(steps.names && { columns: JSON.stringify(steps.names) }) });
   const notes = [
     ...columnNotes(steps),
-    !data.training.solver && `The file reads ${data.features} columns, up to the LIBSVM model's highest index.`,
+    isImported(data.training) && `The file reads ${data.features} columns, up to the LIBSVM model's highest index.`,
     data.task === 'regress' && data.residuals && 'The file predicts values, and leaves out the intervals.',
     data.task === 'one-class' && data.marks && 'The file gives decision values, and leaves out the scores.',
   ];
