@@ -1,16 +1,17 @@
-import { anyOption, checkAgainst, invalidOption, seedOption, wholeOption } from '../core/options.ts';
+import { anyOption, asOptions, checkAgainst, invalidOption, seedOption, wholeOption } from '../core/options.ts';
 import { Random } from '../core/random.ts';
 import { type DataInput, inputCount, selectInputs, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
 import { sampleRows } from '../data/split.ts';
 import { dataOf } from '../model/given.ts';
 import type { PredictOptions } from '../model/model.ts';
 import { PREDICT_OPTIONS } from '../model/model.ts';
-import { type AnyModel, withTruth } from './evaluate.ts';
+import type { AnyModel } from './evaluate.ts';
 import { columnCount } from './explanation/columns.ts';
 import { findContributions } from './explanation/contributions.ts';
 import { findImportances } from './explanation/importance.ts';
+import { RowSample } from './explanation/sample.ts';
 import { chooseMetric } from './metrics/choice.ts';
-import { labelsInliers, truthOf } from './metrics/tally.ts';
+import { labelsInliers } from './metrics/tally.ts';
 import type { Metric } from './metrics/types.ts';
 import type { Contributions, Importances } from './results.ts';
 
@@ -60,23 +61,48 @@ export async function explain(
   data: DataInput | UnlabelledInput,
   options: ExplainOptions = {},
 ): Promise<Contributions | Importances> {
+  dataOf(model);
+  const { row, sample, seed = 0, threads, signal, onProgress } = asOptions(options, 'explain');
+  if (row === undefined) return new Explainer(model, options).add(data).importances(onProgress);
   checkAgainst(EXPLAIN_OPTIONS, options, 'explain');
-  const { row, metric: asked, repeats = 5, seed = 0, sample: given, ...running } = options;
-  const columns = columnCount(dataOf(model));
-  const sample =
-    given ?? Math.ceil((row === undefined ? 2000 : 100) * Math.min(1, Math.max(0.1, FEW_COLUMNS / columns)));
-  const random = new Random(seed);
-  if (row !== undefined) {
-    const { x } = toUnlabelled(data);
-    if (row >= inputCount(x))
-      throw invalidOption(`The data has only ${inputCount(x)} rows. Choose one of them to explain.`);
-    const rows = [row, ...sampleRows(inputCount(x), sample, random)];
-    return { row, ...(await findContributions(model, model.encode(selectInputs(x, rows)), random, running)) };
+  const { x } = toUnlabelled(data);
+  if (row >= inputCount(x)) {
+    throw invalidOption(`The data has only ${inputCount(x)} rows. Choose one of them to explain.`);
   }
-  const { dataset, truth } = withTruth(model.task, data);
-  const isUnlabelled = model.task === 'one-class' && asked === undefined && !labelsInliers(truth.y);
-  const metric = isUnlabelled ? 'inliers' : chooseMetric(model.task, asked);
-  const rows = sampleRows(dataset.y.length, sample, random);
-  const x = model.encode(selectInputs(dataset.x, rows));
-  return findImportances(model, x, truthOf(truth, rows), { metric, repeats, random, ...running });
+  const random = new Random(seed);
+  const rows = [row, ...sampleRows(inputCount(x), sample ?? sampleSize(model, 100), random)];
+  const running = { threads, signal, onProgress };
+  return { row, ...(await findContributions(model, model.encode(selectInputs(x, rows)), random, running)) };
+}
+
+/** Finds the columns' importances on data that comes in batches. */
+export class Explainer {
+  private readonly model: AnyModel;
+  private readonly options: ExplainOptions;
+  private readonly sample: RowSample;
+
+  constructor(model: AnyModel, options: ExplainOptions) {
+    checkAgainst(EXPLAIN_OPTIONS, options, 'explain');
+    this.model = model;
+    this.options = options;
+    this.sample = new RowSample(model, options.sample ?? sampleSize(model, 2000), options.seed ?? 0);
+  }
+
+  add(data: DataInput | UnlabelledInput): this {
+    this.sample.add(data);
+    return this;
+  }
+
+  importances(onProgress: PredictOptions['onProgress']): Promise<Importances> {
+    const { model } = this;
+    const { metric: asked, repeats = 5, seed = 0, threads, signal } = this.options;
+    const { x, truth } = this.sample.rows();
+    const isUnlabelled = model.task === 'one-class' && asked === undefined && !labelsInliers(truth.y);
+    const metric = isUnlabelled ? 'inliers' : chooseMetric(model.task, asked);
+    return findImportances(model, x, truth, { metric, repeats, random: new Random(seed), threads, signal, onProgress });
+  }
+}
+
+function sampleSize(model: AnyModel, full: number): number {
+  return Math.ceil(full * Math.min(1, Math.max(0.1, FEW_COLUMNS / columnCount(model.data))));
 }

@@ -5,11 +5,12 @@ import type { Command } from 'commander';
 import { invalidOption } from '../core/options.ts';
 import { split } from '../data/split.ts';
 import { writeFileAtomic } from '../files/write.ts';
+import type { Findings } from '../report/index.ts';
 import { checkPaths } from './files.ts';
 import { numberOrWord } from './flags/values.ts';
 import { type Problem, type ProblemFlags, readProblem, rowsOf } from './problem.ts';
-import { writeFittedReport } from './report.ts';
-import { batchesFor, score } from './scoring.ts';
+import { explainerFor, writeModelReport } from './report.ts';
+import { batchesFor, type Rows, type Scoring, score } from './scoring.ts';
 import { print, printJson, tell } from './terminal.ts';
 import { type Fitted, fittedSummary, fittedView } from './views/fitted.ts';
 
@@ -59,9 +60,11 @@ export async function runFitting(
   const rows = testFile
     ? batchesFor(model, testFile, flags, { labelled: true })
     : parts && [rowsOf(problem, parts.test)];
-  const tested = rows && (await score(model, rows, { threads, signal, curves: report !== undefined }));
+  const explainer = report ? explainerFor(model, { threads, seed, signal }) : undefined;
+  const scoring = { threads, signal, explainer, curves: report !== undefined };
+  const tested = rows && (await score(model, rows, scoring));
   const fitted = { model, search, tested, seconds, output, report };
-  if (report) await writeFittedReport(report, fitted, rowsOf(problem, dataset), { threads, seed, signal });
+  if (report) await writeModelReport(report, await findingsOf(fitted, rowsOf(problem, dataset), scoring), explainer);
   if (flags.json) printJson(fittedSummary(fitted));
   else print(...fittedView(fitted));
 }
@@ -72,4 +75,15 @@ function modelPath(data: string, { output, save }: FittingFlags): string | undef
     throw invalidOption('--output and --no-save exclude each other. Give one of them.');
   const name = data === '-' ? 'maxmargin' : parse(data.replace(/\.gz$/, '')).name;
   return save ? (output ?? `${name}.model`) : undefined;
+}
+
+/** With no test rows, a search has its folds to show, and a plain fit has its training rows. */
+async function findingsOf({ model, search, tested }: Fitted, training: Rows, scoring: Scoring): Promise<Findings> {
+  if (tested) return { model, search, evaluation: tested.evaluation, scoredOn: 'test rows' };
+  if (search) {
+    scoring.explainer?.add(training);
+    return { model, search };
+  }
+  const { evaluation } = await score(model, [training], scoring);
+  return { model, evaluation, scoredOn: 'training rows, which flatter the model' };
 }

@@ -1,4 +1,5 @@
 import { Evaluator } from '../analysis/evaluate.ts';
+import type { Explainer } from '../analysis/explain.ts';
 import type { Evaluation } from '../analysis/metrics/types.ts';
 import { count } from '../core/wording.ts';
 import type { DataInput, UnlabelledInput } from '../data/dataset.ts';
@@ -12,12 +13,16 @@ import { note, tell } from './terminal.ts';
 
 export type Rows = DataInput | UnlabelledInput;
 
+export interface Scoring extends PredictOptions {
+  /** These two are for a report. The explainer is shown every batch. */
+  curves: boolean;
+  explainer?: Explainer;
+}
+
 export interface Score {
   evaluation: Evaluation;
   /** Spent on predicting, apart from reading. */
   seconds: number;
-  /** The first batch, which a report explains. */
-  sample: Rows;
 }
 
 /** A file's rows for this model, a few megabytes at a time. */
@@ -46,18 +51,17 @@ export async function* batchesFor(
 export async function score(
   model: Model,
   batches: Iterable<Rows> | AsyncIterable<Rows>,
-  { curves, ...options }: PredictOptions & { curves: boolean },
+  { curves, explainer, ...options }: Scoring,
 ): Promise<Score> {
   const evaluator = new Evaluator(model, note);
   let seconds = 0;
-  let sample: Rows | undefined;
   for await (const batch of batches) {
     const began = performance.now();
     await evaluator.addAsync(batch, options);
     seconds += (performance.now() - began) / 1000;
-    sample ??= batch;
+    explainer?.add(batch);
   }
-  return { evaluation: evaluator.result({ curves }), seconds, sample: sample as Rows };
+  return { evaluation: evaluator.result({ curves }), seconds };
 }
 
 /** Curves are for a report's charts. Without them, `--json` prints the same with a report as with none. */

@@ -24,7 +24,7 @@ export function checkShape(x: Features, { features, functions, training }: Model
   throw mismatch(`rows of ${x.columns} numbers`);
 }
 
-function asSparse(x: DenseMatrix): SparseMatrix {
+export function asSparse(x: DenseMatrix): SparseMatrix {
   const indices = sequence(x.values.length).map((at) => at % x.columns);
   return { ...x, indices, offsets: sequence(x.rows + 1).map((row) => row * x.columns) };
 }

@@ -2,7 +2,8 @@ import { invalidOption } from '../core/options.ts';
 import type { Formulation, Solver } from '../solvers/job.ts';
 import type { AnyOptions, KernelOption } from './options.ts';
 
-const OWN_OPTIONS = [
+/** The options that one solver alone has. */
+export const OWN_OPTIONS = [
   ['learningRate', 'gradient-descent'],
   ['batchSize', 'gradient-descent'],
   ['start', 'gradient-descent'],

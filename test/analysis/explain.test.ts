@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { Explainer } from '../../src/analysis/explain.ts';
 import { explain, trainClassifier, trainOneClass, trainRegressor } from '../../src/index.ts';
 import { makeRows, toSparse } from '../support/problems.ts';
 
@@ -25,6 +26,24 @@ describe('importance', () => {
     const dense = await explain(model, { x, y: labels });
     expect(dense.importances[0].importance).toBeGreaterThan(0.05);
     expect(await explain(model, { x: toSparse(x), y: labels })).toEqual(dense);
+  });
+
+  it.each([
+    ['dense', (rows) => rows],
+    ['sparse', toSparse],
+  ])('samples all the batches of %s rows that are sorted by class', async (_, form) => {
+    const model = await trainClassifier({ x, y: labels });
+    const classes = [0, 1, 2].map((k) => x.filter((_, row) => labels[row] === model.classes[k]));
+    const inBatches = (sample) => {
+      const explainer = new Explainer(model, { sample });
+      for (const [k, rows] of classes.entries()) explainer.add({ x: form(rows), y: rows.map(() => model.classes[k]) });
+      return explainer.importances(undefined);
+    };
+    const whole = { x: classes.flat(), y: classes.flatMap((rows, k) => rows.map(() => model.classes[k])) };
+    expect(await inBatches(90)).toEqual(await explain(model, whole));
+    const { rows, baseline, importances } = await inBatches(40);
+    expect({ rows, baseline }).toEqual({ rows: 40, baseline: (await explain(model, whole, { sample: 40 })).baseline });
+    expect(importances[0].importance).toBeGreaterThan(0.05);
   });
 
   it('needs no labels for one class, and probabilities for the log loss', async () => {

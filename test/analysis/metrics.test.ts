@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readOutputs } from '../../src/analysis/metrics/outputs.ts';
-import { Reservoir } from '../../src/analysis/metrics/reservoir.ts';
 import { Tally } from '../../src/analysis/metrics/tally.ts';
+import { Reservoir } from '../../src/analysis/reservoir.ts';
 import {
   Evaluator,
   evaluate,

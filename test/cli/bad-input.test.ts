@@ -7,6 +7,7 @@ const cwd = scratchFolder();
 const FILES = {
   'good.svm': '1 1:1 2:0\n1 1:0.9 2:0.2\n-1 1:0 2:1\n-1 1:0.1 2:0.8\n',
   'ragged.csv': 'a,b,y\n1,2,x\n3,4,z\n5,6,7,8,x\n1,1,z\n',
+  'curve.svm': '0.5 1:1\n0.7 1:2\n',
   'empty.csv': '',
   'narrow.csv': '1\n2\n',
   'far.svm': '1 1:1\n-1 2000000000:1\n',
@@ -36,6 +37,8 @@ test.concurrent.for([
   ['train good.svm --time-limit 0', 2, /--time-limit must be/],
   ['train good.svm -c 1 -n 0.5', 2, /--cost and --nu exclude each other/],
   ['train good.svm -d 2', 2, /--degree does not apply to the rbf kernel\.\n/],
+  ['compare curve.svm', 2, /compare takes classes only/],
+  ['compare good.svm --solver smo --batch-size 2', 2, /--batch-size needs the solver gradient-descent/],
   ['train good.svm --gama 1', 2, /Did you mean --gamma/],
   ['train good.svm --test 20', 2, /test must be/],
   ['tune good.svm --time-order --test 0.5', 2, /Give a test file/],

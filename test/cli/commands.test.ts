@@ -101,7 +101,7 @@ describe.concurrent('the commands', () => {
 
   test('tune fits the grid, saves the best model and reports', async ({ expect }) => {
     const { search } = await json(
-      'tune moons.csv --grid cost=0.1..10 --grid gamma=0.01,1 --metric roc-auc --report moons.html',
+      'tune moons.csv --grid cost=0.1..1 --grid cost=10 --grid gamma=0.01,1 --metric roc-auc --report moons.html',
     );
     expect(search.metric).toBe('rocAuc');
     expect(search.trials.map(({ parameters }) => parameters.cost).sort((a, b) => a - b)).toEqual([
@@ -121,6 +121,8 @@ describe.concurrent('the commands', () => {
   test('explain finds the columns that matter', async ({ expect }) => {
     const { importances } = await json('explain birds.model more.csv');
     expect(importances.at(-1).column).toBe('site');
+    writeFileSync(join(cwd, 'bare.csv'), birds(2).replace(/.*\n/, ''));
+    expect((await json('explain birds.model bare.csv')).importances).toEqual(importances);
     const { row, prediction } = await json('explain birds.model more.csv --row 2');
     expect({ row, prediction }).toEqual({ row: 2, prediction: 'tern' });
   });

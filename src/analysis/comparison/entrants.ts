@@ -4,6 +4,7 @@ import { type Kernel, readsTexts } from '../../kernels/kernel.ts';
 import { checkKernelOption } from '../../train/kernel-option.ts';
 import { type AnyOptions, SOLVER_NAMES, type SolverName } from '../../train/options.ts';
 import { checkOptions } from '../../train/settings.ts';
+import { OWN_OPTIONS } from '../../train/solver-choice.ts';
 
 const OF_TRAINING = [
   ...['kernel', 'cost', 'classWeights', 'multiclass', 'scale', 'columns', 'tolerance', 'seed'],
@@ -55,8 +56,10 @@ export function chooseEntrants(given: CompareOptions): { problem: AnyOptions; en
 
   const isPrimal = kernel.type === 'linear' && shared.cost !== Infinity;
   const names = [...new Set(solvers ?? (isPrimal || learningRate !== undefined ? ALL_SOLVERS : DUAL_SOLVERS))];
-  if (learningRate && !names.includes('gradient-descent'))
-    throw invalidOption('learningRate needs the solver gradient-descent.');
+  for (const [option, owner] of [...OWN_OPTIONS, ['maxIterations', 'gradient-descent'] as const]) {
+    if (given[option] !== undefined && !names.includes(owner))
+      throw invalidOption(`${option} needs the solver ${owner}.`);
+  }
   const entrants = names.flatMap((solver): Entrant[] => {
     const options = { ...problem, solver, history: true, ...(solver === 'platt-smo' && { maxPasses }) };
     if (solver !== 'gradient-descent') return [{ name: solver, options }];

@@ -1,10 +1,10 @@
 import { mean, sum } from '../../core/statistics.ts';
 import { invalidData, quote } from '../../data/messages.ts';
 import type { Label } from '../../model/model-data.ts';
+import { Reservoir } from '../reservoir.ts';
 import { confusionMetrics } from './confusion.ts';
 import type { Outputs } from './outputs.ts';
 import { type Ranking, rank } from './ranking.ts';
-import { Reservoir } from './reservoir.ts';
 import type { CalibrationBin, ClassificationCurves, ClassificationMetrics } from './types.ts';
 
 /** Ranking needs every row's scores at once. Past this many numbers it uses a uniform sample of the rows. */

@@ -1,4 +1,4 @@
-import { Reservoir } from './reservoir.ts';
+import { Reservoir } from '../reservoir.ts';
 import type { RegressionCurves, RegressionMetrics } from './types.ts';
 
 const RESIDUALS_KEPT = 2000;

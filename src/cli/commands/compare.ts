@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
 import { type CompareOptions, compareSolvers } from '../../analysis/compare.ts';
+import { invalidOption } from '../../core/options.ts';
 import { writeFileAtomic } from '../../files/write.ts';
-import { chooseTask } from '../../train/task.ts';
 import { defineCommand, parse } from '../command.ts';
 import { checkPaths } from '../files.ts';
-import { DATA, dataFlags } from '../flags/data.ts';
+import { DATA, dataFlags, taskFlag } from '../flags/data.ts';
 import { classFlags, costFlag, kernelFlags, resourceFlags, stepFlags } from '../flags/training.ts';
 import { number, numbers, words } from '../flags/values.ts';
 import { type ProblemFlags, readProblem } from '../problem.ts';
 import type { Run } from '../process.ts';
 import { withProgress } from '../progress.ts';
-import { print, printJson, say, tell } from '../terminal.ts';
+import { print, printJson, tell } from '../terminal.ts';
 import { comparisonView } from '../views/comparison.ts';
 
 type Flags = Omit<ProblemFlags, 'solver' | 'learningRate'> &
@@ -34,9 +34,10 @@ export const run: Run = async (args, signal) => {
   const { operands, flags } = parse<Flags>(command, args, entrantFlags, dataFlags, kernelFlags, resourceFlags);
   const { solver: solvers, learningRate, batchSize, start, maxPasses, test, report, ...shared } = flags;
   checkPaths([operands[0], flags.weights], [report]);
-  const { dataset, options } = await readProblem(operands[0], { ...shared, task: 'classify' }, signal);
-  const { task, reason } = chooseTask(dataset.y);
-  if (task === 'regress') say('warning', `Each value of the target is taken for a class, though the target ${reason}.`);
+  const { task, dataset, options } = await readProblem(operands[0], shared, signal);
+  if (task !== 'classify') {
+    throw invalidOption('compare takes classes only. To take each value of the target for one, use --task classify.');
+  }
   const own = { solvers, learningRate, batchSize, start, maxPasses, test };
   const comparison = await withProgress({ label: 'Comparing' }, (onProgress) =>
     compareSolvers(dataset, { ...options, ...own, onProgress }),
@@ -52,7 +53,8 @@ export const run: Run = async (args, signal) => {
 };
 
 function entrantFlags(command: Command): void {
-  command.optionsGroup('Problem:').addOption(costFlag());
+  taskFlag(command.optionsGroup('Problem:'));
+  command.addOption(costFlag());
   classFlags(command);
   command
     .optionsGroup('Solvers:')

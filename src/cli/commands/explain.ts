@@ -1,19 +1,18 @@
-import { type ExplainOptions, explain } from '../../analysis/explain.ts';
+import { Explainer, type ExplainOptions, explain } from '../../analysis/explain.ts';
 import type { Contributions, Importances } from '../../analysis/results.ts';
 import { checkValue, invalidOption, wholeOption } from '../../core/options.ts';
 import { count } from '../../core/wording.ts';
 import { inputCount } from '../../data/dataset.ts';
-import { readDataset } from '../../files/read.ts';
 import type { Model } from '../../model/load.ts';
 import { defineCommand, parse } from '../command.ts';
-import { DATA, modelDataFlags, type ReadingFlags, readOptionsOf } from '../flags/data.ts';
+import { DATA, modelDataFlags, type ReadingFlags } from '../flags/data.ts';
 import { kernelFileFlag, seedFlag, threadsFlag } from '../flags/training.ts';
 import { given, metric, number } from '../flags/values.ts';
 import { MODEL, openModel } from '../model-file.ts';
 import type { Run } from '../process.ts';
 import { withProgress } from '../progress.ts';
 import { batchesFor } from '../scoring.ts';
-import { print, printJson, tell } from '../terminal.ts';
+import { print, printJson } from '../terminal.ts';
 import { contributionsView, importancesView } from '../views/explanation.ts';
 
 type Options = Omit<ExplainOptions, 'row'>;
@@ -45,15 +44,10 @@ export const run: Run = async (args, signal) => {
   else print('importances' in result ? importancesView(result) : contributionsView(result));
 };
 
-/** The sample is drawn from the whole file, which may be sorted by class. */
 async function explainModel(model: Model, path: string, flags: Flags, options: Options): Promise<Importances> {
-  const { data } = model;
-  const target = flags.target ?? (data.task === 'one-class' ? false : data.target);
-  const hasTextLabels = target && data.task === 'classify' && typeof data.classes[0] !== 'number';
-  const columns = hasTextLabels ? { [target]: 'category' as const } : undefined;
-  const dataset = await readDataset(path, { ...readOptionsOf(flags, model.kernel), target, columns });
-  tell(dataset);
-  return explain(model, target === false ? { x: dataset.x } : dataset, options);
+  const explainer = new Explainer(model, options);
+  for await (const batch of batchesFor(model, path, flags, { labelled: true })) explainer.add(batch);
+  return explainer.importances(options.onProgress);
 }
 
 /** The row is compared with those of its batch, and needs no target. */

@@ -67,5 +67,6 @@ function addToGrid(text: string, earlier: Flags['grid']): Flags['grid'] {
     throw new InvalidArgumentError('Write it like cost=1,10,100, or give libsvm alone.');
   const [, first, last, count] = values.match(/^(.+?)\.\.(.+?)(?:\/(.+))?$/) ?? [];
   const steps = count === undefined ? undefined : number(count);
-  return { ...earlier, [name]: first ? logRange(number(first), number(last), steps) : numbers(values) };
+  const more = first ? logRange(number(first), number(last), steps) : numbers(values);
+  return { ...earlier, [name]: [...Array.from(earlier?.[name as keyof Grid] ?? []), ...more] };
 }
