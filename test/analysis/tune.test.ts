@@ -113,6 +113,22 @@ describe('the default search', () => {
     }
   });
 
+  it('finds its way on a sample of many rows, and scores its last steps on them all', async () => {
+    const many = generateSamples('moons', { rows: 7000, noise: 0.15 });
+    const sizes = [];
+    const runner = (job, options) => {
+      sizes.push(job.weights?.filter(Boolean).length ?? job.y.length);
+      return runLocally(job, options);
+    };
+    const { score, parameters, trials } = await tune(trainClassifier, many, { runner, folds: 2, scale: 'range' });
+    expect(sizes[0]).toBeLessThanOrEqual(2502);
+    expect(sizes.at(-1)).toBe(7000);
+    expect(trials.length).toBeLessThan(14);
+    const { metrics } = await crossValidate(trainClassifier, many, { ...at(parameters), folds: 2, scale: 'range' });
+    expect(score).toBeCloseTo(metrics.accuracy, 3);
+    expect(score).toBeGreaterThan(0.985);
+  });
+
   it("follows a regression target's units", async () => {
     const sine = (seed) => {
       const { x, y } = generateSamples('sine', { rows: 200, seed });

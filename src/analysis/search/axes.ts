@@ -58,18 +58,16 @@ export function openingPoints(axes: Axis[]): Point[] {
   return opening.flatMap((place) => moved(axes, place, { cost: Math.max(0, centre - (place.gamma ?? 0)) }));
 }
 
-/** The nearest point on the axes, and those a step from it along gamma, cost, nu or that diagonal. */
-export function neighbours(point: Point, axes: Axis[]): Point[] {
+/** The steps along gamma, cost and that diagonal that let a model bend more, which is what more rows call for. */
+export const UPWARD: Point[] = [{ gamma: 1, cost: -1 }, { gamma: 1 }, { cost: 1 }, { nu: -1 }];
+export const EVERY_WAY: Point[] = [...UPWARD, { gamma: -1, cost: 1 }, { gamma: -1 }, { cost: -1 }, { nu: 1 }];
+
+/** The nearest point on the axes, and those a move from it. */
+export function neighbours(point: Point, axes: Axis[], moves: Point[]): Point[] {
   const nearest = axes.map(({ name, values }) => {
     const distances = values.map((value) => distance({ [name]: value }, point));
     return [name, distances.indexOf(Math.min(...distances))];
   });
-  const moves = [-1, 1].flatMap((step) => [
-    { gamma: step, cost: -step },
-    { gamma: step },
-    { cost: step },
-    { nu: step },
-  ]);
   return [{}, ...moves].flatMap((move) => moved(axes, Object.fromEntries(nearest), move));
 }
 

@@ -5,9 +5,10 @@ import type { Label } from '../../model/model-data.ts';
 import { lead } from '../metrics/choice.ts';
 import { lowerIsBetter, type Metric } from '../metrics/types.ts';
 import type { Point, Trial } from '../results.ts';
-import { type Axis, defaultPoint, neighbours, openingPoints, otherTubes } from './axes.ts';
+import { type Axis, defaultPoint, EVERY_WAY, neighbours, openingPoints, otherTubes, UPWARD } from './axes.ts';
 import { combinations, nearestFirst } from './grid.ts';
-import type { Scoreboard } from './scoreboard.ts';
+import { Scoreboard } from './scoreboard.ts';
+import { thinned } from './thinned.ts';
 
 /** The search looks around this many of its best points. */
 const LEADERS = 2;
@@ -27,22 +28,46 @@ export async function searchGrid(board: Scoreboard, points: Point[], control: Co
   );
 }
 
-/** Scores the defaults, the opening points, and then the neighbours of the best points until all of those are tried. */
+/** The search without a grid. On many rows, it finds its way on a sample and takes only its last steps on them all. */
 export async function climb(board: Scoreboard, axes: Axis[], control: Control): Promise<void> {
+  const sample = axes.some(({ name }) => name === 'gamma') ? thinned(board.study) : undefined;
+  if (!sample) return climbFromDefaults(board, axes, control);
+  const rehearsal = new Scoreboard(sample, board.metric);
+  const halfTime = control.deadline && (Date.now() + control.deadline) / 2;
+  await climb(rehearsal, axes, { ...during(control, 0, 0.15), deadline: halfTime });
+  const [best] = rehearsal.ranking();
+  const rest = during(control, 0.15, 1);
+  if (!best) return climbFromDefaults(board, axes, rest);
+  const above = ({ parameters }: Trial): Point[] => neighbours(parameters, axes, UPWARD);
+  await inRounds(board, above(best), rest, () => board.ranking().slice(0, 1).flatMap(above));
+}
+
+/** Scores the defaults, the opening points, and then the neighbours of the best points until all of those are tried. */
+async function climbFromDefaults(board: Scoreboard, axes: Axis[], control: Control): Promise<void> {
   const defaults = defaultPoint(board.study);
   const start = combinations(Object.fromEntries(axes.map(({ name }) => [name, [defaults[name]]])));
-  await searchGrid(board, start, { ...control, onProgress: partOf(control.onProgress, 0, 0.05) });
-  let trials = board.enter(openingPoints(axes));
-  let isLast = false;
-  for (let done = 0.05; trials.length > 0 && !isPast(control.deadline); done += ROUND_SHARE * (1 - done)) {
-    const onProgress = partOf(control.onProgress, done, done + ROUND_SHARE * (1 - done));
-    await inBatches(board, trials, { ...control, onProgress }, (batch, own) => race(board, batch, own));
-    const leaders = board.ranking().slice(0, LEADERS);
-    if (isLast || leaders.length === 0) return;
-    trials = board.enter(leaders.flatMap(({ parameters }) => neighbours(parameters, axes)));
-    isLast = trials.length === 0;
-    if (isLast) trials = board.enter(otherTubes(leaders[0].parameters, axes));
+  await searchGrid(board, start, during(control, 0, 0.05));
+  const around = ({ parameters }: Trial): Point[] => neighbours(parameters, axes, EVERY_WAY);
+  await inRounds(board, openingPoints(axes), during(control, 0.05, 0.95), () =>
+    board.ranking().slice(0, LEADERS).flatMap(around),
+  );
+  const [best] = board.ranking();
+  if (!best || isPast(control.deadline)) return;
+  await inRounds(board, otherTubes(best.parameters, axes), during(control, 0.95, 1), () => []);
+}
+
+/** Races the first points, and then the `next` ones for as long as any of them is new. */
+async function inRounds(board: Scoreboard, first: Point[], control: Control, next: () => Point[]): Promise<void> {
+  let trials = board.enter(first);
+  for (let done = 0; trials.length > 0 && !isPast(control.deadline); done += ROUND_SHARE * (1 - done)) {
+    const round = during(control, done, done + ROUND_SHARE * (1 - done));
+    await inBatches(board, trials, round, (batch, own) => race(board, batch, own));
+    trials = board.enter(next());
   }
+}
+
+function during(control: Control, start: number, end: number): Control {
+  return { ...control, onProgress: partOf(control.onProgress, start, end) };
 }
 
 /** Fits the trials heat by heat, and drops those that fall behind the best of them or the best so far. */
@@ -93,7 +118,6 @@ async function inBatches(
   const ordered = nearestFirst(trials, centre);
   for (let start = 0; start < ordered.length; start = 2 * start + 1) {
     const end = Math.min(ordered.length, 2 * start + 1);
-    const onProgress = partOf(control.onProgress, start / ordered.length, end / ordered.length);
-    await work(ordered.slice(start, end), { ...control, onProgress });
+    await work(ordered.slice(start, end), during(control, start / ordered.length, end / ordered.length));
   }
 }
