@@ -1,6 +1,5 @@
 import { Option } from 'commander';
 import { inPieces } from '../../core/chunks.ts';
-import { denseRow } from '../../data/features.ts';
 import {
   generateSamples,
   SAMPLE_SHAPES,
@@ -39,14 +38,25 @@ export const run: Run = async (args, signal) => {
   await writeOutput(output, textOf(generateSamples(operands[0] as SampleShape, options), format), signal);
 };
 
+const THREE_DIGITS = Array.from({ length: 1000 }, (_, digits) => String(digits).padStart(3, '0'));
+
+/** Six decimals keep the file short, and are far finer than the noise. This is several times faster than `toFixed`. */
+function sixDecimals(value: number): string {
+  if (!(Math.abs(value) < 2000)) return value.toFixed(6);
+  const millionths = Math.round(Math.abs(value) * 1e6);
+  const thousandths = Math.floor(millionths / 1000);
+  const whole = `${value < 0 ? '-' : ''}${Math.floor(thousandths / 1000)}.`;
+  return whole + THREE_DIGITS[thousandths % 1000] + THREE_DIGITS[millionths % 1000];
+}
+
 function* textOf({ x, y }: Samples, format: Flags['format']): Generator<string> {
-  // Six decimals keep the file short, and are far finer than the noise.
-  const rounded = (value: number) => Math.round(value * 1e6) / 1e6;
   const names = Array.from({ length: x.columns }, (_, k) => `x${k + 1}`);
+  const leads = names.map((_, k) => (format === 'libsvm' ? ` ${k + 1}:` : k > 0 ? ',' : ''));
   if (format === 'csv') yield `${names.join(',')},y\n`;
   yield* inPieces(x.rows, (row) => {
-    const values = Array.from(denseRow(x, row), rounded);
-    if (format === 'csv') return `${values.join(',')},${rounded(y[row])}\n`;
-    return `${rounded(y[row])} ${values.map((value, k) => `${k + 1}:${value}`).join(' ')}\n`;
+    let cells = '';
+    for (let k = 0; k < x.columns; k++) cells += leads[k] + sixDecimals(x.values[row * x.columns + k]);
+    const target = Number.isInteger(y[row]) ? y[row] : sixDecimals(y[row]);
+    return format === 'csv' ? `${cells},${target}\n` : `${target}${cells}\n`;
   });
 }
