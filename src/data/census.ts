@@ -15,11 +15,11 @@ export interface Census {
 
 export function takeCensus(column: Column): Census {
   const { codes, numbers, decimal } = column;
-  const counts = new Int32Array(column.texts.length);
-  if (codes) for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
+  const counts = codeTotals(column);
   const census: Census = { numbers: numbers ? countNumbers(numbers) : 0, words: 0, texts: [], firstWord: -1 };
   const isWordAt = new Uint8Array(counts.length);
-  for (const [code, text] of column.texts.entries()) {
+  for (let code = 0; code < counts.length; code++) {
+    const text = column.texts[code];
     if (counts[code] === 0 || isMissing(text)) continue;
     census.texts.push(text);
     if (!Number.isNaN(parseNumber(text, decimal))) census.numbers += counts[code];
@@ -30,6 +30,13 @@ export function takeCensus(column: Column): Census {
   }
   if (codes && census.words > 0) census.firstWord = codes.findIndex((code) => isWordAt[code] === 1);
   return census;
+}
+
+/** For each of the column's texts, the weight of the rows that have it. */
+export function codeTotals({ texts, codes }: Column, weights?: Float64Array): Float64Array {
+  const totals = new Float64Array(texts.length);
+  if (codes) for (let row = 0; row < codes.length; row++) totals[codes[row]] += weights ? weights[row] : 1;
+  return totals;
 }
 
 function countNumbers(numbers: Float64Array): number {

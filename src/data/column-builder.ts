@@ -20,6 +20,7 @@ export function cellText(cell: Cell): string {
 
 /** The counts of distinct texts at which a column thinks again about how to store its cells. */
 const [EARLY, BYTE, MANY] = [32, 256, 16_384];
+const ASCII = 128;
 
 /**
  * Collects a column's cells. Texts are kept as written, a byte a cell, while there are few distinct ones.
@@ -30,6 +31,8 @@ export class ColumnBuilder {
   private texts = [''];
   /** Dropped when the texts turn out hardly ever to repeat. */
   private codeOf: Map<string, number> | undefined = new Map([['', 0]]);
+  /** A quicker way to the code of a single digit or letter, in a column long enough to gain by it. */
+  private codeOfCharacter: Int32Array | undefined;
   private codes: Uint8Array | Int32Array = new Uint8Array(8);
   private numbers: Float64Array | undefined;
   private parses = false;
@@ -84,9 +87,17 @@ export class ColumnBuilder {
   }
 
   private pushText(text: string): void {
-    const known = this.codeOf?.get(text);
+    const known = text.length === 1 ? this.findCharacter(text) : this.codeOf?.get(text);
     if (known === undefined) this.pushUnknown(text.trim());
     else this.pushCode(known);
+  }
+
+  private findCharacter(text: string): number | undefined {
+    const character = text.charCodeAt(0);
+    if (character >= ASCII || this.rows < ASCII) return this.codeOf?.get(text);
+    this.codeOfCharacter ??= new Int32Array(ASCII);
+    this.codeOfCharacter[character] ||= this.codeOf?.get(text) ?? 0;
+    return this.codeOfCharacter[character] || undefined;
   }
 
   private pushUnknown(text: string): void {
@@ -119,6 +130,7 @@ export class ColumnBuilder {
     this.rows = 0;
     this.texts = [''];
     this.codeOf = new Map([['', 0]]);
+    this.codeOfCharacter = undefined;
     this.codes = new Uint8Array(8);
     this.numbers = new Float64Array(rows);
     this.parses = true;

@@ -1,12 +1,13 @@
+import { finishSteps, type Steps } from '../core/steps.ts';
 import { count } from '../core/wording.ts';
 import { type NumberArray, sequence } from './features.ts';
-import { type FeatureInput, type Inputs, inputCount, isList, selectInputs, toInputs } from './inputs.ts';
+import { checkInputs, type FeatureInput, type Inputs, inputCount, isList, selectInputs } from './inputs.ts';
 import { invalidData, quote } from './messages.ts';
 import { isTable, pick, placeOf, type Table } from './table.ts';
 import { tableOfRecords } from './table-builder.ts';
 import { findColumn, labelsOf, spellingsOf, strictNumbers, withoutColumns } from './target.ts';
 
-export { type FeatureInput, type Inputs, inputCount, selectInputs, toInputs } from './inputs.ts';
+export { checkInputs, type FeatureInput, type Inputs, inputCount, selectInputs, toInputs } from './inputs.ts';
 
 export type Label = string | number | boolean;
 
@@ -65,6 +66,11 @@ const checked = new WeakSet<object>();
 /** Checks the data, and leaves out the rows that have no target. */
 export function toDataset<const Data extends DataInput>(input: Data): Dataset<LabelOf<Data>>;
 export function toDataset(input: DataInput): Dataset {
+  return finishSteps(checkDataset(input));
+}
+
+/** `toDataset` in steps. */
+export function* checkDataset(input: DataInput): Steps<Dataset> {
   if (checked.has(input)) return input as Dataset;
   const parts: Parts = input ?? {};
   if (parts.rows ? parts.target === undefined : !parts.x || !isList(parts.y)) {
@@ -72,7 +78,7 @@ export function toDataset(input: DataInput): Dataset {
       'The data must be { x, y } with an array of labels, or { rows, target } with the name of a column.',
     );
   }
-  const dataset = labelledRows(gather(parts));
+  const dataset = labelledRows(yield* gather(parts));
   if (dataset.y.length === 0) throw invalidData(['The data has no rows.', ...(dataset.notes ?? [])].join(' '));
   checked.add(dataset);
   return dataset;
@@ -80,8 +86,13 @@ export function toDataset(input: DataInput): Dataset {
 
 /** Checks data that needs no labels, and gives every row the label 1. */
 export function toUnlabelled(input: UnlabelledInput): Dataset<number> {
+  return finishSteps(checkUnlabelled(input));
+}
+
+/** `toUnlabelled` in steps. */
+export function* checkUnlabelled(input: UnlabelledInput): Steps<Dataset<number>> {
   const parts: Parts = input ?? {};
-  const { x, ...rest } = gather({ ...parts, y: undefined });
+  const { x, ...rest } = yield* gather({ ...parts, y: undefined });
   return toDataset({ ...rest, x, y: new Float64Array(inputCount(x)).fill(1) });
 }
 
@@ -100,8 +111,8 @@ export function subset<L extends Label>(dataset: Dataset<L>, rows: ArrayLike<num
 }
 
 /** Brings either form of data into one. Labels may still be missing. */
-function gather(given: Parts): Dataset {
-  const parts = given.rows ? splitTable(given) : { ...given, x: toInputs(given.x as FeatureInput) };
+function* gather(given: Parts): Steps<Dataset> {
+  const parts = given.rows ? yield* splitTable(given) : { ...given, x: yield* checkInputs(given.x as FeatureInput) };
   const { x, y, weights, target, spellings } = parts;
   const rows = inputCount(x);
   if (y && y.length !== rows) throw invalidData(`There are ${count(rows, 'row')} but ${count(y.length, 'label')}.`);
@@ -115,10 +126,10 @@ function gather(given: Parts): Dataset {
   };
 }
 
-function splitTable({ rows, target, weights }: Parts): Parts & { x: Inputs } {
+function* splitTable({ rows, target, weights }: Parts): Steps<Parts & { x: Inputs }> {
   const records = Array.isArray(rows) ? (rows as Record<string, Label>[]) : undefined;
   if (records?.length === 0) throw invalidData('The data has no rows.');
-  const table = records ? tableOfRecords(records) : (rows as Table);
+  const table = records ? yield* tableOfRecords(records) : (rows as Table);
   if (typeof table !== 'object' || !isTable(table)) throw invalidData('rows must be an array of records.');
   const labels = target === undefined ? undefined : findColumn(table, target, 'target');
   const weighing = typeof weights === 'string' ? findColumn(table, weights, 'weights') : undefined;

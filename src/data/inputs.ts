@@ -1,4 +1,6 @@
+import { finishSteps, type Steps } from '../core/steps.ts';
 import { count } from '../core/wording.ts';
+import { eachRow } from './each-row.ts';
 import {
   type DenseMatrix,
   type Features,
@@ -52,9 +54,14 @@ export function selectInputs(x: Inputs, rows: ArrayLike<number>): Inputs {
 
 /** Checks rows given in any accepted form, and gives them in one of the few that the library works with. */
 export function toInputs(input: FeatureInput): Inputs {
+  return finishSteps(checkInputs(input));
+}
+
+/** `toInputs` in steps. */
+export function* checkInputs(input: FeatureInput): Steps<Inputs> {
   if (typeof input === 'object' && input !== null) {
     if (checked.has(input) || isTable(input)) return input as Inputs;
-    if (Array.isArray(input)) return ofArray(input);
+    if (Array.isArray(input)) return yield* ofArray(input);
     if ('values' in input && 'rows' in input) return trusted(ofMatrix(input as MatrixInput));
   }
   throw invalidData('The features must be an array of rows, records or texts, or { values, rows, columns }.');
@@ -64,9 +71,9 @@ export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || ArrayBuffer.isView(value);
 }
 
-function ofArray(rows: readonly unknown[]): Inputs {
-  if (rows.length === 0 || isList(rows[0])) return trusted(ofRows(rows));
-  if (typeof rows[0] === 'object') return tableOfRecords(rows);
+function* ofArray(rows: readonly unknown[]): Steps<Inputs> {
+  if (rows.length === 0 || isList(rows[0])) return trusted(yield* ofRows(rows));
+  if (typeof rows[0] === 'object') return yield* tableOfRecords(rows);
   if (typeof rows[0] !== 'string') {
     throw invalidData(`Row 1 is ${quote(rows[0])}, but a row must be an array, a record or a text. Write [[1], [2]].`);
   }
@@ -82,24 +89,23 @@ function notFinite(row: number, column: number, value: unknown): Error {
   );
 }
 
-function ofRows(rows: readonly unknown[]): DenseMatrix {
+function* ofRows(rows: readonly unknown[]): Steps<DenseMatrix> {
   const columns = (rows[0] as ArrayLike<unknown> | undefined)?.length ?? 0;
   checkLimit('values', rows.length * columns, 'The matrix', 'Use fewer rows, or sparse ones.');
-  const values = new Float64Array(rows.length * columns);
-  for (let row = 0; row < rows.length; row++) {
-    const cells = rows[row];
-    if (!isList(cells) || cells.length !== columns) {
-      const found = isList(cells) ? `has ${count(cells.length, 'value')}` : `is ${quote(cells)}`;
-      throw invalidData(
-        `Row ${row + 1} ${found}, but row 1 has ${count(columns, 'value')}. Rows must be of one length.`,
-      );
-    }
-    for (let column = 0; column < columns; column++) {
-      if (!Number.isFinite(cells[column])) throw notFinite(row, column, cells[column]);
-      values[row * columns + column] = cells[column] as number;
-    }
+  const x = { values: new Float64Array(rows.length * columns), rows: rows.length, columns };
+  yield* eachRow(rows.length, columns, (row) => copyRow(rows[row], x, row));
+  return x;
+}
+
+function copyRow(cells: unknown, { values, columns }: DenseMatrix, row: number): void {
+  if (!isList(cells) || cells.length !== columns) {
+    const found = isList(cells) ? `has ${count(cells.length, 'value')}` : `is ${quote(cells)}`;
+    throw invalidData(`Row ${row + 1} ${found}, but row 1 has ${count(columns, 'value')}. Rows must be of one length.`);
   }
-  return { values, rows: rows.length, columns };
+  for (let column = 0; column < columns; column++) {
+    if (!Number.isFinite(cells[column])) throw notFinite(row, column, cells[column]);
+    values[row * columns + column] = cells[column] as number;
+  }
 }
 
 function ofMatrix(input: MatrixInput): Matrix {

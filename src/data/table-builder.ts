@@ -1,5 +1,7 @@
+import type { Steps } from '../core/steps.ts';
 import type { Decimal } from './cells.ts';
 import { type Cell, ColumnBuilder, withRoom } from './column-builder.ts';
+import { eachRow } from './each-row.ts';
 import { checkLimit, LIMITS } from './limits.ts';
 import { invalidData, quote } from './messages.ts';
 import type { Table } from './table.ts';
@@ -65,7 +67,8 @@ export class TableBuilder {
     if (depth > MAX_DEPTH)
       throw invalidData(`${this.place(line)}: ${quote(prefix)} is nested too deeply. Leave it out.`);
     for (const key of Object.keys(record)) {
-      const [name, value] = [prefix + key, record[key]];
+      const name = prefix + key;
+      const value = record[key];
       if (typeof value === 'object' && value !== null && !(value instanceof Date)) {
         this.addFields(value as Record<string, unknown>, `${name}.`, depth + 1, line);
         continue;
@@ -100,9 +103,9 @@ export class TableBuilder {
   }
 }
 
-export function tableOfRecords(records: readonly unknown[]): Table {
+export function* tableOfRecords(records: readonly unknown[]): Steps<Table> {
   checkLimit('rows', records.length, 'The table', 'Use a sample of them.');
   const builder = new TableBuilder();
-  for (const record of records) builder.addRecord(record);
+  yield* eachRow(records.length, Object.keys(records[0] ?? {}).length, (row) => builder.addRecord(records[row]));
   return builder.take();
 }

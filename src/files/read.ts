@@ -5,7 +5,8 @@ import type { BatchOptions, ReadOptions } from '../formats/options.ts';
 import { parseDataset } from '../formats/read.ts';
 import { fileError } from './errors.ts';
 
-const CHUNK_BYTES = 2 ** 20;
+/** A larger chunk outlives two collections of young garbage, and then lingers. */
+const CHUNK_BYTES = 2 ** 17;
 
 /** The bytes of a file, a pipe, or standard input (`-`). */
 export async function* readChunks(path: string | URL): AsyncGenerator<Uint8Array> {

@@ -2,7 +2,7 @@ import { MaxMarginError } from '../core/errors.ts';
 import { checkAgainst, functionOption, option, wholeOption } from '../core/options.ts';
 import { asPart, type Control, finishSteps, runSteps, type Steps } from '../core/steps.ts';
 import { denseRow, type Features, rowCount } from '../data/features.ts';
-import { type FeatureInput, isList, type MatrixInput, toInputs } from '../data/inputs.ts';
+import { checkInputs, type FeatureInput, isList, type MatrixInput } from '../data/inputs.ts';
 import { invalidData } from '../data/messages.ts';
 import type { Kernel } from '../kernels/kernel.ts';
 import { encode } from '../preprocess/encode.ts';
@@ -166,7 +166,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   }
 
   *#encode(x: FeatureInput, onNote?: (note: string) => void): Steps<Features> {
-    return checkShape(yield* encode(this.data.encoder, toInputs(x), onNote), this.data);
+    return checkShape(yield* encode(this.data.encoder, yield* checkInputs(x), onNote), this.data);
   }
 
   *#predict(x: Features, threads?: number): Steps<Prediction[]> {

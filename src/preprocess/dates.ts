@@ -6,13 +6,17 @@ const DATE =
   /^(?:[a-z]{3,9}, )?(\d{1,4}|[a-z]{3,9})([-/. ])\s?(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?,?\2\s?(\d{1,4})(?:(?:t|,? )(.+))?$/i;
 const TIME = /^(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])m)? ?(?:z|utc|gmt|([+-])(\d\d):?(\d\d)?)?$/i;
 
-/** The commonest form, on a day that every month has. It is read by position, which is several times faster. */
-const PLAIN_ISO = /^[12]\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])[T ]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.0+)?Z?$/;
+/** The commonest form, on a day that its month has in every year. Reading by position is several times faster. */
+const PLAIN_ISO =
+  /^[12]\d{3}-(?!02-(?:29|30)|(?:0[2469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.0+)?Z?$/;
+
+function pairAt(text: string, at: number): number {
+  return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
+}
 
 function isoDays(text: string): number {
-  const pair = (at: number): number => (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
-  const day = Date.UTC(pair(0) * 100 + pair(2), pair(5) - 1, pair(8)) / 86_400_000;
-  return day + ((pair(11) * 60 + pair(14)) * 60 + pair(17)) / 86_400;
+  const day = Date.UTC(pairAt(text, 0) * 100 + pairAt(text, 2), pairAt(text, 5) - 1, pairAt(text, 8)) / 86_400_000;
+  return day + ((pairAt(text, 11) * 60 + pairAt(text, 14)) * 60 + pairAt(text, 17)) / 86_400;
 }
 
 function monthNumber(text: string): number {
@@ -65,14 +69,28 @@ function findDateOrder(texts: Iterable<string>): { order?: DateOrder; ambiguous?
   return { order: lead === 0 ? undefined : lead > 0 ? 'day-first' : 'month-first', ambiguous };
 }
 
+type Dates = ReturnType<typeof findDateOrder> & { days: Partial<Record<DateOrder, Float64Array>> };
+
+/** Kept, since fitting, encoding and every fold read the same texts. */
+const datesOfTexts = new WeakMap<string[], Dates>();
+
+function daysOf(texts: string[], order: DateOrder): Float64Array {
+  const days = new Float64Array(texts.length);
+  for (let code = 0; code < texts.length; code++) days[code] = parseDate(texts[code], order);
+  return days;
+}
+
 /**
  * The day of each of a column's texts, in the order that the user set, that the texts need, or that is `known` from
  * training. Failing all three the month comes first, and `note` says so if it matters.
  */
 export function readDates(column: Column, known?: DateOrder): { days: Float64Array; order?: DateOrder; note?: string } {
-  const found = findDateOrder(column.texts);
+  const found: Dates = datesOfTexts.get(column.texts) ?? { ...findDateOrder(column.texts), days: {} };
+  datesOfTexts.set(column.texts, found);
   const order = column.dateOrder ?? found.order ?? known;
-  const days = new Float64Array(column.texts.map((text) => parseDate(text, order ?? 'month-first')));
+  const taken = order ?? 'month-first';
+  const days = found.days[taken] ?? daysOf(column.texts, taken);
+  found.days[taken] = days;
   if (order || !found.ambiguous) return { days, order };
   const reading = `read dates such as ${quote(found.ambiguous)} with the month first`;
   return { days, note: `Column ${quote(column.name)}: ${reading}. If that is wrong, give --date-order day-first.` };

@@ -30,74 +30,120 @@ function positionsIn(list: string[], keyOf = (item: string): string => item): Ma
 
 /** Counts the cells that could not be used, and remembers the first. */
 class Strays {
+  readonly table: Table;
+  readonly column: Column;
+  private readonly what: string;
   private count = 0;
   private first = 0;
+
+  constructor(table: Table, column: Column, what: string) {
+    [this.table, this.column, this.what] = [table, column, what];
+  }
 
   add(row: number): void {
     if (this.count++ === 0) this.first = row;
   }
 
-  note(table: Table, column: Column, what: string): string | undefined {
+  note(): string | undefined {
     if (this.count === 0) return undefined;
     const more = this.count > 1 ? ` The same goes for ${this.count - 1} more in that column.` : '';
-    return `${cellPlace(table, column, this.first)} ${what}${more}`;
+    return `${cellPlace(this.table, this.column, this.first)} ${this.what}${more}`;
   }
 }
 
 /** Writes a column's features, of which `start` is the first. */
 export function columnWriter(encoder: ColumnEncoder, start: number, table: Table, column: Column): ColumnWriter {
-  if (encoder.type === 'category') return categoryWriter(encoder, start, table, column);
+  if (encoder.type === 'category') return new CategoryWriter(encoder, start, table, column);
   if (encoder.type === 'text') return wordWriter(encoder, start, column);
-  return numberWriter(encoder as Of<'number' | 'date'>, start, table, column);
+  return new NumberWriter(encoder as Of<'number' | 'date'>, start, table, column);
 }
 
-function numberWriter(encoder: Of<'number' | 'date'>, start: number, table: Table, column: Column): ColumnWriter {
-  const { fill, center, spread } = encoder;
-  const dates = encoder.type === 'date' ? readDates(column, encoder.order) : undefined;
-  const { unit, decimal } = encoder as Partial<Of<'number'>>;
-  const ofTexts = dates?.days ?? parseTexts({ ...column, decimal: column.decimal ?? decimal }, unit);
-  const [codes, numbers] = [column.codes, dates ? undefined : column.numbers];
-  const periods = encoder.type === 'date' ? encoder.periods : [];
-  const strays = new Strays();
-  return {
-    write(row, sink) {
-      const code = codes ? codes[row] : 0;
-      const value = code === 0 && numbers ? numbers[row] : ofTexts[code];
-      const missing = Number.isNaN(value);
-      if (missing && !isMissingNumber(String(cellAt(column, row)))) strays.add(row);
-      const scaled = ((missing ? fill : value) - center) / spread;
-      if (!(Math.abs(scaled) < FLOAT32_MAX) && (spread !== 1 || center !== 0)) {
-        throw invalidData(`${cellPlace(table, column, row)} is too far from the training values. Correct it.`);
-      }
-      sink.put(start, scaled);
-      for (let at = 0; at < periods.length && !missing; at++) {
-        const angle = 2 * Math.PI * (value / periods[at] - Math.floor(value / periods[at]));
-        sink.put(start + 1 + 2 * at, Math.sin(angle));
-        sink.put(start + 2 + 2 * at, Math.cos(angle));
-      }
-    },
-    notes: () => [
-      dates?.note,
-      strays.note(table, column, `is not a ${encoder.type}, and was read as a missing value.`),
-    ],
-  };
+class NumberWriter implements ColumnWriter {
+  private readonly fill: number = 0;
+  private readonly center: number = 0;
+  private readonly spread: number = 1;
+  private readonly periods: number[];
+  private readonly start: number;
+  private readonly codes: Column['codes'];
+  private readonly numbers: Column['numbers'];
+  private readonly ofTexts: Float64Array;
+  private readonly dateNote: string | undefined;
+  private readonly strays: Strays;
+
+  constructor(encoder: Of<'number' | 'date'>, start: number, table: Table, column: Column) {
+    const dates = encoder.type === 'date' ? readDates(column, encoder.order) : undefined;
+    const { unit, decimal } = encoder as Partial<Of<'number'>>;
+    [this.fill, this.center, this.spread] = [encoder.fill, encoder.center, encoder.spread];
+    this.periods = encoder.type === 'date' ? encoder.periods : [];
+    this.start = start;
+    [this.codes, this.numbers] = [column.codes, dates ? undefined : column.numbers];
+    this.ofTexts = dates?.days ?? parseTexts({ ...column, decimal: column.decimal ?? decimal }, unit);
+    this.dateNote = dates?.note;
+    this.strays = new Strays(table, column, `is not a ${encoder.type}, and was read as a missing value.`);
+  }
+
+  write(row: number, sink: Sink): void {
+    const code = this.codes ? this.codes[row] : 0;
+    const value = code === 0 && this.numbers ? this.numbers[row] : this.ofTexts[code];
+    const scaled = (value - this.center) / this.spread;
+    sink.put(this.start, Math.abs(scaled) < FLOAT32_MAX ? scaled : this.unusual(row, value));
+    if (this.periods.length > 0 && !Number.isNaN(value)) this.writeCycles(value, sink);
+  }
+
+  notes(): (string | undefined)[] {
+    return [this.dateNote, this.strays.note()];
+  }
+
+  /** The feature for a value that is missing or huge. */
+  private unusual(row: number, value: number): number {
+    const { table, column } = this.strays;
+    if (Number.isNaN(value)) {
+      if (!isMissingNumber(String(cellAt(column, row)))) this.strays.add(row);
+      return (this.fill - this.center) / this.spread;
+    }
+    if (this.spread === 1 && this.center === 0) return value;
+    throw invalidData(`${cellPlace(table, column, row)} is too far from the training values. Correct it.`);
+  }
+
+  private writeCycles(day: number, sink: Sink): void {
+    for (let at = 0; at < this.periods.length; at++) {
+      const turns = day / this.periods[at];
+      const angle = 2 * Math.PI * (turns - Math.floor(turns));
+      sink.put(this.start + 1 + 2 * at, Math.sin(angle));
+      sink.put(this.start + 2 + 2 * at, Math.cos(angle));
+    }
+  }
 }
 
-function categoryWriter({ categories }: Of<'category'>, start: number, table: Table, column: Column): ColumnWriter {
-  const known = positionsIn(categories, (category) => categoryOf(category));
-  const find = (cell: string | number): number => known.get(categoryOf(cell, column.decimal)) ?? -1;
-  const { codes, numbers } = column;
-  const ofTexts = Int32Array.from(column.texts, find);
-  const strays = new Strays();
-  return {
-    write(row, sink) {
-      const isNumber = numbers && !Number.isNaN(numbers[row]);
-      const feature = isNumber ? find(numbers[row]) : ofTexts[codes ? codes[row] : 0];
-      if (feature >= 0) sink.put(start + feature, 1);
-      else if (categoryOf(cellAt(column, row), column.decimal) !== '') strays.add(row);
-    },
-    notes: () => [strays.note(table, column, 'was not seen in training, and counts as none of the known categories.')],
-  };
+class CategoryWriter implements ColumnWriter {
+  private readonly start: number;
+  private readonly column: Column;
+  private readonly known: Map<string, number>;
+  private readonly ofTexts: Int32Array;
+  private readonly strays: Strays;
+
+  constructor({ categories }: Of<'category'>, start: number, table: Table, column: Column) {
+    [this.start, this.column] = [start, column];
+    this.known = positionsIn(categories, (category) => categoryOf(category));
+    this.ofTexts = Int32Array.from(column.texts, (text) => this.find(text));
+    this.strays = new Strays(table, column, 'was not seen in training, and counts as none of the known categories.');
+  }
+
+  write(row: number, sink: Sink): void {
+    const { codes, numbers, decimal } = this.column;
+    const isNumber = numbers && !Number.isNaN(numbers[row]);
+    const feature = isNumber ? this.find(numbers[row]) : this.ofTexts[codes ? codes[row] : 0];
+    if (feature >= 0) sink.put(this.start + feature, 1);
+    else if (categoryOf(cellAt(this.column, row), decimal) !== '') this.strays.add(row);
+  }
+
+  notes(): (string | undefined)[] {
+    return [this.strays.note()];
+  }
+
+  private find(cell: string | number): number {
+    return this.known.get(categoryOf(cell, this.column.decimal)) ?? -1;
+  }
 }
 
 function wordWriter({ words, rarities }: Of<'text'>, start: number, column: Column): ColumnWriter {

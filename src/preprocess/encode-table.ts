@@ -1,5 +1,6 @@
 import type { Steps } from '../core/steps.ts';
 import { withRoom } from '../data/column-builder.ts';
+import { eachRow } from '../data/each-row.ts';
 import type { Matrix } from '../data/features.ts';
 import { checkLimit } from '../data/limits.ts';
 import type { Table } from '../data/table.ts';
@@ -7,7 +8,8 @@ import { type ColumnWriter, columnWriter, type Sink } from './encode-column.ts';
 import type { TableEncoder } from './encoder.ts';
 import { widthOf } from './summary.ts';
 
-const CELLS_A_STEP = 2048;
+/** A text takes about as long as this many numbers. */
+const CELLS_A_TEXT = 100;
 
 /** Encodes a table whose columns are those that the encoder uses, in its order. */
 export function* encodeTable(encoder: TableEncoder, table: Table, onNote?: (note: string) => void): Steps<Matrix> {
@@ -26,20 +28,13 @@ export function* encodeTable(encoder: TableEncoder, table: Table, onNote?: (note
   checkSize(length);
   const values = encoder.bits === 32 ? new Float32Array(length) : new Float64Array(length);
   const sink = sparse ? new SparseSink(values, rows, width) : new DenseSink(values, rows, width);
-  const step = Math.ceil(CELLS_A_STEP / writers.length);
-  for (let start = 0; start < rows; start += step) {
-    writeRows(writers, sink, start, Math.min(start + step, rows));
-    yield;
-  }
+  const cells = encoder.columns.reduce((sum, { type }) => sum + (type === 'text' ? CELLS_A_TEXT : 1), 0);
+  yield* eachRow(rows, cells, (row) => {
+    for (let at = 0; at < writers.length; at++) writers[at].write(row, sink);
+    sink.endRow();
+  });
   for (const note of writers.flatMap((writer) => writer.notes())) if (note) onNote?.(note);
   return sink.finish();
-}
-
-function writeRows(writers: readonly ColumnWriter[], sink: DenseSink | SparseSink, start: number, end: number): void {
-  for (let row = start; row < end; row++) {
-    for (const writer of writers) writer.write(row, sink);
-    sink.endRow();
-  }
 }
 
 function checkSize(values: number): void {

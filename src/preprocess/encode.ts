@@ -12,8 +12,8 @@ import { matchColumns } from './match.ts';
 export function* encode(encoder: Encoder | undefined, x: Inputs, onNote?: (note: string) => void): Steps<Features> {
   if (encoder?.kind === 'table') return yield* encodeTable(encoder, matchColumns(encoder, x), onNote);
   if (encoder?.kind === 'texts') return !isTable(x) && isTexts(x) ? x : textsOf(matchColumns(encoder, x));
-  if (isTable(x)) return encodeMatrix(encoder, matrixOf(x), onNote);
-  if (!isTexts(x)) return encodeMatrix(encoder, x, onNote);
+  if (isTable(x)) return yield* encodeMatrix(encoder, matrixOf(x), onNote);
+  if (!isTexts(x)) return yield* encodeMatrix(encoder, x, onNote);
   if (encoder) throw invalidData('The model was trained on numbers, but the rows are texts.');
   return x;
 }
@@ -27,9 +27,10 @@ export function matrixOf(table: Table): DenseMatrix {
   const { rows, columns } = table;
   const values = new Float64Array(rows * columns.length);
   for (const [at, column] of columns.entries()) {
-    for (const [row, number] of numbersOf(column).entries()) {
-      if (Number.isNaN(number)) throw invalidData(`${cellPlace(table, column, row)} is not a number.`);
-      values[row * columns.length + at] = number;
+    const numbers = numbersOf(column);
+    for (let row = 0; row < rows; row++) {
+      if (Number.isNaN(numbers[row])) throw invalidData(`${cellPlace(table, column, row)} is not a number.`);
+      values[row * columns.length + at] = numbers[row];
     }
   }
   return { values, rows, columns: columns.length };

@@ -1,4 +1,5 @@
 import type { Steps } from '../core/steps.ts';
+import { codeTotals } from '../data/census.ts';
 import { checkLimit } from '../data/limits.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Column, type ColumnType, cellAt, numbersOf, parseTexts } from '../data/table.ts';
@@ -31,7 +32,10 @@ export function* fitColumn(
 
 function fitNumbers(column: Column, fitting: Fitting): ColumnEncoder | undefined {
   const unit = unitOf(column.texts);
-  const scale = fitScale(column.name, numbersOf(column, parseTexts(column, unit)), fitting);
+  const ofTexts = parseTexts(column, unit);
+  const scale = column.numbers
+    ? fitScale(column.name, numbersOf(column, ofTexts), fitting)
+    : fitScale(column.name, ofTexts, { ...fitting, weights: codeTotals(column, fitting.weights) });
   return (
     scale && { name: column.name, type: 'number', ...scale, unit, decimal: column.decimal === ',' ? ',' : undefined }
   );
@@ -65,13 +69,12 @@ function fitDates(column: Column, fitting: Fitting): ColumnEncoder | undefined {
 function tally(column: Column, { rows, weights }: Fitting): Map<string | number, number> {
   const totals = new Map<string | number, number>();
   const add = (cell: string | number, weight: number): unknown => totals.set(cell, (totals.get(cell) ?? 0) + weight);
-  const ofTexts = new Float64Array(column.texts.length);
-  for (let row = 0; row < rows; row++) {
-    const weight = weights ? weights[row] : 1;
-    if (column.codes?.[row]) ofTexts[column.codes[row]] += weight;
-    else add(cellAt(column, row), weight);
+  const { texts, codes, numbers } = column;
+  for (let row = 0; numbers && row < rows; row++)
+    if (!codes?.[row]) add(cellAt(column, row), weights ? weights[row] : 1);
+  for (const [code, total] of codeTotals(column, weights).entries()) {
+    if (total > 0 && (code > 0 || !numbers)) add(texts[code], total);
   }
-  for (const [code, total] of ofTexts.entries()) if (total > 0) add(column.texts[code], total);
   return totals;
 }
 

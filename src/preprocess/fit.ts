@@ -42,16 +42,16 @@ export function* fitEncoder(x: Inputs, options: EncoderOptions = {}): Steps<Enco
   if (Object.keys(options.columns ?? {}).length > 0) {
     throw new MaxMarginError('invalid-option', 'Column types apply to tables and records, but the data is a matrix.');
   }
-  return fitMatrix(x, options);
+  return yield* fitMatrix(x, options);
 }
 
-function fitMatrix(x: Matrix, { scale = 'none', weights, onNote }: EncoderOptions): MatrixEncoder | undefined {
+function* fitMatrix(x: Matrix, { scale = 'none', weights, onNote }: EncoderOptions): Steps<MatrixEncoder | undefined> {
   const { columns, firstIndex = 1 } = x as IndexedMatrix;
   if (scale === 'none') return firstIndex === 1 ? undefined : { kind: 'matrix', columns, firstIndex, sparse: true };
   const filled = x.rows * columns;
   const sparse = isSparse(x) && (filled > LIMITS.values || (columns > FILLED_COLUMNS && filled > 4 * x.values.length));
   if (sparse) onNote?.('The columns were scaled but not centred, which keeps the rows sparse.');
-  return { kind: 'matrix', columns, firstIndex, scaling: fitScaling(x, scale, weights), sparse };
+  return { kind: 'matrix', columns, firstIndex, scaling: yield* fitScaling(x, scale, weights), sparse };
 }
 
 function* fitTable(whole: Table, { scale = 'standard', weights, onNote }: EncoderOptions): Steps<TableEncoder> {

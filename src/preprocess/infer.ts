@@ -57,7 +57,8 @@ function isTick(column: Column): boolean {
 function numbersIdentify(table: Table, column: Column): boolean {
   const named = IDENTIFIER_NAME.test(column.name);
   const leads = column === table.columns[0] && table.columns.length > 2 && table.rows >= ENOUGH_ROWS;
-  if (table.columns.length === 1 || !(named || leads)) return false;
+  const repeats = !column.numbers && column.texts.length <= table.rows / 2;
+  if (table.columns.length === 1 || !(named || leads) || repeats) return false;
   const numbers = numbersOf(column);
   if (!numbers.every(Number.isInteger)) return false;
   const fitsCount = numbers.every((number) => number >= 0 && number <= 2 * table.rows);

@@ -1,4 +1,6 @@
 import { MaxMarginError } from '../core/errors.ts';
+import type { Steps } from '../core/steps.ts';
+import { eachRow } from '../data/each-row.ts';
 import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../data/features.ts';
 
 /** `standard` gives mean 0 and variance 1; `range` maps the training values to [−1, 1]. */
@@ -56,36 +58,41 @@ export function scaleOf(
   throw new MaxMarginError('overflow', `The numbers in ${subject} are too extreme to scale. Use another unit.`);
 }
 
-export function fitScaling(x: Matrix, scale: 'standard' | 'range', weights?: Float64Array): Scaling {
+export function* fitScaling(x: Matrix, scale: 'standard' | 'range', weights?: Float64Array): Steps<Scaling> {
   const scaling = { center: new Float64Array(x.columns), spread: new Float64Array(x.columns) };
   const visit = (column: number, statistics: Statistics): void => {
     [scaling.center[column], scaling.spread[column]] = scaleOf(statistics, scale, `column ${column + 1}`);
   };
-  if (isSparse(x)) visitSparse(x, weights, visit);
-  else visitDense(x, weights, visit);
+  yield* isSparse(x) ? visitSparse(x, weights, visit) : visitDense(x, weights, visit);
   return scaling;
 }
 
 type Visit = (column: number, statistics: Statistics) => void;
 
-function visitDense({ values, rows, columns }: DenseMatrix, weights: Float64Array | undefined, visit: Visit): void {
+function visitDense(
+  { values, rows, columns }: DenseMatrix,
+  weights: Float64Array | undefined,
+  visit: Visit,
+): Steps<void> {
   const cells = new Float64Array(rows);
-  for (let column = 0; column < columns; column++) {
+  return eachRow(columns, rows, (column) => {
     for (let row = 0; row < rows; row++) cells[row] = values[row * columns + column];
     visit(column, statisticsOf(cells, weights));
-  }
+  });
 }
 
 /** Sorts the entries by column. Each column ends in one 0, which has the weight of all the rows that leave it out. */
-function visitSparse(x: SparseMatrix, rowWeights: Float64Array | undefined, visit: Visit): void {
+function* visitSparse(x: SparseMatrix, rowWeights: Float64Array | undefined, visit: Visit): Steps<void> {
   const starts = new Int32Array(x.columns + 1);
-  for (const column of x.indices) starts[column + 1]++;
+  yield* eachRow(x.rows, x.values.length / x.rows, (row) => {
+    for (let at = x.offsets[row]; at < x.offsets[row + 1]; at++) starts[x.indices[at] + 1]++;
+  });
   for (let column = 0; column < x.columns; column++)
     starts[column + 1] += starts[column] + Math.sign(starts[column + 1]);
   const [values, weights] = [new Float64Array(starts[x.columns]), new Float64Array(starts[x.columns])];
   const next = starts.slice();
   let total = 0;
-  for (let row = 0; row < x.rows; row++) {
+  yield* eachRow(x.rows, x.values.length / x.rows, (row) => {
     const weight = rowWeights ? rowWeights[row] : 1;
     total += weight;
     for (let at = x.offsets[row]; at < x.offsets[row + 1]; at++) {
@@ -93,11 +100,11 @@ function visitSparse(x: SparseMatrix, rowWeights: Float64Array | undefined, visi
       values[to] = x.values[at];
       weights[to] = weight;
     }
-  }
-  for (let column = 0; column < x.columns; column++) {
-    if (starts[column] === starts[column + 1]) continue;
+  });
+  yield* eachRow(x.columns, x.values.length / x.columns, (column) => {
+    if (starts[column] === starts[column + 1]) return;
     const own = weights.subarray(starts[column], starts[column + 1]);
     own[own.length - 1] = total - own.reduce((sum, weight) => sum + weight);
     visit(column, statisticsOf(values.subarray(starts[column], starts[column + 1]), own));
-  }
+  });
 }

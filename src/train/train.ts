@@ -1,5 +1,12 @@
 import { runSteps, throwIfAborted } from '../core/steps.ts';
-import { type DataInput, type LabelOf, toDataset, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
+import {
+  checkDataset,
+  checkUnlabelled,
+  type DataInput,
+  type Dataset,
+  type LabelOf,
+  type UnlabelledInput,
+} from '../data/dataset.ts';
 import type { Classifier } from '../model/classifier.ts';
 import { type Model, modelFromData } from '../model/load.ts';
 import type { ModelTask } from '../model/model-data.ts';
@@ -24,7 +31,8 @@ export async function train(task: ModelTask, input: DataInput | UnlabelledInput,
   const settings = checkOptions(task, options);
   const run = runOptionsOf(settings);
   throwIfAborted(run.signal);
-  const dataset = task === 'one-class' ? toUnlabelled(input) : toDataset(input as DataInput);
+  const checking = task === 'one-class' ? checkUnlabelled(input) : checkDataset(input as DataInput);
+  const dataset = await runSteps<Dataset>(checking, { signal: run.signal });
   const prepared = await runSteps(prepare(dataset, settings), { signal: run.signal });
 
   const plan = planTasks(prepared, settings);

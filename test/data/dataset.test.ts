@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseNumber } from '../../src/data/cells.ts';
 import { ColumnBuilder } from '../../src/data/column-builder.ts';
-import { subset, toDataset, toInputs, toUnlabelled } from '../../src/data/dataset.ts';
+import { checkDataset, subset, toDataset, toInputs, toUnlabelled } from '../../src/data/dataset.ts';
 import { cellAt, numbersOf } from '../../src/data/table.ts';
 import { cellsOf, rowsOf } from '../support/tables.ts';
 
@@ -103,4 +103,11 @@ test('a long column of numbers keeps its values and its stray words', () => {
   const read = Array.from(numbersOf(column), (number, row) => (Number.isNaN(number) ? cellAt(column, row) : number));
   expect(read).toEqual(cells.map((cell, row) => (cell.includes(',') ? row + 0.5 : cell)));
   expect(column.texts.length).toBeLessThan(300);
+});
+
+test.each([
+  ['records', { rows: Array.from({ length: 30_000 }, (_, a) => ({ a, b: 'abc'[a % 3], y: a % 2 })), target: 'y' }],
+  ['arrays', { x: Array.from({ length: 30_000 }, (_, a) => [a, 1, 2]), y: new Float64Array(30_000) }],
+])('many %s are checked with pauses', (_, data) => {
+  expect([...checkDataset(data)].length).toBeGreaterThan(5);
 });

@@ -116,6 +116,18 @@ test("a string kernel gets a table's one column of texts", () => {
 });
 
 describe('dates', () => {
+  test('a timestamp is read on every day that exists, and on no other', () => {
+    const two = (number) => String(number).padStart(2, '0');
+    for (const year of [2023, 2024]) {
+      for (let at = 0; at < 12 * 31; at++) {
+        const [month, day] = [Math.floor(at / 31), (at % 31) + 1];
+        const time = new Date(Date.UTC(year, month, day, 6));
+        const read = parseDate(`${year}-${two(month + 1)}-${two(day)}T06:00:00Z`, 'day-first');
+        expect(read).toBe(time.getUTCDate() === day ? time.getTime() / 864e5 : NaN);
+      }
+    }
+  });
+
   test.each([
     ...['2024-03-05', '2024/3/5', '05.03.2024', '5/3/24', '5-Mar-2024', 'March 5th, 2024'].map((text) => [
       text,
