@@ -14,9 +14,13 @@ export function isMissingNumber(text: string): boolean {
   return isMissing(text) || NO_NUMBER.test(text);
 }
 
+const LETTER_E = 101;
 const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 
-/** A sign, up to 15 digits and a mark: both terms of the division are exact, so it rounds correctly. Otherwise NaN. */
+/**
+ * A number as programs write it (-12.5, 1.25e-3), or else NaN.
+ * With up to 15 digits both terms of the division are exact, so it rounds correctly.
+ */
 export function parsePlain(text: string, decimal: Decimal = '.'): number {
   const { length } = text;
   const mark = decimal === '.' ? 46 : 44;
@@ -27,7 +31,7 @@ export function parsePlain(text: string, decimal: Decimal = '.'): number {
     const code = text.charCodeAt(at);
     if (code >= 48 && code <= 57) digits = digits * 10 + (code - 48);
     else if (code === mark && point < 0) point = at;
-    else return NaN;
+    else return (code | 32) === LETTER_E && point >= 0 && decimal === '.' ? Number(text) : NaN;
   }
   const count = length - start - (point < 0 ? 0 : 1);
   if (count < 1) return NaN;
@@ -46,12 +50,18 @@ function cannotBeNumber(text: string): boolean {
   return text.length > 400 || /[a-df-z:/]|\d-\d|^[^\d０-９]*$/i.test(text);
 }
 
-function parseWritten(text: string, decimal: Decimal): number {
-  const bare = text
+/** Without wide characters, currency or percent signs, and with any way to write a negative turned into a minus. */
+function bareNumber(text: string): string {
+  if (/^-?\$?[\d.,]+%?$/.test(text)) return text.replace('$', '').replace('%', '');
+  return text
     .replace(/[！-～]/g, (wide) => wide.normalize('NFKC'))
     .replace(/\s?\p{Sc}\s?|\s?%$/gu, '')
     .replace(/[−–]/, '-')
     .replace(/^\((.*)\)$|^(.*)-$/, '-$1$2');
+}
+
+function parseWritten(text: string, decimal: Decimal): number {
+  const bare = bareNumber(text);
   if (!WRITTEN[decimal].test(bare)) return NaN;
   const plain = decimal === '.' ? bare.replace(/[,'’\s]/g, '') : bare.replace(/[.'’\s]/g, '').replace(',', '.');
   const number = Number(text.endsWith('%') && !/e/i.test(plain) ? `${plain}e-2` : plain);
@@ -90,8 +100,8 @@ export function findDecimal(texts: Iterable<string>): { decimal?: Decimal; ambig
   for (const text of texts) {
     if (Math.abs(lead) >= CLEAR_LEAD) break;
     if (!/[.,]/.test(text) || cannotBeNumber(text)) continue;
-    const byPoint = !Number.isNaN(parseWritten(text, '.'));
-    const byComma = !Number.isNaN(parseWritten(text, ','));
+    const bare = bareNumber(text);
+    const [byPoint, byComma] = [WRITTEN['.'].test(bare), WRITTEN[','].test(bare)];
     if (byPoint && byComma) ambiguous ??= text;
     else lead += Number(byPoint) - Number(byComma);
   }

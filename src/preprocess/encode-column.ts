@@ -150,15 +150,17 @@ function wordWriter({ words, rarities }: Of<'text'>, start: number, column: Colu
   const known = positionsIn(words);
   return {
     write(row, sink) {
-      const counts = new Map<number, number>();
-      for (const word of wordsOf(cellAt(column, row))) {
-        const feature = known.get(word);
-        if (feature !== undefined) counts.set(feature, (counts.get(feature) ?? 0) + 1);
+      const written = wordsOf(cellAt(column, row));
+      const sorted = new Int32Array(written.map((word) => known.get(word) ?? -1)).sort();
+      const [features, values]: number[][] = [[], []];
+      for (let at = sorted.lastIndexOf(-1) + 1, first = at; at < sorted.length; at++) {
+        if (sorted[at] === sorted[at + 1]) continue;
+        features.push(sorted[at]);
+        values.push((1 + Math.log(at + 1 - first)) * rarities[sorted[at]]);
+        first = at + 1;
       }
-      const features = [...counts.keys()].sort((a, b) => a - b);
-      const values = features.map((feature) => (1 + Math.log(counts.get(feature) as number)) * rarities[feature]);
       const length = Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
-      for (const [at, feature] of features.entries()) sink.put(start + feature, values[at] / length);
+      for (let at = 0; at < features.length; at++) sink.put(start + features[at], values[at] / length);
     },
     notes: () => [],
   };

@@ -17,9 +17,13 @@ export function categoryOf(cell: string | number, decimal?: Decimal): string {
 // Scripts that put no spaces between words give a token for each character.
 const TOKEN =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{Sc}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}])+/gu;
+/** The same where all is ASCII, and several times faster. */
+const ASCII_TOKEN = /\$|[a-z0-9]+/g;
 
 /** The words of a text in lower case, and its currency signs. */
 export function wordsOf(cell: string | number): string[] {
   const text = String(cell);
-  return (!isMissing(text) && text.normalize('NFKC').toLowerCase().match(TOKEN)) || [];
+  if (isMissing(text)) return [];
+  const isAscii = !/[^\0-~]/.test(text);
+  return (isAscii ? text.toLowerCase().match(ASCII_TOKEN) : text.normalize('NFKC').toLowerCase().match(TOKEN)) ?? [];
 }
