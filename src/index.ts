@@ -3,8 +3,24 @@ export { type CompareOptions, compareSolvers } from './analysis/compare.ts';
 export { type CrossValidateOptions, crossValidate } from './analysis/cross-validate.ts';
 export { type EvaluateOptions, Evaluator, evaluate } from './analysis/evaluate.ts';
 export { type ExplainOptions, explain } from './analysis/explain.ts';
-export type * from './analysis/metrics/types.ts';
-export type * from './analysis/results.ts';
+export type {
+  ClassifierEvaluation,
+  Evaluation,
+  Metric,
+  OneClassEvaluation,
+  RegressorEvaluation,
+} from './analysis/metrics/types.ts';
+export type {
+  Comparison,
+  Contributions,
+  CrossValidation,
+  Importances,
+  KernelCheck,
+  Search,
+  SolverRun,
+  Trial,
+  Tuned,
+} from './analysis/results.ts';
 export { type Grid, logRange } from './analysis/search/grid.ts';
 export { type TuneOptions, tune } from './analysis/tune.ts';
 export type { DataInput, Dataset, LabelOf, UnlabelledInput } from './data/dataset.ts';
@@ -15,6 +31,7 @@ export { type Exported, type ExportFormat, exportModel } from './formats/export/
 export type { ReadOptions } from './formats/options.ts';
 export { parseDataset } from './formats/read.ts';
 export * from './predict.ts';
+export type { Runner } from './solvers/job.ts';
 export type {
   ClassifierOptions,
   KernelName,

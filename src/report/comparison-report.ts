@@ -4,7 +4,7 @@ import { bytes, count, duration, percent, significant, whole } from '../core/wor
 import { boundaryCard } from './charts/boundary.ts';
 import { distanceCard, keyOfRun, lossCard } from './charts/loss.ts';
 import { matrixChart } from './charts/matrix.ts';
-import { describeKernel } from './describe.ts';
+import { describeDistance, describeKernel } from './describe.ts';
 import { type Card, renderPage, table } from './page.ts';
 
 const COLUMNS: Record<string, (run: SolverRun) => string> = {
@@ -12,7 +12,7 @@ const COLUMNS: Record<string, (run: SolverRun) => string> = {
   'Peak memory': ({ peakMemory }) => bytes(peakMemory),
   Iterations: ({ iterations }) => whole(iterations),
   Objective: ({ objective }) => significant(objective, 6),
-  'Above optimum': ({ distance }) => (distance < 1e-6 ? '< 0.0001%' : `${significant(100 * distance, 2)}%`),
+  'Above optimum': ({ distance }) => describeDistance(distance),
   Converged: ({ converged }) => (converged ? 'yes' : 'no'),
   'Train accuracy': ({ trainAccuracy }) => percent(trainAccuracy),
   'Test accuracy': ({ testAccuracy }) => percent(testAccuracy),

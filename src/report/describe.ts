@@ -1,4 +1,4 @@
-// A model in words, for a page or a terminal.
+// Models and fits in words, for a page or a terminal.
 
 import { duration, significant, some, whole } from '../core/wording.ts';
 import { rowCount } from '../data/features.ts';
@@ -28,6 +28,11 @@ function withSettings(name: string, { type: _, ...settings }: { type: string }):
 
 export function describeKernel(kernel: Kernel): string {
   return withSettings(kernel.type, kernel);
+}
+
+/** A solver's distance from the optimum. Below a millionth it is only the optimum's own error. */
+export function describeDistance(distance: number): string {
+  return distance < 1e-6 ? '< 0.0001%' : `${significant(100 * distance, 2)}%`;
 }
 
 /** Names and values. A value is undefined where the model has no such thing. */

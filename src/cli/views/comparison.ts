@@ -1,6 +1,6 @@
 import type { Comparison, SolverRun } from '../../analysis/results.ts';
 import { bytes, count, duration, percent, significant, whole } from '../../core/wording.ts';
-import { describeKernel } from '../../report/describe.ts';
+import { describeDistance, describeKernel } from '../../report/describe.ts';
 import { heading, table } from '../layout.ts';
 import { lossCurve } from './loss-curve.ts';
 
@@ -34,7 +34,7 @@ function runRow(run: SolverRun): string[] {
     bytes(run.peakMemory),
     whole(run.iterations),
     significant(run.objective, 7),
-    `${significant(100 * run.distance, 2)}%`,
+    describeDistance(run.distance),
     percent(run.trainAccuracy),
     percent(run.testAccuracy),
   ];
