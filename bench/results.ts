@@ -1,5 +1,5 @@
 // Whether a result is right, and the tables of all results.
-import { duration, significant } from '../src/cli/layout.ts';
+import { duration, significant } from '../src/core/wording.ts';
 import type { Measurement } from './measure.ts';
 import type { PeerResult } from './peers.ts';
 import type { Recheck } from './recheck.ts';

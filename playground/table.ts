@@ -1,4 +1,5 @@
 // The lower half of the page: from a person's file to a report and a model.
+import { deservesImportances } from '../src/analysis/explanation/importance.ts';
 import { count } from '../src/core/wording.ts';
 import { isTable } from '../src/data/table.ts';
 import { evaluate, explain, MaxMarginError, type Progress, parseDataset, split, train, tune } from '../src/index.ts';
@@ -82,7 +83,7 @@ async function trainOnFile(file: File, signal: AbortSignal): Promise<string> {
     search: tuned,
     evaluation: evaluate(model, parts.test, { curves: true }),
     scoredOn: `rows of ${file.name} that were held out from training`,
-    importances: await explain(model, parts.test, { signal }),
+    importances: deservesImportances(model.data) ? await explain(model, parts.test, { signal }) : undefined,
   });
   const stem = file.name.replace(/\.[^.]*$/, '');
   offer('#model-link', `${stem}.model`, model.toBytes());

@@ -1,6 +1,7 @@
 // The scaling of LIBSVM's svm-scale, and its range files.
-import { MaxMarginError } from '../core/errors.ts';
+
 import type { SparseMatrix } from '../data/features.ts';
+import { invalidData } from '../data/messages.ts';
 
 export type Range = readonly [low: number, high: number];
 
@@ -52,7 +53,7 @@ export function readRanges(text: string, name: string): Ranges {
   let at = 0;
   const refuse = (wanted: string): never => {
     const cure = 'Give a file that svm-scale -s saved.';
-    throw new MaxMarginError('invalid-data', `${name}, line ${at}: expected ${wanted}. ${cure}`);
+    throw invalidData(`${name}, line ${at}: expected ${wanted}. ${cure}`);
   };
   const numbers = (...names: string[]): number[] => {
     const found = (lines[at++] ?? '').trim().split(/\s+/).map(Number);

@@ -4,14 +4,23 @@ import { deviation, mean } from '../../core/statistics.ts';
 import { type Features, rowCount, sequence } from '../../data/features.ts';
 import { invalidData } from '../../data/messages.ts';
 import type { PredictOptions } from '../../model/model.ts';
+import type { ModelData } from '../../model/model-data.ts';
 import { type AnyModel, tallyFor } from '../evaluate.ts';
 import { lead, needsScores } from '../metrics/choice.ts';
 import { readOutputs } from '../metrics/outputs.ts';
 import { scoreOf, type Truth } from '../metrics/tally.ts';
 import type { Importance, Importances } from '../results.ts';
-import { blendRows, columnsOf } from './columns.ts';
+import { blendRows, columnCount, columnsOf } from './columns.ts';
 
 const MAX_COLUMNS = 2000;
+/** Each column takes passes over the sample, and the importance of one pixel among hundreds tells little. */
+const MOST_COLUMNS_UNASKED = 200;
+
+/** Whether a report should show importances that nobody asked for. */
+export function deservesImportances(data: ModelData): boolean {
+  const columns = columnCount(data);
+  return columns >= 2 && columns <= MOST_COLUMNS_UNASKED && data.functions.kernel.type !== 'precomputed';
+}
 
 export interface Shuffling extends PredictOptions {
   metric: Importances['metric'];
