@@ -10,7 +10,7 @@ import { checkOptions } from '../train/settings.ts';
 import { chooseTask } from '../train/task.ts';
 import { readBytes } from './files.ts';
 import { type DataFlags, readOptionsOf } from './flags/data.ts';
-import { optionsOf, type TrainingFlags } from './flags/training.ts';
+import { optionsOf, type TrainingFlags } from './flags/options.ts';
 import type { Rows } from './scoring.ts';
 import { note, tell } from './terminal.ts';
 

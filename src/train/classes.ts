@@ -1,5 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
-import { extent, mean, sumOf } from '../core/statistics.ts';
+import { sumOf } from '../core/statistics.ts';
 import { quote } from '../data/messages.ts';
 import type { Label, Multiclass } from '../model/model-data.ts';
 import type { Contest } from '../model/voting.ts';
@@ -60,49 +60,8 @@ function tooManyClasses(multiclass: Multiclass): MaxMarginError {
   return new MaxMarginError('too-large', `The target has more than ${MAX_CLASSES[multiclass]} classes. ${cure}`);
 }
 
-/** The class weights that were given by label. An object's keys are texts, so "+1" and "1.0" name the label 1. */
-export function givenClassWeights({ classWeights }: Settings): [names: (label: Label) => boolean, number, Label][] {
-  if (classWeights === undefined || classWeights === 'balanced') return [];
-  const entries = classWeights instanceof Map ? [...classWeights] : Object.entries(classWeights);
-  return entries.map(([key, weight]) => [
-    (label) => String(label) === String(key) || (typeof label === 'number' && key !== '' && label === Number(key)),
-    weight,
-    key,
-  ]);
-}
-
-/** What each class's row weights are multiplied by. */
-export function classWeightsOf({ classes, totals }: Omit<Classes, 'y'>, settings: Settings): number[] | undefined {
-  if (settings.classWeights === undefined) return undefined;
-  if (settings.classWeights === 'balanced') {
-    const usual = mean(totals);
-    return totals.map((total) => (total > 0 ? usual / total : 1));
-  }
-  const given = givenClassWeights(settings);
-  return classes.map((label) => given.find(([names]) => names(label))?.[1] ?? 1);
-}
-
 /** The summed weights of a decision function's negative and positive sides. */
 export function sidesOf({ negative, positive }: Contest, totals: readonly number[]): [number, number] {
   if (negative !== undefined) return [totals[negative], totals[positive]];
   return [sumOf(totals, (total, number) => (number === positive ? 0 : total)), totals[positive]];
-}
-
-/** In nu-SVC each side's coefficients sum to nu × (a + b) / 2, which the lighter side must be able to hold. */
-function largestNu([a, b]: [number, number]): number {
-  return (2 * Math.min(a, b)) / (a + b);
-}
-
-export function checkNu(nu: number, contests: Contest[], classes: readonly Label[], totals: readonly number[]): void {
-  const limits = contests.map((contest) => largestNu(sidesOf(contest, totals)));
-  const [limit] = extent(limits);
-  if (nu <= limit * (1 + 1e-12)) return;
-  const { negative, positive } = contests[limits.indexOf(limit)];
-  const label = quote(classes[positive]);
-  const sides =
-    negative === undefined ? `class ${label} and the rest` : `classes ${quote(classes[negative])} and ${label}`;
-  const unit = 10 ** (Math.floor(Math.log10(limit)) - 3);
-  const usable = Number((Math.floor(limit / unit + 1e-9) * unit).toPrecision(4));
-  const cure = `Lower nu to at most ${usable}, or balance the class weights.`;
-  throw new MaxMarginError('infeasible', `nu = ${nu} is infeasible, because ${sides} differ too much in size. ${cure}`);
 }

@@ -3,7 +3,9 @@ import { checkLimit } from '../data/limits.ts';
 import type { Multiclass } from '../model/model-data.ts';
 import { type Contest, contestsOf } from '../model/voting.ts';
 import type { Fit, Task } from '../solvers/job.ts';
-import { checkNu, chooseMulticlass, classWeightsOf } from './classes.ts';
+import { classWeightsOf } from './class-weights.ts';
+import { chooseMulticlass } from './classes.ts';
+import { checkNu } from './feasible-nu.ts';
 import { kernelFor, type Prepared } from './prepare.ts';
 import type { Settings } from './settings.ts';
 

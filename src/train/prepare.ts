@@ -8,7 +8,8 @@ import { isTable } from '../data/table.ts';
 import { type Kernel, readsTexts } from '../kernels/kernel.ts';
 import type { Label } from '../model/model-data.ts';
 import { type Encoder, encode, fitEncoder } from '../preprocess/encoder.ts';
-import { givenClassWeights, numberClasses } from './classes.ts';
+import { givenClassWeights } from './class-weights.ts';
+import { numberClasses } from './classes.ts';
 import { needsVariance, settleKernel } from './kernel-option.ts';
 import type { KernelOption } from './options.ts';
 import type { Settings } from './settings.ts';
@@ -79,10 +80,10 @@ export function kernelFor(prepared: Prepared, kernel: KernelOption): Kernel {
 
 /** The rows' own weights, and 0 for those of a class whose weight is 0: such a class is as good as absent. */
 function rowWeights(dataset: Dataset<Label>, settings: Settings): Float64Array | undefined {
-  const dropped = givenClassWeights(settings).filter(([, weight]) => weight === 0);
+  const dropped = givenClassWeights(settings).filter(({ weight }) => weight === 0);
   if (dropped.length === 0) return dataset.weights;
   return Float64Array.from(dataset.y as ArrayLike<Label>, (label, row) =>
-    dropped.some(([names]) => names(label)) ? 0 : (dataset.weights?.[row] ?? 1),
+    dropped.some(({ matches }) => matches(label)) ? 0 : (dataset.weights?.[row] ?? 1),
   );
 }
 

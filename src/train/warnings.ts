@@ -4,7 +4,8 @@ import { isTexts } from '../data/features.ts';
 import { quote } from '../data/messages.ts';
 import { featureNames, firstIndexOf } from '../preprocess/summary.ts';
 import type { FitResult, Stop } from '../solvers/job.ts';
-import { givenClassWeights, sidesOf } from './classes.ts';
+import { givenClassWeights } from './class-weights.ts';
+import { sidesOf } from './classes.ts';
 import type { Plan } from './plan.ts';
 import type { Prepared } from './prepare.ts';
 import type { Settings } from './settings.ts';
@@ -74,9 +75,9 @@ function unequalSpreads({ x, encoder }: Prepared, { kernel, scale }: Settings): 
 }
 
 function unusedClassWeights({ classes }: Prepared, settings: Settings): string | undefined {
-  const unused = givenClassWeights(settings).filter(([names, weight]) => weight > 0 && !classes.some(names));
+  const unused = givenClassWeights(settings).filter(({ matches, weight }) => weight > 0 && !classes.some(matches));
   if (unused.length === 0) return undefined;
-  const labels = unused.map(([, , key]) => quote(key)).join(', ');
+  const labels = unused.map(({ key }) => quote(key)).join(', ');
   const known = some(classes.map(quote));
   return `A class weight was given for ${labels}, which no row has. Spell it as one of the classes: ${known}.`;
 }

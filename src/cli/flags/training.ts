@@ -1,37 +1,8 @@
-// The library's training options as flags: `--time-limit` is `timeLimit`. The library checks their values.
-import { basename } from 'node:path';
 import { type Command, Option } from 'commander';
-import { invalidOption } from '../../core/options.ts';
 import { KERNEL_PARAMETERS } from '../../train/kernel-option.ts';
-import { type AnyOptions, type KernelOption, SOLVER_NAMES } from '../../train/options.ts';
-import { loadKernel, openModel } from '../model-file.ts';
+import { SOLVER_NAMES } from '../../train/options.ts';
 import { taskFlag } from './data.ts';
-import { given, number, numberOrWord, pairs } from './values.ts';
-
-export type KernelFlags = Partial<Record<(typeof KERNEL_WORDS)[number], number | string>> & {
-  kernel?: string;
-  kernelFile?: string;
-};
-
-export type TrainingFlags = KernelFlags &
-  Pick<AnyOptions, (typeof SAME_NAMES)[number]> & { warmStart?: string; redis?: string };
-
-const KERNEL_WORDS = ['gamma', 'sigma', 'degree', 'coef0', 'smoothness', 'length', 'decay'] as const;
-const SAME_NAMES = [
-  ...['cost', 'nu', 'epsilon', 'svdd', 'loss', 'multiclass', 'classWeights', 'probability', 'scale', 'columns'],
-  ...[
-    'solver',
-    'tolerance',
-    'maxIterations',
-    'maxPasses',
-    'learningRate',
-    'batchSize',
-    'start',
-    'landmarks',
-    'history',
-  ],
-  ...['threads', 'memory', 'timeLimit', 'seed'],
-] as const satisfies (keyof AnyOptions)[];
+import { number, numberOrWord, pairs } from './values.ts';
 
 /** All that `train`, `cv` and `tune` have in common, but the data. */
 export function trainingFlags(command: Command): void {
@@ -130,24 +101,4 @@ export function memoryFlag(): Option {
 
 export function seedFlag(): Option {
   return new Option('--seed <number>', 'for everything that is drawn at random (default: 0)').argParser(number);
-}
-
-async function kernelOf(flags: KernelFlags): Promise<KernelOption | undefined> {
-  const parameters = given(flags, KERNEL_WORDS);
-  if ((flags.kernel ?? flags.kernelFile ?? Object.keys(parameters)[0]) === undefined) return undefined;
-  if (flags.kernel === 'custom') throw invalidOption('Give your own kernel as --kernel-file.');
-  if (flags.kernelFile === undefined) return { type: flags.kernel ?? 'rbf', ...parameters } as KernelOption;
-  return {
-    type: 'custom',
-    name: basename(flags.kernelFile),
-    ...(await loadKernel(flags.kernelFile)),
-    ...parameters,
-  } as KernelOption;
-}
-
-/** The library's options, with the files that flags name opened. */
-export async function optionsOf(flags: TrainingFlags): Promise<AnyOptions> {
-  const options: AnyOptions = { ...given(flags, SAME_NAMES), kernel: await kernelOf(flags) };
-  if (flags.warmStart !== undefined) options.warmStart = await openModel(flags.warmStart, flags);
-  return options;
 }
