@@ -83,7 +83,8 @@ export class Heap {
     if (frontier < AHEAD_PAGES / 2 || this.warmed >= frontier + AHEAD_PAGES || end > this.memory.buffer.byteLength)
       return false;
     const page = new Int32Array(this.bufferTo(end), end - PAGE, PAGE / 4);
-    for (let at = 0; at < page.length; at += 1024) Atomics.add(page, at, 0);
+    // A write with no read before it, which would map a shared page of zeros first.
+    for (let at = 0; at < page.length; at += 1024) Atomics.compareExchange(page, at, 0, 0);
     this.warmed++;
     return true;
   }
