@@ -123,7 +123,9 @@ function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   const bytes = paddedBytes<T>(set);
   // A 1 that the compiler cannot see through, so that vectors made from it stay in registers.
   const one = min(set.groups, 1);
-  let first = base + HALF_DIAGONAL;
+  // Going past the best point along a pair saves steps, as in successive over-relaxation, unless there are few.
+ const overshoot = set.size > 200 ? 1.3 : 1.0;
+ let first = base + HALF_DIAGONAL;
   let second = first;
   let step: f64 = 0;
   let steps = 0;
@@ -150,7 +152,7 @@ function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
     const betaI = doubleAt(set.beta, i);
     const betaJ = doubleAt(set.beta, j);
     const room = min(doubleAt(set.upper, i) - betaI, betaJ - doubleAt(set.lower, j));
-    step = min(difference / (2 * max(curvature, set.flat)), room);
+    step = min((overshoot * difference) / (2 * max(curvature, set.flat)), room);
     place<T>(set, i, betaI + step);
     place<T>(set, j, betaJ - step);
     set.gain += step * (difference - step * curvature);

@@ -68,7 +68,7 @@ export class Blocks {
     this.hasUnitDiagonal = isDistanceKernel(kernel);
     this.isSymmetric = points === format.rows && (points.layout === 'sparse' || points.layout === 'dense');
     this.swaps = this.isSymmetric && points.layout === 'sparse' && points.average > 32 && points.words > 2048;
-    const fitInCache = Math.max(512, ROW_BYTES / (4 * format.rows.average + 4));
+    const fitInCache = +(process.env.MR ?? 512);
     this.mostRows = 4 * Math.ceil(Math.min(fitInCache, STEP_NS / 64 / this.nanoseconds) / 4);
   }
 
