@@ -124,8 +124,8 @@ function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   // A 1 that the compiler cannot see through, so that vectors made from it stay in registers.
   const one = min(set.groups, 1);
   // Going past the best point along a pair saves steps, as in successive over-relaxation, unless there are few.
- const overshoot = set.size > 200 ? 1.3 : 1.0;
- let first = base + HALF_DIAGONAL;
+  const overshoot = set.size > 200 ? 1.3 : 1.0;
+  let first = base + HALF_DIAGONAL;
   let second = first;
   let step: f64 = 0;
   let steps = 0;

@@ -1,13 +1,15 @@
 // Passes over the points from `first + from` up to `first + to`, a panel at a time. Outputs are padded to whole panels.
 import { Bytes, Doubles, Ids, idAt, Pointers, pointerAt, setDouble, storeStrip } from '../lanes';
+import { lookUp } from './binary';
 import { foldTile } from './fold';
-import { PANEL, Setup, STRIP_BYTES, TILE_ROWS } from './setup';
+import { PANEL, Setup, STRIP_BYTES, TILE_ROWS, VALUES } from './setup';
 import { closePanel, lanesFor, openPanel, tileOf } from './tile';
 
 function fold(setup: Setup, tile: Bytes, points: i32, coefficients: Doubles, count: i32, sums: Doubles): void {
   const lanes = lanesFor(setup, points);
-  if (setup.valueBytes == 4) foldTile<f32>(tile, lanes, points, coefficients, count, sums);
-  else foldTile<f64>(tile, lanes, points, coefficients, count, sums);
+  if (setup.table) foldTile<u8>(tile, lanes, points, coefficients, count, sums, setup.table);
+  else if (setup.valueBytes == 4) foldTile<f32>(tile, lanes, points, coefficients, count, sums, 0);
+  else foldTile<f64>(tile, lanes, points, coefficients, count, sums, 0);
 }
 
 /** sums[lane] += Σ coefficients[r] K(rows[r], points[lane]) for one panel. */
@@ -82,58 +84,14 @@ export function storeBlock(
       let tile = tileOf(setup, scratch, panel, pointCount, rows + (top << 2), height);
       for (let row = top; row < top + height; row++) {
         let target = pointerAt(targets, row) + column;
-        for (const end = tile + stride; tile < end; tile += STRIP_BYTES, target += STRIP_BYTES) {
-          storeStrip(target, v128.load(tile), v128.load(tile, 16));
-        }
+        if (setup.table) lookUp(setup, tile + (row - top) * PANEL, PANEL, target);
+        else
+          for (const end = tile + stride; tile < end; tile += STRIP_BYTES, target += STRIP_BYTES) {
+            storeStrip(target, v128.load(tile), v128.load(tile, 16));
+          }
       }
     }
     closePanel(setup, scratch, panel, pointCount);
-  }
-}
-
-/** Writes each lane of a tile to its target, from `column` on, two or four values at a time. */
-function transpose<T>(tile: Bytes, lanes: i32, height: i32, targets: Pointers, count: i32, column: usize): void {
-  const stride: usize = lanes * sizeof<T>();
-  for (let lane = 0; lane < count; lane++) {
-    let target = pointerAt(targets, lane) + column * sizeof<T>();
-    let source = tile + lane * sizeof<T>();
-    const end = target + height * sizeof<T>();
-    do {
-      if (sizeof<T>() == 4) {
-        const low = v128.load32_lane(source + stride, v128.load32_zero(source), 1);
-        const high = v128.load32_lane(source + 3 * stride, v128.load32_zero(source + 2 * stride), 1);
-        v128.store(target, v128.shuffle<i64>(low, high, 0, 2));
-      } else v128.store(target, v128.load64_lane(source + stride, v128.load64_zero(source), 1));
-      source += (16 / sizeof<T>()) * stride;
-      target += 16;
-    } while (target < end);
-  }
-}
-
-/** As `storeBlock`, with the rows in the panels and the points streamed, for a kernel of one set of rows with itself. */
-export function storeSwapped(
-  thread: i32,
-  from: i32,
-  to: i32,
-  first: i32,
-  setup: Setup,
-  points: Ids,
-  rows: Ids,
-  count: i32,
-  targets: Pointers,
-): void {
-  const scratch = pointerAt(setup.scratches, thread);
-  for (let top = 0; top < count; top += PANEL) {
-    const panel = rows + (top << 2);
-    const width = min(PANEL, count - top);
-    openPanel(setup, scratch, panel, width);
-    for (let p = first + from; p < first + to; p += TILE_ROWS) {
-      const height = min(TILE_ROWS, first + to - p);
-      const tile = tileOf(setup, scratch, panel, width, points + (p << 2), height);
-      if (setup.valueBytes == 4) transpose<u32>(tile, lanesFor(setup, width), height, targets + (top << 2), width, p);
-      else transpose<u64>(tile, lanesFor(setup, width), height, targets + (top << 2), width, p);
-    }
-    closePanel(setup, scratch, panel, width);
   }
 }
 
@@ -160,7 +118,7 @@ export function projectBlock(
   for (let p = first + from; p < first + to; p += PANEL) {
     const panel = points + (p << 2);
     const pointCount = min(PANEL, first + to - p);
-    const stride = lanesFor(setup, pointCount) * setup.valueBytes;
+    const stride = lanesFor(setup, pointCount) * (setup.table ? 1 : setup.valueBytes);
     openPanel(setup, scratch, panel, pointCount);
     for (let top = 0, t = 0; top < count; top += TILE_ROWS, t++) {
       const tile = tileOf(setup, scratch, panel, pointCount, rows + (top << 2), min(TILE_ROWS, count - top));
@@ -188,7 +146,11 @@ export function diagonalBlock(
   for (let p = first + from; p < first + to; p++) {
     const point = points + (p << 2);
     openPanel(setup, scratch, point, 1);
-    const tile = tileOf(setup, scratch, point, 1, point, 1);
+    let tile = tileOf(setup, scratch, point, 1, point, 1);
+    if (setup.table) {
+      lookUp(setup, tile, 4, scratch + VALUES);
+      tile = scratch + VALUES;
+    }
     setDouble(diagonal, p, setup.valueBytes == 4 ? load<f32>(tile) : load<f64>(tile));
     closePanel(setup, scratch, point, 1);
   }

@@ -4,7 +4,8 @@ import { Product, ROUNDED_RUN, RoundedProduct, Setup, SquaredDifference, STRIP_B
 
 /** sum + one feature's term. */
 export function addTerm<D, Kind>(sum: v128, x: v128, z: v128): v128 {
-  if (isInteger<D>()) return i32x4.add(sum, i32x4.dot_i16x8_s(x, z));
+  if (sizeof<D>() == 1) return i8x16.add(sum, z);
+  else if (isInteger<D>()) return i32x4.add(sum, i32x4.dot_i16x8_s(x, z));
   else if (sizeof<Kind>() == sizeof<Product>()) return v128.add<D>(sum, v128.mul<D>(x, z));
   else {
     const difference = v128.sub<D>(x, z);

@@ -2,7 +2,7 @@
 // lane; up to 32 rows are streamed past it, which gives a tile of sums; the sums are then shaped into kernel values.
 //
 // Type parameters: D is the lane of the sums (i32 for pairs of 16-bit integers, f32 or f64), T that of the kernel values.
-import { Bytes, Pointers } from '../lanes';
+import { Bytes, Doubles, Pointers } from '../lanes';
 
 export const PANEL = 32;
 export const TILE_ROWS = 32;
@@ -26,6 +26,7 @@ export enum Lane {
   Float64 = 2,
   /** Floats rounded to pairs of 16-bit integers, whose sums and norms are f32. */
   Rounded = 3,
+  Binary = 4,
 }
 
 /** What is summed over the features. */
@@ -82,6 +83,8 @@ export class Setup {
   constants: Bytes;
   /** Where the panel begins in a thread's scratch. */
   panelOffset: usize;
+  /** For binary rows, the kernel's value at each product or distance. */
+  table: Doubles;
 }
 
 // A thread's scratch: three tiles, the norms of the panel's points, a sparse layout's table of lines, then the panel.

@@ -5,6 +5,11 @@ import { Bytes, Ids, idAt, loadSplat, pointerAt, splat, storeStrip } from '../la
 import { addTerm } from './dense';
 import { Product, Setup, STRIP_BYTES } from './setup';
 
+/** Binary rows, whose lanes are bytes, need no values. */
+export function entryBytes<D>(): usize {
+  return sizeof<D>() == 1 ? 4 : 4 + sizeof<D>();
+}
+
 function clearLine(line: Bytes, stride: usize): void {
   const zero = i32x4.splat(0);
   for (let at = line; at < line + stride; at += STRIP_BYTES) storeStrip(at, zero, zero);
@@ -23,7 +28,7 @@ export function fillSparsePanel<D>(
   for (let lane = 0; lane < count; lane++) {
     const point = idAt(points, lane);
     const end = pointerAt(setup.pointStarts, point + 1);
-    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += 4 + sizeof<D>()) {
+    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += entryBytes<D>()) {
       const slot = lines + load<u32>(entry);
       let line = load<usize>(slot);
       if (!line) {
@@ -32,7 +37,7 @@ export function fillSparsePanel<D>(
         store<usize>(slot, line);
         clearLine(panel + line, stride);
       }
-      store<D>(panel + line + lane * sizeof<D>(), load<D>(entry, 4));
+      store<D>(panel + line + lane * sizeof<D>(), sizeof<D>() == 1 ? <D>1 : load<D>(entry, 4));
     }
   }
 }
@@ -41,7 +46,7 @@ export function clearLines<D>(setup: Setup, lines: Bytes, points: Ids, count: i3
   for (let lane = 0; lane < count; lane++) {
     const point = idAt(points, lane);
     const end = pointerAt(setup.pointStarts, point + 1);
-    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += 4 + sizeof<D>()) {
+    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += entryBytes<D>()) {
       store<usize>(lines + load<u32>(entry), 0);
     }
   }
@@ -79,7 +84,7 @@ function wideSums<D, Kind>(
     let s5 = s0;
     let s6 = s0;
     let s7 = s0;
-    for (let entry = pointerAt(starts, id); entry < end; entry += 4 + sizeof<D>()) {
+    for (let entry = pointerAt(starts, id); entry < end; entry += entryBytes<D>()) {
       const z = panel + load<usize>(lines + load<u32>(entry));
       const x = sizeof<D>() == 4 ? v128.load32_splat(entry, 4) : v128.load64_splat(entry, 4);
       s0 = addSparseTerm<D, Kind>(s0, x, v128.load(z, 0));
@@ -108,7 +113,7 @@ function stripSums<D, Kind>(setup: Setup, panel: Bytes, lines: Bytes, rows: Ids,
     const end = pointerAt(starts, id + 1);
     let s0 = i32x4.splat(0);
     let s1 = s0;
-    for (let entry = pointerAt(starts, id); entry < end; entry += 4 + sizeof<D>()) {
+    for (let entry = pointerAt(starts, id); entry < end; entry += entryBytes<D>()) {
       const z = panel + load<usize>(lines + load<u32>(entry));
       const x = loadSplat<D>(entry + 4);
       s0 = addSparseTerm<D, Kind>(s0, x, v128.load(z, 0));

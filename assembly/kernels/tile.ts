@@ -2,6 +2,7 @@
 
 import { callback } from '../env';
 import { Bytes, doubleAt, Ids, idAt, pointerAt, setDouble } from '../lanes';
+import { binaryTile } from './binary';
 import { denseSums, fillDensePanel } from './dense';
 import {
   AbsoluteDifference,
@@ -24,7 +25,7 @@ import { clearLines, fillSparsePanel, sparseSums } from './sparse';
 import { textSums } from './text';
 
 function laneBytes(setup: Setup): usize {
-  return setup.lane == Lane.Float64 ? 8 : 4;
+  return setup.lane == Lane.Float64 ? 8 : setup.lane == Lane.Binary ? 1 : 4;
 }
 
 /** How many lanes a panel of that many points has: one strip, or all. */
@@ -36,24 +37,26 @@ export function lanesFor(setup: Setup, count: i32): i32 {
 function open<D>(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   const lanes = lanesFor(setup, count);
   const panel = scratch + setup.panelOffset;
-  if (setup.layout == Layout.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
+  if (sizeof<D>() > 1 && setup.layout == Layout.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
   if (setup.layout == Layout.Sparse)
     fillSparsePanel<D>(setup, panel, scratch + LINES, points, count, lanes * sizeof<D>());
   for (let lane = 0; lane < lanes; lane++) {
     const point = idAt(points, min(lane, count - 1));
-    store<D>(scratch + lane * sizeof<D>(), load<D>(setup.pointNorms + point * sizeof<D>()), NORMS);
+    store<D>(scratch + lane * sizeof<D>(), load<D>(setup.pointNorms + point * max(4, sizeof<D>())), NORMS);
   }
 }
 
 /** Lays up to 32 points out in the thread's panel. */
 export function openPanel(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   if (laneBytes(setup) == 4) open<u32>(setup, scratch, points, count);
+  else if (laneBytes(setup) == 1) open<u8>(setup, scratch, points, count);
   else open<u64>(setup, scratch, points, count);
 }
 
 export function closePanel(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   if (setup.layout != Layout.Sparse) return;
   if (laneBytes(setup) == 4) clearLines<u32>(setup, scratch + LINES, points, count);
+  else if (laneBytes(setup) == 1) clearLines<u8>(setup, scratch + LINES, points, count);
   else clearLines<u64>(setup, scratch + LINES, points, count);
 }
 
@@ -96,11 +99,23 @@ function values<D, T>(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32
   return shape<T>(setup, scratch + VALUES, count * lanes * sizeof<T>(), sums);
 }
 
-/** K(rows, the open panel's points) for up to 32 rows. Returns the tile: a row of `lanesFor` values for each. */
+/** K(rows, the open panel's points) for up to 32 rows. Returns the tile: a row of `lanesFor` values, or indices, for each. */
 export function tileOf(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32, rows: Ids, count: i32): Bytes {
+  if (setup.lane == Lane.Binary) {
+    binaryTile(setup, scratch + setup.panelOffset, scratch + LINES, scratch + NORMS, rows, count, scratch + SUMS);
+    return scratch + SUMS;
+  }
   if (setup.lane == Lane.Float32 || setup.lane == Lane.Rounded)
     return values<f32, f32>(setup, scratch, points, pointCount, rows, count);
   if (setup.lane == Lane.Float64) return values<f64, f64>(setup, scratch, points, pointCount, rows, count);
   if (setup.valueBytes == 4) return values<i32, f32>(setup, scratch, points, pointCount, rows, count);
   return values<i32, f64>(setup, scratch, points, pointCount, rows, count);
+}
+
+/** Fills the table of a setup for binary rows, by the kernel's one formula. */
+export function tabulate(setup: Setup): void {
+  const scratch = pointerAt(setup.scratches, 0);
+  for (let k = 0; k < 256; k++) setDouble(scratch + VALUES, k, setup.scale * k + setup.offset);
+  const values = shape<f64>(setup, scratch + VALUES, 2048, scratch + SUMS);
+  for (let k = 0; k < 256; k++) setDouble(setup.table, k, doubleAt(values, k));
 }

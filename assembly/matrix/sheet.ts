@@ -1,6 +1,7 @@
 // A sheet is a few thousand points laid out once and for all, so that a single row of their kernel matrix is as cheap
 // for each value as a block is. It is a run of leaves, each with a line of eight vectors for every feature.
 // The sums have the terms and the order of a panel's, and so the same bits.
+import { lookUp, toIndices } from '../kernels/binary';
 import { addTerm } from '../kernels/dense';
 import {
   AbsoluteDifference,
@@ -29,21 +30,22 @@ function layOut<D>(setup: Setup, points: Ids, count: i32, sheet: Bytes, words: u
     for (
       let entry = pointerAt(setup.pointStarts, point), line = lane;
       entry < end;
-      entry += sizeof<D>(), line += LINE
+      entry += sizeof<D>() & ~1, line += LINE
     ) {
       if (isSparse) {
         line = lane + load<usize>(entry) * (LINE / 4);
         entry += 4;
       }
-      store<D>(line, load<D>(entry));
+      store<D>(line, sizeof<D>() == 1 ? <D>1 : load<D>(entry));
     }
-    store<D>(norms + p * sizeof<D>(), load<D>(setup.pointNorms + point * sizeof<D>()));
+    store<D>(norms + p * sizeof<D>(), load<D>(setup.pointNorms + point * max(4, sizeof<D>())));
   }
 }
 
-/** The sheet and the norms, padded to whole panels, must be zeros. */
+/** The sheet and the norms, padded to whole leaves, must be zeros. */
 export function laySheet(setup: Setup, points: Ids, count: i32, sheet: Bytes, words: usize, norms: Bytes): void {
   if (setup.lane == Lane.Float64) layOut<u64>(setup, points, count, sheet, words, norms);
+  else if (setup.lane == Lane.Binary) layOut<u8>(setup, points, count, sheet, words, norms);
   else layOut<u32>(setup, points, count, sheet, words, norms);
 }
 
@@ -65,7 +67,7 @@ function leafSums<D, Kind, Prefix>(
     let s5 = s0;
     let s6 = s0;
     let s7 = s0;
-    for (let entry = start, z = leaf; entry < end; entry += sizeof<D>(), z += LINE) {
+    for (let entry = start, z = leaf; entry < end; entry += sizeof<D>() & ~1, z += LINE) {
       if (sizeof<Prefix>() == 4) {
         z = leaf + load<usize>(entry) * (LINE / 4);
         entry += 4;
@@ -121,6 +123,29 @@ function storeRow<D, T>(
   }
 }
 
+function storeBinaryRow(
+  setup: Setup,
+  scratch: Bytes,
+  row: i32,
+  sheet: Bytes,
+  words: usize,
+  norms: Bytes,
+  count: i32,
+  target: Bytes,
+): void {
+  const sums = scratch + SUMS;
+  leafSums<u8, Product, u32>(
+    pointerAt(setup.rowStarts, row),
+    pointerAt(setup.rowStarts, row + 1),
+    sheet,
+    words * LINE,
+    sums,
+    count,
+  );
+  for (let at = 0; at < count; at += 16) v128.store(sums + at, toIndices(setup, v128.load(sums + at), row, norms + at));
+  lookUp(setup, sums, count, target);
+}
+
 /** targets[r][p] = K(rows[r], point p of the sheet), for the rows from `from` up to `to`. `count` is of whole panels. */
 export function storeFromSheet(
   thread: i32,
@@ -138,7 +163,8 @@ export function storeFromSheet(
   for (let r = from; r < to; r++) {
     const row = rows + (r << 2);
     const target = pointerAt(targets, r);
-    if (setup.lane == Lane.Float32) storeRow<f32, f32>(setup, scratch, row, sheet, words, norms, count, target);
+    if (setup.lane == Lane.Binary) storeBinaryRow(setup, scratch, idAt(row, 0), sheet, words, norms, count, target);
+    else if (setup.lane == Lane.Float32) storeRow<f32, f32>(setup, scratch, row, sheet, words, norms, count, target);
     else if (setup.lane == Lane.Float64) storeRow<f64, f64>(setup, scratch, row, sheet, words, norms, count, target);
     else if (setup.valueBytes == 4) storeRow<i32, f32>(setup, scratch, row, sheet, words, norms, count, target);
     else storeRow<i32, f64>(setup, scratch, row, sheet, words, norms, count, target);

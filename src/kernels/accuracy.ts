@@ -39,7 +39,7 @@ export function valueError(kernel: Kernel, format: Format, norm = format.rows.la
   const inRange = (size: number): boolean => size === 0 || (size > 1e-15 && size < 1e15);
   if (valueBytes === 4 && !(inRange(largest) && inRange(norm))) return Infinity;
   // The roundings in a sum add up as a random walk. Integers have none.
-  const sumError = rows.lane === 'int16' ? 0 : unit * (1 + Math.sqrt(rows.average) / 6);
+  const sumError = rows.lane === 'int16' || rows.lane === 'binary' ? 0 : unit * (1 + Math.sqrt(rows.average) / 6);
   const last = 1.5 * unit * largest + roundingError(kernel, rows.unit ?? 0, norm);
   if (kernel.type === 'polynomial') return kernel.degree * (last + sumError * largest);
   if (kernel.type === 'sigmoid') return last + kernel.gamma * norm * sumError;

@@ -14,11 +14,12 @@ const STEP_NS = 20e6;
 /** Work in one chunk: enough to hide the claim, and little enough to keep the threads level. */
 const CHUNK_NS = 20e3;
 /** The rows that are streamed past a panel should stay in a core's cache. */
-const ROW_BYTES = 2 ** 19;
+const MOST_ROWS = 512;
 
 /** About what one kernel value costs on one thread. */
 export function nanosecondsPerValue(kernel: Kernel, { rows, valueBytes }: Format): number {
   if (rows.layout === 'custom') return 2000;
+  if (rows.lane === 'binary') return 0.6 + 0.03 * rows.average;
   const wide = laneBytes(rows.lane) / 4;
   if (kernel.type === 'subsequence') return 2 + 0.4 * wide * kernel.length * rows.average ** 2;
   return (valueBytes === 4 ? 1.1 : 3.5) + wide * rows.average * (rows.layout === 'sparse' ? 0.1 : 0.065);
@@ -44,8 +45,7 @@ export class Blocks {
   /** Whether K(x, z) and K(z, x) have the same bits. */
   readonly isSymmetric: boolean;
   private readonly mostRows: number;
-  /** Whether the rows should go into the panels, since filling one costs as much as streaming many rows past it. */
-  private readonly swaps: boolean;
+
   private readonly custom?: PairFunction;
 
   constructor(
@@ -62,14 +62,14 @@ export class Blocks {
     this.format = format;
     this.wasm = team.engine.load(program);
     this.setup = writeSetup(arena, this.team.threads, kernel, format, points);
+    if (format.rows.lane === 'binary') this.wasm.tabulate(this.setup);
     this.valueBytes = format.valueBytes;
     this.nanoseconds = nanosecondsPerValue(kernel, format);
     this.custom = custom;
     this.hasUnitDiagonal = isDistanceKernel(kernel);
     this.isSymmetric = points === format.rows && (points.layout === 'sparse' || points.layout === 'dense');
-    this.swaps = this.isSymmetric && points.layout === 'sparse' && points.average > 32 && points.words > 2048;
-    const fitInCache = +(process.env.MR ?? 512);
-    this.mostRows = 4 * Math.ceil(Math.min(fitInCache, STEP_NS / 64 / this.nanoseconds) / 4);
+
+    this.mostRows = 4 * Math.ceil(Math.min(MOST_ROWS, STEP_NS / 64 / this.nanoseconds) / 4);
   }
 
   /** sums[p] += Σ coefficients[r] K(rows[r], points[p]), in the order of the rows. */
@@ -96,10 +96,9 @@ export class Blocks {
       if (top > 0 && (yield)) return false;
       const count = Math.min(this.mostRows, rows.length - top);
       const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, targets.byteOffset + 4 * top];
-      const swaps = this.swaps && points.length > 4 * count;
-      const grain = swaps ? 1024 : this.nanoseconds < 20 ? 128 : 32;
-      const pass = swaps ? this.wasm.storeSwapped : this.wasm.storeBlock;
-      if (!(yield* this.sweep(pass, points.length, count * this.nanoseconds, args, grain))) return false;
+      const grain = this.nanoseconds < 20 ? 128 : 32;
+      if (!(yield* this.sweep(this.wasm.storeBlock, points.length, count * this.nanoseconds, args, grain)))
+        return false;
     }
     return true;
   }

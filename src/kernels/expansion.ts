@@ -108,7 +108,7 @@ export class Expansion {
     const { outputs } = packed.projection;
     packed.stores[tier] ??= yield* createStore(team, packed.kept.arena, kernel, support.vectors, {
       open: true,
-      integer: tier === 0,
+      lane: tier === 0 ? 'binary' : 'float64',
     });
     const vectors = packed.stores[tier];
     const arena = team.engine.arena();

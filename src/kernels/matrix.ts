@@ -23,7 +23,7 @@ function compute<Result>(work: (team: Team, arena: Arena) => Steps<Result>): Res
 export function kernelMatrix(kernel: Kernel, a: Features, b: Features): Float64Array {
   return compute(function* (team, arena) {
     const [height, width] = [rowCount(a), rowCount(b)];
-    const rows = yield* createStore(team, arena, kernel, a, { open: true, integer: false });
+    const rows = yield* createStore(team, arena, kernel, a, { open: true, lane: 'float64' });
     const points = yield* packLike(team, arena, kernel, rows.basis, b, 0, width);
     const blocks = new Blocks(team, arena, kernel, rows.exact, points.exact.rows, pairFunction(kernel, a, b));
     const stride = padded(width);

@@ -32,6 +32,8 @@ function columnsOf({ words, lane }: Rows): number {
 export function* isNarrow(team: Team, kernel: Kernel, { fast, exact }: Formats): Steps<boolean> {
   if (kernel.type !== 'rbf' || !fast || fast.rows.count < FEWEST_ROWS || columnsOf(fast.rows) > MOST_COLUMNS)
     return false;
+  // A box around zeros and ones is soon the whole cube.
+  if (fast.rows.lane === 'binary') return false;
   // Coordinates are float32, and must be good to a small part of the kernel's width.
   if (kernel.gamma * fast.rows.largestNorm > 1e10) return false;
   const arena = team.engine.arena();

@@ -91,7 +91,10 @@ export class RowMaker {
     const lanes = padded(rows.length);
     if (!this.sheet) {
       const zeros = (bytes: number): Pointer => arena.zeros(Uint8Array, bytes).byteOffset;
-      this.sheet = { leaves: zeros(lanes * words * laneBytes(lane)), norms: zeros(lanes * laneBytes(lane)) };
+      this.sheet = {
+        leaves: zeros(Math.ceil((lanes * laneBytes(lane)) / 128) * 128 * words),
+        norms: zeros(lanes * laneBytes(lane)),
+      };
       wasm.laySheet(setup, rows.byteOffset, rows.length, this.sheet.leaves, words, this.sheet.norms);
     }
     const { leaves, norms } = this.sheet;

@@ -2,7 +2,9 @@ import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
 
 export type Layout = 'dense' | 'sparse' | 'text' | 'precomputed' | 'custom';
-export type Lane = 'int16' | 'float32' | 'float64' | 'rounded';
+/** In the order of assembly/kernels/setup.ts. */
+export const LANES = ['int16', 'float32', 'float64', 'rounded', 'binary'] as const;
+export type Lane = (typeof LANES)[number];
 
 /** Rows packed in the engine's memory, as plain data. assembly/kernels describes each layout. */
 export interface Rows {
@@ -11,7 +13,7 @@ export interface Rows {
   count: number;
   /** `count + 1` pointers: row i lies from the i-th up to the next. */
   starts: Pointer;
-  /** One for each row, of the lane's type. */
+  /** One for each row, of the type of the lane's sums; i32 for binary rows. */
   norms: Pointer;
   /** The lanes' worth of columns: half the columns for integers. */
   words: number;
@@ -29,8 +31,8 @@ export interface Format {
   valueBytes: 4 | 8;
 }
 
-export function laneBytes(lane: Lane): 4 | 8 {
-  return lane === 'float64' ? 8 : 4;
+export function laneBytes(lane: Lane): number {
+  return lane === 'float64' ? 8 : lane === 'binary' ? 1 : 4;
 }
 
 /** Passes write whole panels of 32 points. */

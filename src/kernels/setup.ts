@@ -2,11 +2,11 @@ import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
 import { usesDifferences } from './accuracy.ts';
 import { isDistanceKernel, type Kernel } from './kernel.ts';
-import { type Format, laneBytes, type Rows } from './rows.ts';
+import { type Format, LANES, laneBytes, type Rows } from './rows.ts';
 
 // These mirror assembly/kernels/setup.ts.
 const LAYOUTS = ['dense', 'sparse', 'text', 'precomputed', 'custom'];
-const LANES = ['int16', 'float32', 'float64', 'rounded'];
+
 const SHAPES = ['identity', 'power', 'decay', 'matern', 'tanh'] as const;
 const LINES = 24832;
 
@@ -69,16 +69,19 @@ export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format
     scratches[thread] = arena.bytes(panelOffset + panelBytes(points, degree));
     if (lines) arena.view(Uint32Array, scratches[thread] + LINES, lines).fill(0);
   }
-  const constants = valueBytes === 4 ? arena.copy(Float32Array, DECAY_32) : arena.copy(Float64Array, DECAY_64);
-  const setup = arena.bytes(96);
+  // Binary rows are looked up in a table, which is made in float64.
+  const table = rows.lane === 'binary' ? arena.bytes(2048) : 0;
+  const constants =
+    valueBytes === 4 && !table ? arena.copy(Float32Array, DECAY_32) : arena.copy(Float64Array, DECAY_64);
+  const setup = arena.bytes(100);
   arena.view(Float64Array, setup, 5).set([scale * (rows.unit ?? 1) ** 2, offset, linear, quadratic, decay]);
   arena
-    .view(Uint32Array, setup + 40, 14)
+    .view(Uint32Array, setup + 40, 15)
     .set([
       ...[LAYOUTS.indexOf(rows.layout), LANES.indexOf(rows.lane), valueBytes],
       ...[term, +(isDistanceKernel(kernel) && !differences), SHAPES.indexOf(shape), degree],
       ...[rows.starts, rows.norms, points.starts, points.norms],
-      ...[scratches.byteOffset, constants.byteOffset, panelOffset],
+      ...[scratches.byteOffset, constants.byteOffset, panelOffset, table],
     ]);
   return setup;
 }

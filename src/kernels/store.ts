@@ -6,7 +6,7 @@ import type { Team } from '../engine/team.ts';
 import type { Kernel } from './kernel.ts';
 import { narrowRows, packRows } from './pack.ts';
 import type { Format, Layout, Rows } from './rows.ts';
-import { fitSpace, type Space, type SpaceOptions } from './space.ts';
+import { EXACT_LANES, fitSpace, type Space, type SpaceOptions } from './space.ts';
 import { countSubstrings, type Vocabulary } from './spectrum.ts';
 import { packTexts } from './texts.ts';
 
@@ -17,7 +17,7 @@ export interface Formats {
 }
 
 export interface Store extends Formats {
-  /** Each numeric row's norm, or Infinity where it does not fit an integer space. */
+  /** Each numeric row's norm, or Infinity where it does not fit the space's lane. */
   norms?: Float64Array;
   /** What the rows were packed by, for packing others to compare with them. */
   basis: Basis;
@@ -41,10 +41,11 @@ export function* createStore(
   const vocabulary: Vocabulary = new Map();
   const matrix =
     kernel.type === 'spectrum' ? countSubstrings(x as string[], kernel.length, vocabulary, true) : (x as Matrix);
-  for (let { integer } = options; ; integer = false) {
-    const space = fitSpace(kernel, matrix, { ...options, integer });
-    const store = yield* packMatrix(team, arena, { space, vocabulary }, matrix, 0, count, space.entries);
+  for (let { lane } = options; ; ) {
+    const space = fitSpace(arena, kernel, matrix, { ...options, lane });
+    const store = yield* packMatrix(team, arena, { space, vocabulary }, matrix, 0, count);
     if (store.exact.rows.largestNorm < Infinity) return store;
+    lane = EXACT_LANES[EXACT_LANES.indexOf(space.lane) + 1];
   }
 }
 
@@ -78,18 +79,10 @@ function hasSpace({ type }: Kernel): boolean {
   return type !== 'custom' && type !== 'precomputed' && type !== 'subsequence';
 }
 
-function* packMatrix(
-  team: Team,
-  arena: Arena,
-  basis: Basis,
-  x: Matrix,
-  from: number,
-  to: number,
-  entries?: number,
-): Steps<Store> {
+function* packMatrix(team: Team, arena: Arena, basis: Basis, x: Matrix, from: number, to: number): Steps<Store> {
   const space = basis.space as Space;
-  const { rows, norms } = yield* packRows(arena, space, x, from, to, entries);
-  const fast = space.integer ? rows : narrowRows(team, arena, rows, space.absolute);
+  const { rows, norms } = yield* packRows(team, arena, space, x, from, to);
+  const fast = space.lane === 'float64' ? narrowRows(team, arena, rows, space.absolute) : rows;
   return { basis, norms, exact: { rows, valueBytes: 8 }, fast: { rows: fast, valueBytes: 4 } };
 }
 
