@@ -1,27 +1,6 @@
-// Passes over all variables of a problem: how far it is from its optimum, and which variables to work on.
+// How far a problem is from its optimum, and which variables to work on.
 import { Doubles, doubleAt, Ids, idAt, largestLane, setDouble, setId } from '../lanes';
-
-/** src/solvers/dual/state.ts writes it, in this order. The arrays are padded to an even length with a fixed variable. */
-@unmanaged
-export class Variables {
-  count: i32;
-  /** With two, the variables that are never positive form group 1. */
-  groups: i32;
-  point: Ids;
-  linear: Doubles;
-  lower: Doubles;
-  upper: Doubles;
-  beta: Doubles;
-  /** Kβ, for each point. */
-  sums: Doubles;
-  /** The descent g = linear − Kβ where a variable can rise, else −∞; and where it can fall, else +∞. */
-  rising: Doubles;
-  falling: Doubles;
-  /** For each group, the greatest of `rising` and the least of `falling`. */
-  extremes: Doubles;
-  /** For each group, the least `rising` and the greatest `falling` that make a variable a candidate. */
-  window: Doubles;
-}
+import { Variables } from './variables';
 
 /** Fills `rising`, `falling` and `extremes`. `infinity` is passed in so that it stays in a register. */
 export function survey(variables: Variables, infinity: f64): void {

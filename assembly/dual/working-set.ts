@@ -2,7 +2,7 @@
 // as they are needed. Its arrays lie at fixed distances, so that one register addresses them all.
 // The descent is scaled to be near 1 and shifted to be near 0, which changes no step.
 import { Bytes, Doubles, doubleAt, Ids, Pointers, pointerAt, setDouble, setId } from '../lanes';
-import { Variables } from './select';
+import { Variables } from './variables';
 
 /** Room for 4,096 of f64, and cache lines so that the arrays fall into different cache sets. */
 const SPAN: usize = 33280;

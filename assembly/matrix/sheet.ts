@@ -91,6 +91,11 @@ function leafSums<D, Kind, Prefix>(
   }
 }
 
+export function shapeInto<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
+  if (shape<T>(setup, from, bytes, to) == to) return;
+  for (let at: usize = 0; at < bytes; at += 16) v128.store(to + at, v128.load(from + at));
+}
+
 function storeRow<D, T>(
   setup: Setup,
   scratch: Bytes,
@@ -116,10 +121,7 @@ function storeRow<D, T>(
       leafSums<D, SquaredDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
     else leafSums<D, AbsoluteDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
     toArguments<D, T>(setup, sums, row, 1, bytes, norms + p * sizeof<D>(), scratch + VALUES);
-    const to = target + p * sizeof<T>();
-    const values = shape<T>(setup, scratch + VALUES, points * sizeof<T>(), to);
-    if (values != to)
-      for (let at: usize = 0; at < <usize>points * sizeof<T>(); at += 16) v128.store(to + at, v128.load(values + at));
+    shapeInto<T>(setup, scratch + VALUES, points * sizeof<T>(), target + p * sizeof<T>());
   }
 }
 

@@ -10,7 +10,7 @@ import { type Format, laneBytes, type Rows } from './rows.ts';
 import { writeSetup } from './setup.ts';
 
 /** Work between two yields, for each thread. */
-const STEP_NS = 20e6;
+export const STEP_NS = 20e6;
 /** Work in one chunk: enough to hide the claim, and little enough to keep the threads level. */
 const CHUNK_NS = 20e3;
 /** The rows that are streamed past a panel should stay in a core's cache. */

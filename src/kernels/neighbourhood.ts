@@ -6,6 +6,7 @@ import type { Team } from '../engine/team.ts';
 import { program } from '../generated/matrix.ts';
 import { Blocks } from './blocks.ts';
 import type { Kernel } from './kernel.ts';
+import { Lists } from './lists.ts';
 import type { Format, Rows } from './rows.ts';
 import type { Formats } from './store.ts';
 
@@ -135,6 +136,12 @@ export class Neighbourhood {
     return boxes;
   }
 
+  /** The squared distances up to which |c| exp(−γ d²) ≥ negligible. */
+  private findReaches(coefficients: Float64Array, reaches: Float64Array): void {
+    for (let r = 0; r < coefficients.length; r++)
+      reaches[r] = Math.log(Math.abs(coefficients[r]) / this.negligible) / this.gamma;
+  }
+
   /** As `Blocks.fold`. */
   *fold(
     blocks: Blocks,
@@ -153,9 +160,8 @@ export class Neighbourhood {
       for (let top = 0; top < rows.length; top += most) {
         if (top > 0 && (yield)) return false;
         const count = Math.min(most, rows.length - top);
-        // |c| exp(−γ d²) ≥ negligible
-        for (let r = 0; r < count; r++)
-          reaches[r] = Math.log(Math.abs(coefficients[top + r]) / this.negligible) / this.gamma;
+
+        this.findReaches(coefficients.subarray(top, top + count), reaches);
         const args = [
           blocks.setup,
           points.byteOffset,
@@ -174,5 +180,30 @@ export class Neighbourhood {
     } finally {
       arena.release();
     }
+  }
+}
+
+/** sums[p] += Σ amounts[r] K(rows[r], pointRows[p]) for the points p in `some` alone, skipping what a neighbourhood allows. */
+export function* foldSome(
+  blocks: Blocks,
+  neighbourhood: Neighbourhood | undefined,
+  pointRows: Uint32Array,
+  some: Uint32Array,
+  rows: Uint32Array,
+  amounts: Float64Array,
+  sums: Float64Array,
+): Steps<boolean> {
+  const arena = blocks.team.engine.arena();
+  try {
+    const lists = new Lists(blocks.team, arena);
+    const points = lists.pickIds(pointRows, some);
+    const theirs = lists.pick(sums, some);
+    const done = neighbourhood
+      ? yield* neighbourhood.fold(blocks, points, neighbourhood.enclose(blocks, arena, points), rows, amounts, theirs)
+      : yield* blocks.fold(points, rows, amounts, theirs);
+    lists.put(sums, some, theirs);
+    return done;
+  } finally {
+    arena.release();
   }
 }

@@ -58,6 +58,13 @@ export class RowCache {
     return false;
   }
 
+  /** Claims the rows, and returns those whose values the caller must write. */
+  claimAll(rows: ArrayLike<number>): number[] {
+    const missing: number[] = [];
+    for (let k = 0; k < rows.length; k++) if (!this.claim(rows[k])) missing.push(rows[k]);
+    return missing;
+  }
+
   /** Forgets every row, after values were left unwritten. */
   clear(): void {
     for (const row of this.owners.splice(0)) this.spare.push(this.addresses[row]);

@@ -2,8 +2,9 @@ import type { Steps } from '../core/steps.ts';
 import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
 import { type Exports, program } from '../generated/matrix.ts';
-import type { Blocks } from './blocks.ts';
-import { laneBytes, padded, pick } from './rows.ts';
+import { type Blocks, STEP_NS } from './blocks.ts';
+import { Lists } from './lists.ts';
+import { laneBytes, padded } from './rows.ts';
 
 /** A sheet should stay in a core's caches, and its rows be short enough to stream past it one by one. */
 const SHEET_BYTES = 2 ** 21;
@@ -15,6 +16,8 @@ const MIRROR_NS = 10;
 export class RowMaker {
   /** Whether one row alone costs no more for each value than many do. */
   readonly hasSheet: boolean;
+  /** Whether the rows are long and sparse, and so best found from an inverted index. */
+  readonly hasIndex: boolean;
   private readonly blocks: Blocks;
   private readonly wasm: Exports;
   private readonly arena: Arena;
@@ -22,10 +25,11 @@ export class RowMaker {
   private readonly rows: Uint32Array;
   private readonly sources: Uint32Array;
   private readonly targets: Uint32Array;
+  private index?: { records: Pointer; norms: Pointer };
   private sheet?: { leaves: Pointer; norms: Pointer };
 
   constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, isSmall: boolean) {
-    const { words, lane, layout } = blocks.format.rows;
+    const { words, lane, layout, average } = blocks.format.rows;
     this.blocks = blocks;
     this.wasm = blocks.team.engine.load(program);
     this.arena = arena;
@@ -34,18 +38,21 @@ export class RowMaker {
     this.targets = arena.array(Uint32Array, rows.length + 1);
     const hasTerms =
       blocks.isSymmetric && lane !== 'rounded' && !(layout === 'sparse' && blocks.kernel.type === 'laplacian');
+    this.hasIndex = hasTerms && layout === 'sparse' && lane === 'float32' && average > 32 && words > 16 * average;
     this.hasSheet =
-      isSmall && hasTerms && blocks.nanoseconds < SHEET_NS && rows.length * words * laneBytes(lane) <= SHEET_BYTES;
+      isSmall &&
+      !this.hasIndex &&
+      hasTerms &&
+      blocks.nanoseconds < SHEET_NS &&
+      rows.length * words * laneBytes(lane) <= SHEET_BYTES;
   }
 
   /** Writes each point's row at its address. `held` rows in all have one. Returns false if time ran out first. */
   *compute(points: number[], addresses: Uint32Array, held: number): Steps<boolean> {
     const { blocks, sources, targets } = this;
-    for (let k = 0; k < points.length; k++) {
-      sources[k] = this.rows[points[k]];
-      targets[k] = addresses[points[k]];
-    }
+    this.aim(points, addresses);
     if (this.hasSheet) return this.fromSheet(points.length);
+    if (this.hasIndex) return yield* this.fromIndex(points.length);
     const rows = sources.subarray(0, points.length);
     const mirrors =
       blocks.isSymmetric && blocks.nanoseconds > MIRROR_NS && held - points.length > this.rows.length / 16;
@@ -84,6 +91,13 @@ export class RowMaker {
     return others;
   }
 
+  private aim(points: number[], addresses: Uint32Array): void {
+    for (let k = 0; k < points.length; k++) {
+      this.sources[k] = this.rows[points[k]];
+      this.targets[k] = addresses[points[k]];
+    }
+  }
+
   private fromSheet(count: number): true {
     const { arena, rows, wasm } = this;
     const { team, setup, format, nanoseconds } = this.blocks;
@@ -114,6 +128,38 @@ export class RowMaker {
     return true;
   }
 
+  private *fromIndex(count: number): Steps<boolean> {
+    const { arena, rows, wasm } = this;
+    const { team, setup, format, nanoseconds } = this.blocks;
+    const { words } = format.rows;
+    const lanes = padded(rows.length);
+    if (!this.index) {
+      const records = arena.zeros(Uint32Array, 2 * words).byteOffset;
+      const lists = arena.zeros(Uint8Array, wasm.planIndex(setup, rows.byteOffset, rows.length, lanes, records, words));
+      this.index = { records, norms: arena.zeros(Float32Array, lanes).byteOffset };
+      wasm.fillIndex(setup, rows.byteOffset, rows.length, records, words, lists.byteOffset, this.index.norms);
+    }
+    const { records, norms } = this.index;
+    const most = team.threads * Math.ceil(STEP_NS / (lanes * nanoseconds));
+    for (let first = 0; first < count; first += most) {
+      if (first > 0 && (yield)) return false;
+      const some = Math.min(most, count - first);
+      team.run(
+        wasm.storeFromIndex,
+        some,
+        1,
+        some * lanes * nanoseconds,
+        setup,
+        records,
+        norms,
+        lanes,
+        this.sources.byteOffset + 4 * first,
+        this.targets.byteOffset + 4 * first,
+      );
+    }
+    return true;
+  }
+
   /** K is symmetric, so the columns of the points whose own rows are held are copied from those. */
   private *mirrored(points: number[], rows: Uint32Array, addresses: Uint32Array): Steps<boolean> {
     const { team, valueBytes } = this.blocks;
@@ -122,10 +168,9 @@ export class RowMaker {
     try {
       const known = arena.copy(Uint32Array, addresses);
       for (const point of points) known[point] = 0;
-      const places = arena.array(Uint32Array, known.length);
-      let count = 0;
-      for (let point = 0; point < known.length; point++) if (!known[point]) places[count++] = point;
-      if (!(yield* this.blocks.store(pick(arena, this.rows, places.subarray(0, count)), rows, targets))) return false;
+      const places = listZeros(known, arena.array(Uint32Array, known.length));
+      const count = places.length;
+      if (!(yield* this.blocks.store(new Lists(team, arena).pickIds(this.rows, places), rows, targets))) return false;
       const fresh = arena.copy(Uint32Array, points).byteOffset;
       team.run(
         wasm.spreadRows,
@@ -153,4 +198,10 @@ export class RowMaker {
       arena.release();
     }
   }
+}
+
+function listZeros(values: Uint32Array, places: Uint32Array): Uint32Array {
+  let count = 0;
+  for (let k = 0; k < values.length; k++) if (values[k] === 0) places[count++] = k;
+  return places.subarray(0, count);
 }

@@ -1,4 +1,3 @@
-import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
 
 export type Layout = 'dense' | 'sparse' | 'text' | 'precomputed' | 'custom';
@@ -38,11 +37,4 @@ export function laneBytes(lane: Lane): number {
 /** Passes write whole panels of 32 points. */
 export function padded(count: number): number {
   return Math.ceil(count / 32) * 32;
-}
-
-/** The values at the given places, as a list for a pass. */
-export function pick(arena: Arena, values: Uint32Array, places: Uint32Array): Uint32Array {
-  const picked = arena.array(Uint32Array, places.length);
-  for (let k = 0; k < places.length; k++) picked[k] = values[places[k]];
-  return picked;
 }

@@ -101,7 +101,7 @@ function* packPrecomputed(arena: Arena, x: Matrix, from: number, to: number): St
 function givenRows(arena: Arena, layout: Layout, count: number, words: number, largestNorm: number, start = 0): Format {
   const starts = arena.array(Uint32Array, count + 1);
   for (let row = 0; row <= count; row++) starts[row] = start + 8 * words * row;
-  const norms = arena.bytes(8 * count);
+  const norms = arena.zeros(Float64Array, count).byteOffset;
   const rows: Rows = {
     layout,
     lane: 'float64',

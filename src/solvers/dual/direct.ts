@@ -4,14 +4,11 @@ import type { Pointer } from '../../engine/heap.ts';
 import { ROWS_AT_HAND, SMALL_GRAM } from '../../kernels/gram.ts';
 import type { State } from './state.ts';
 
-const E = (name: string, value: number): number => +(globalThis.process?.env[name] ?? value);
 /** The `WorkingSet` of assembly/dual/working-set.ts, with its arrays. */
 const SET_BYTES = 128 + 6 * 33280;
 
 /** One call returns after about this much SMO and Newton. */
 const CALL_NS = 15e6;
-const NEWTON = E('NEWTON', 1);
-const AHEAD = E('AHEAD', 12);
 
 /** SMO on all the variables of a small state, with Newton steps where it crawls. Rows are computed as they are needed. */
 export class DirectSolver {
@@ -63,7 +60,7 @@ export class DirectSolver {
       }
       if (this.steps < end) break;
       if (count > 1024 && (yield)) return false;
-      this.credit += NEWTON * batch * stepNs;
+      this.credit += batch * stepNs;
       const newtonNs = yield* this.tryNewton(state);
       if (newtonNs < 0) return false;
       spent += batch * stepNs + newtonNs;
@@ -74,7 +71,7 @@ export class DirectSolver {
   /** Fetches the missing row with those likely to follow, since a block of rows costs much less than each alone. */
   private *fetch({ wasm, gram }: State, missing: number, tolerance: number): Steps<boolean> {
     const { list } = this;
-    const wanted = Math.min(E('AMAX', 32), Math.max(8, 4 * Math.round(gram.cache.count / AHEAD / 4)));
+    const wanted = Math.min(32, Math.max(8, 4 * Math.round(gram.cache.count / 48)));
     list[0] = missing;
     const count = 1 + wasm.foreseeRows(this.pointer, tolerance / 2, wanted / 2, list.byteOffset + 4);
     return (yield* gram.hold(list.subarray(0, Math.min(count, wanted)))) && !(yield);

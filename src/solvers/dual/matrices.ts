@@ -4,20 +4,20 @@ import type { Arena } from '../../engine/arena.ts';
 import { largestValue, valueError } from '../../kernels/accuracy.ts';
 import { Blocks } from '../../kernels/blocks.ts';
 import type { PairFunction } from '../../kernels/custom.ts';
-import { type Budget, foldSome, Gram } from '../../kernels/gram.ts';
+import { type Budget, Gram } from '../../kernels/gram.ts';
 import { isPositive, type Kernel } from '../../kernels/kernel.ts';
-import { type Atlas, Neighbourhood } from '../../kernels/neighbourhood.ts';
+import { Lists } from '../../kernels/lists.ts';
+import { type Atlas, foldSome, Neighbourhood } from '../../kernels/neighbourhood.ts';
 import type { Format } from '../../kernels/rows.ts';
 import type { Formats } from '../../kernels/store.ts';
 import type { Resources } from '../backend.ts';
 import type { Task } from '../job.ts';
 
-const E = (name: string, value: number): number => +(globalThis.process?.env[name] ?? value);
 /** With this few points, or a tolerance this small, starting in float32 saves nothing. */
 const FEW_POINTS = 128;
 const FINE_TOLERANCE = 1e-5;
 /** The share of the tolerance that one skipped term may be. Their sum is measured like any other error. */
-const NEGLIGIBLE = E('NEGL', 1e-3);
+const NEGLIGIBLE = 1e-3;
 
 export interface Precisions extends Formats {
   rounded?: Format;
@@ -48,6 +48,7 @@ export class Matrices {
   private readonly rows: Uint32Array;
   private readonly memory: Budget;
   private readonly neighbourhood?: Neighbourhood;
+  private readonly hasMoreFits: boolean;
   private readonly gramArena: Arena;
 
   constructor(
@@ -74,6 +75,7 @@ export class Matrices {
     const first = firstFormat(task, formats, rows.length);
     this.error = valueError(kernel, first);
     this.finer = first === rounded && fast ? new Blocks(team, arena, kernel, fast) : this.exact;
+    this.hasMoreFits = task.fits.length > 1;
     this.gramArena = team.engine.arena();
     this.gram = new Gram(
       first === exact ? this.exact : new Blocks(team, arena, kernel, first),
@@ -81,8 +83,7 @@ export class Matrices {
       this.rows,
       memory,
       this.neighbourhood,
-    );
-    this.gram.isShared = task.fits.length > 1 && !atlas && (this.gram.isSmall || this.gram.blocks.nanoseconds > 4);
+    ).offerRows(this.hasMoreFits);
   }
 
   get isExact(): boolean {
@@ -93,36 +94,44 @@ export class Matrices {
   raise(): void {
     this.release();
     const neighbourhood = this.neighbourhood?.withNegligible(this.neighbourhood.negligible / 1000);
-    const { isShared } = this.gram;
-    this.gram = new Gram(this.exact, this.gramArena, this.rows, this.memory, neighbourhood);
-    this.gram.isShared = isShared;
+
+    this.gram = new Gram(this.exact, this.gramArena, this.rows, this.memory, neighbourhood).offerRows(this.hasMoreFits);
     this.error = this.exactError;
   }
 
-  /** Sets the sums of some points to K × coefficients, from nothing, in float64 and to within `allowed`. */
+  /** Sets the sums of some points to K × coefficients, from nothing, leaving out no more than `allowed`. False if time ran out. */
   *recompute(
     points: Uint32Array,
     coefficients: Float64Array,
     sums: Float64Array,
     allowed: number,
-    blocks = this.exact,
+    blocks: Blocks,
   ): Steps<boolean> {
     const arena = this.exact.team.engine.arena();
     try {
       const rows = arena.array(Uint32Array, coefficients.length);
       const amounts = arena.array(Float64Array, coefficients.length);
-      let count = 0;
-      for (let point = 0; point < coefficients.length; point++) {
-        if (coefficients[point] === 0) continue;
-        rows[count] = this.rows[point];
-        amounts[count++] = coefficients[point];
-      }
-      for (let k = 0; k < points.length; k++) sums[points[k]] = 0;
+      const count = listNonZeros(coefficients, this.rows, rows, amounts);
+      new Lists(blocks.team, arena).put(sums, points, arena.zeros(Float64Array, points.length));
       const neighbourhood = this.neighbourhood?.withNegligible(allowed / (count + 1));
       return yield* foldSome(blocks, neighbourhood, this.rows, points, rows.subarray(0, count), amounts, sums);
     } finally {
       arena.release();
     }
+  }
+
+  /** The point with the largest norm, whose sum has the largest error, from each of `size` runs of the variables. */
+  sampleLargest(arena: Arena, variables: Uint32Array, pointOf: Uint32Array, size: number): Uint32Array {
+    const { norms, count, lane } = this.exact.format.rows;
+    const sizes = arena.view<Float64Array | Int32Array>(lane === 'float64' ? Float64Array : Int32Array, norms, count);
+    const sample = arena.array(Uint32Array, size);
+    for (let k = 0, last = -1; k < variables.length; k++) {
+      const run = Math.floor((k * size) / variables.length);
+      const point = pointOf[variables[k]];
+      if (run > last || sizes[this.rows[point]] > sizes[this.rows[sample[run]]]) sample[run] = point;
+      last = run;
+    }
+    return sample;
   }
 
   /** K(x, x) for each point. */
@@ -133,6 +142,21 @@ export class Matrices {
   release(): void {
     this.gramArena.release();
   }
+}
+
+function listNonZeros(
+  coefficients: Float64Array,
+  rowOf: Uint32Array,
+  rows: Uint32Array,
+  amounts: Float64Array,
+): number {
+  let count = 0;
+  for (let point = 0; point < coefficients.length; point++) {
+    if (coefficients[point] === 0) continue;
+    rows[count] = rowOf[point];
+    amounts[count++] = coefficients[point];
+  }
+  return count;
 }
 
 function checkedLargest(kernel: Kernel, norm: number): number {

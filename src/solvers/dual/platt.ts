@@ -47,7 +47,7 @@ export class Platt {
     this.stepper.bias = this.state.levels[0];
     const stop = yield* this.alternate();
     yield* this.review();
-    this.run.objective = this.state.objective();
+    this.run.objective = this.state.summarise().objective;
     return { stop: this.state.gap <= this.run.tolerance ? 'converged' : stop, error: 0, pure: true };
   }
 

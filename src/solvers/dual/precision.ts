@@ -1,8 +1,10 @@
 import type { Steps } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
+import type { Arena } from '../../engine/arena.ts';
 import type { Stop } from '../job.ts';
 import type { Matrices } from './matrices.ts';
-import type { Run } from './run-state.ts';
+import type { Halt, Run } from './run-state.ts';
+import { doubtfulPoints } from './screening.ts';
 import { solve } from './solver.ts';
 import type { State } from './state.ts';
 
@@ -10,10 +12,11 @@ import type { State } from './state.ts';
 const SURELY_SMALL = 1 / 30;
 /** The errors of the worst pair of points add up to about this many times the largest in the sample. */
 const WORST_PAIR = 3;
-/** The true gap is kept below this many tolerances. */
+/** The true gap is kept below this many tolerances, and the objective's likely error below this share of it. */
 const ALLOWED_GAP = 1.6;
+const ALLOWED_IN_OBJECTIVE = 2.5e-6;
 const SAMPLE = 32;
-/** When the sums have been made exact this often, float32 is not enough. */
+/** When the sums have been recomputed this often, the matrix is too coarse. */
 const MOST_REFRESHES = 3;
 
 export interface Outcome {
@@ -25,91 +28,135 @@ export interface Outcome {
 }
 
 /**
- * Solves until the true gap, not just the computed one, is below the tolerance, by iterative refinement.
+ * Solves until the true gap, not just the computed one, is within bounds, by iterative refinement.
  * The solver halts when its gap is down to the estimated error of its sums. That error is then measured in float64 on a
- * sample. If it matters, the sums near the margin are recomputed in float64, and the solver goes on in float32: what is
- * left to do is small, and so is its error. Where that does not work, the whole matrix goes to float64.
- * `watched` are further points whose sums are wanted.
+ * sample. A small one is made room for by solving further. For a larger one the sums near the margin are recomputed, and
+ * the solver goes on as it was: what is left to do is small, and so is its error. Failing that, all goes to float64.
  */
-export function* solveExactly(state: State, run: Run, matrices: Matrices, watched: number[]): Steps<Outcome> {
-  let refreshes = 0;
-  run.noise = matrices.error;
-  run.exactNoise = matrices.exactError;
-  run.reach = matrices.reach;
-  const outcome = (stop: Stop, error: number): Outcome => ({ stop, error, pure: !run.doubts });
-  for (;;) {
-    const halt = yield* solve(state, run);
-    const estimate = matrices.error * Math.sqrt(run.travel);
-    if (halt === 'time-limit' || halt === 'iteration-limit') return outcome(halt, estimate);
-    const isSure = !state.gram.neighbourhood && !run.doubts && estimate < SURELY_SMALL * run.tolerance;
-    if (halt === 'converged' && isSure) return outcome(halt, 4 * estimate);
+export class Refinement {
+  private readonly state: State;
+  private readonly run: Run;
+  private readonly matrices: Matrices;
+  /** Further points whose sums are wanted. */
+  private readonly watched: Uint32Array;
+  private readonly arena: Arena;
+  private refreshes = 0;
+  private error = 0;
 
-    const coefficients = state.pointCoefficients();
-    run.size = state.beta.reduce((sum, beta) => sum + beta * beta, 0);
-    const goal = Math.max(run.tolerance, run.floor);
-    let points = doubtfulPoints(state, run, watched);
-    if (points.length === 0) {
-      const error = yield* measureError(state, matrices, coefficients, goal);
+  constructor(state: State, run: Run, matrices: Matrices, watched: Uint32Array) {
+    this.state = state;
+    this.run = run;
+    this.matrices = matrices;
+    this.watched = watched;
+    this.arena = matrices.exact.team.engine.arena();
+    run.noise = matrices.error;
+    run.exactNoise = matrices.exactError;
+  }
 
-      if (error < 0) return outcome('time-limit', estimate);
-      // The gap that leaves room for the error.
-      const needed = ALLOWED_GAP * run.tolerance - WORST_PAIR * error;
-      if (run.floor < run.tolerance && state.gap < Math.min(needed, run.tolerance))
-        return outcome('converged', 4 * error);
-      if (halt !== 'stalled' && run.floor < 0.25 * run.tolerance && needed > 0.3 * run.tolerance) {
-        run.strictness = Math.min(run.strictness, (0.9 * needed) / run.tolerance);
-        run.noise = Math.min(run.noise / 2, (0.2 * run.tolerance) / Math.sqrt(run.travel));
-        continue;
+  *solve(wantsObjective: boolean): Steps<Outcome> {
+    try {
+      let stop: Stop | undefined;
+      while (!stop) {
+        this.arena.release();
+        stop = yield* this.review(yield* solve(this.state, this.run));
       }
-      if (halt === 'noisy' && state.gap > goal && error < state.gap / 8) {
-        // The estimate was too gloomy.
-        run.noise = Math.min(run.noise / 2, (2 * error) / Math.sqrt(run.travel));
-        continue;
-      }
-      const isHopeless = halt === 'stalled' || run.floor >= run.tolerance || refreshes >= MOST_REFRESHES;
-      if (matrices.isExact && isHopeless && (refreshes > 0 || error < goal)) return outcome('precision', 4 * error);
-      refreshes++;
-      run.strictness = 1;
-      run.travel = 0;
-      run.doubts = (run.doubts ?? new Float64Array(coefficients.length)).map(
-        (doubt) => doubt + 8 * error + Number.MIN_VALUE,
-      );
-      if (!matrices.isExact && (isHopeless || error > 100 * run.tolerance)) {
-        matrices.raise();
-        state.gram = matrices.gram;
-        run.noise = matrices.error;
-        refreshes = 0;
-        points = Uint32Array.from(sequence(coefficients.length));
-      } else points = doubtfulPoints(state, run, watched);
+      if (stop !== 'time-limit') this.run.objective = this.state.summarise().objective;
+      if (stop === 'converged' && wantsObjective) yield* this.polishObjective();
+      return { stop, error: 4 * this.error, pure: !this.run.doubts };
+    } finally {
+      this.arena.release();
     }
-    const blocks = refreshes > 1 || matrices.isExact ? matrices.exact : matrices.finer;
-    if (!(yield* matrices.recompute(points, coefficients, state.sums, goal / 100, blocks)))
-      return outcome('time-limit', estimate);
+  }
+
+  /** Says why the fit ends, or prepares the solver to go on. */
+  private *review(halt: Halt): Steps<Stop | undefined> {
+    const { state, run, matrices } = this;
+    this.error = matrices.error * Math.sqrt(run.travel);
+    if (halt === 'time-limit' || halt === 'iteration-limit') return halt;
+    const { tolerance } = run;
+    if (halt === 'converged' && !state.gram.neighbourhood && !run.doubts && this.error < SURELY_SMALL * tolerance)
+      return halt;
+    run.size = state.summarise().size;
+    const doubtful = doubtfulPoints(this.arena, state, run, this.watched);
+    if (doubtful.length > 0) return yield* this.recompute(doubtful);
+    if (!(yield* this.measure())) return 'time-limit';
+
+    const { error } = this;
+    const needed = ALLOWED_GAP * tolerance - WORST_PAIR * error;
+    if (run.floor < tolerance && state.gap < Math.min(needed, tolerance)) return 'converged';
+    if (halt !== 'stalled' && run.floor < 0.25 * tolerance && needed > 0.3 * tolerance) {
+      run.strictness = Math.min(run.strictness, (0.9 * needed) / tolerance);
+      run.noise = Math.min(run.noise / 2, (0.2 * tolerance) / Math.sqrt(run.travel));
+      return undefined;
+    }
+    if (halt === 'noisy' && state.gap > this.goal && error < state.gap / 8) {
+      // The estimate was too gloomy.
+      run.noise = Math.min(run.noise / 2, (2 * error) / Math.sqrt(run.travel));
+      return undefined;
+    }
+    return yield* this.refresh(halt === 'stalled' || run.floor >= tolerance || this.refreshes >= MOST_REFRESHES);
+  }
+
+  private get goal(): number {
+    return Math.max(this.run.tolerance, this.run.floor);
+  }
+
+  private *refresh(isHopeless: boolean): Steps<Stop | undefined> {
+    const { state, run, matrices, arena, error } = this;
+    if (matrices.isExact && isHopeless && (this.refreshes > 0 || error < this.goal)) return 'precision';
+    const count = state.gram.rows.length;
+    this.refreshes++;
+    run.strictness = 1;
+    run.travel = 0;
+    run.doubts = (run.doubts ?? new Float64Array(count)).map((doubt) => doubt + 8 * error + Number.MIN_VALUE);
+    if (matrices.isExact || !(isHopeless || error > 100 * run.tolerance)) {
+      return yield* this.recompute(doubtfulPoints(arena, state, run, this.watched));
+    }
+    matrices.raise();
+    state.gram = matrices.gram;
+    run.noise = matrices.error;
+    this.refreshes = 0;
+    return yield* this.recompute(arena.copy(Uint32Array, sequence(count)));
+  }
+
+  private *recompute(points: Uint32Array): Steps<Stop | undefined> {
+    const { state, run, matrices } = this;
+    const blocks = this.refreshes > 1 || matrices.isExact ? matrices.exact : matrices.finer;
+    if (!(yield* matrices.recompute(points, state.pointCoefficients(this.arena), state.sums, this.goal / 100, blocks)))
+      return 'time-limit';
     for (const point of points) (run.doubts as Float64Array)[point] = 0;
+    return undefined;
   }
-}
 
-/** The points whose sums are in doubt and matter: they have a coefficient, may need one, or are watched. */
-function doubtfulPoints(state: State, { doubts }: Run, watched: number[]): Uint32Array {
-  if (!doubts) return new Uint32Array(0);
-  const slacks = state.pointSlacks(state.levels);
-  for (const point of watched) slacks[point] = 0;
-  const points: number[] = [];
-  for (let point = 0; point < doubts.length; point++) {
-    if (doubts[point] > 0 && slacks[point] < doubts[point] + state.gap) points.push(point);
+  /** Sets `error` to the largest among a sample of the sums nearest the margin. Returns false if time ran out. */
+  private *measure(): Steps<boolean> {
+    const { state, matrices, arena } = this;
+    const near = state.candidates(this.goal);
+    const size = Math.min(near.length, near.length > 32 * SAMPLE ? 4 * SAMPLE : SAMPLE);
+    const sample = matrices.sampleLargest(arena, near, state.point, size);
+    const exact = arena.array(Float64Array, state.sums.length);
+    if (!(yield* matrices.recompute(sample, state.pointCoefficients(arena), exact, this.goal / 100, matrices.exact)))
+      return false;
+    this.error = sample.reduce((most, point) => Math.max(most, Math.abs(exact[point] - state.sums[point])), 0);
+    return true;
   }
-  return Uint32Array.from(points);
-}
 
-/** The largest error among a sample of the sums nearest the margin, or −1 if time ran out. */
-function* measureError(state: State, matrices: Matrices, coefficients: Float64Array, goal: number): Steps<number> {
-  const near = state.candidates(goal);
-  const size = Math.min(near.length, near.length > 32 * SAMPLE ? 4 * SAMPLE : SAMPLE);
-  const sample = Uint32Array.from(
-    { length: size },
-    (_, k) => state.point[near[Math.floor(((k + 0.5) * near.length) / size)]],
-  );
-  const exact = new Float64Array(coefficients.length);
-  if (!(yield* matrices.recompute(sample, coefficients, exact, goal / 100))) return -1;
-  return sample.reduce((most, point) => Math.max(most, Math.abs(exact[point] - state.sums[point])), 0);
+  /** The objective is off by about ‖β‖ times the usual error of a sum. Where that shows, those sums are recomputed. */
+  private *polishObjective(): Steps<void> {
+    const { state, run, matrices, arena } = this;
+    const { objective, size } = state.summarise();
+
+    if (matrices.isExact || 0.28 * this.error * Math.sqrt(size) < ALLOWED_IN_OBJECTIVE * Math.abs(objective)) return;
+    const coefficients = state.pointCoefficients(arena);
+    const support = arena.copy(
+      Uint32Array,
+      sequence(coefficients.length).filter((point) => coefficients[point] !== 0),
+    );
+    const exact = arena.array(Float64Array, state.sums.length);
+    if (!(yield* matrices.recompute(support, coefficients, exact, this.goal / 100, matrices.finer))) return;
+    run.objective += support.reduce(
+      (sum, point) => sum + (coefficients[point] * (exact[point] - state.sums[point])) / 2,
+      0,
+    );
+  }
 }

@@ -12,6 +12,8 @@
 export interface DualProblem {
   /** Never falling from one variable to the next. */
   point: Uint32Array;
+  /** Whether variable v is the only one of point v, for every point. */
+  hasOwnPoints: boolean;
   linear: Float64Array;
   lower: Float64Array;
   upper: Float64Array;

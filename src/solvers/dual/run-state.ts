@@ -2,7 +2,7 @@ import type { Progress } from '../../core/steps.ts';
 import type { Task } from '../job.ts';
 import type { DirectSolver } from './direct.ts';
 import type { DualProblem } from './problem.ts';
-import type { State } from './state.ts';
+import type { Moves, State } from './state.ts';
 
 /** `noisy`: the gap is above the tolerance, but no longer above the rounding. `stalled`: nothing moves. */
 export type Halt = 'converged' | 'noisy' | 'stalled' | 'iteration-limit' | 'time-limit';
@@ -31,7 +31,7 @@ export class Run {
   exactNoise = 0;
   /** For each point whose sum was left behind on purpose, the most that it may be off by. */
   doubts?: Float64Array;
-  /** The greatest √K(x, x), if K is positive semi-definite: a sum changes by at most that times ‖Δw‖. */
+  /** The greatest √K(x, x), or Infinity where there is to be no screening. */
   reach = Infinity;
   /** Called at each review of the whole problem. */
   onRound?: (state: State) => void;
@@ -52,12 +52,17 @@ export class Run {
     this.tolerance = this.asked = task.tolerance;
     this.limit = task.maxIterations ?? Math.max(1e7, 100 * start.length);
     this.levels = totals.map(() => 0);
-    for (let v = 0; v < start.length; v++) this.size += start[v] * start[v];
-    this.travel = this.size;
   }
 
-  get isAtTop(): boolean {
-    return this.depth === 0;
+  get mayScreen(): boolean {
+    return this.depth === 0 && this.reach < Infinity;
+  }
+
+  /** Takes its bearings from the state at the start. */
+  begin(state: State): void {
+    const { objective, size } = state.summarise();
+    this.objective = objective;
+    this.size = this.travel = size;
   }
 
   get stepsLeft(): number {
@@ -100,15 +105,12 @@ export class Run {
     return { fraction: this.fraction, gap: this.gap };
   }
 
-  /** Notes that the state's variables are about to take these values, which lowers the objective by `gain`. */
-  noteMoves({ beta }: State, values: Float64Array, gain: number): void {
+  /** Notes moves that lowered the objective by `gain`. */
+  note(moves: Moves, gain: number): Moves {
     this.objective -= gain;
-    for (let v = 0; v < beta.length; v++) {
-      const change = values[v] - beta[v];
-      if (change === 0) continue;
-      this.moves++;
-      this.size += change * (values[v] + beta[v]);
-      this.travel += change * change;
-    }
+    this.moves += moves.moved;
+    this.size += moves.growth;
+    this.travel += moves.travel;
+    return moves;
   }
 }

@@ -1,38 +1,31 @@
 import type { Arena } from '../../engine/arena.ts';
+import type { Pointer } from '../../engine/heap.ts';
 import { SMALL_GRAM } from '../../kernels/gram.ts';
-import { freeLevels } from './optimality.ts';
 import type { State } from './state.ts';
 
-const E = (name: string, value: number): number => +(globalThis.process?.env[name] ?? value);
-/** A part pays when it has no more than this share of the variables. */
-export const SHRINK_BELOW = E('SHRINK', 0.4);
-const TIERMAX = E('TIERMAX', 0.5);
-const TIER = E('TIER', 2.5);
-const TIERREDUCE = E('TIERREDUCE', 0.05);
-const SEED = E('SEEDDIV', 8);
-const SEEDREDUCE = E('SEEDREDUCE', 0.1);
-const COSTLY = E('COSTLY', 10);
-const QMAX = E('QMAX', 2048);
-const QMIN = E('QMIN', 1024);
-const QDIV = E('QDIV', 16);
-const KEEP = E('KEEP', 0.5);
-const INNER = E('INNER', 0.1);
-const LOCALQ = E('LOCALQ', 1024);
-const LOCALINNER = E('LOCALINNER', 0.1);
-/** With a narrow kernel, one round in this many takes the worst violators, and the others take neighbours. */
-const GLOBAL_EVERY = E('LOCAL', 1000);
+/** The candidates are solved on their own when they are no more than this share of the variables. */
+export const SHRINK_BELOW = 0.4;
+/** Kernel values dearer than this are worth caching at first use, and then working sets compute the fewest. */
+const COSTLY_NS = 10;
+/** A part is solved until its gap is this share of the first, when the other variables will move it again. */
+const ROUGHLY = 0.1;
+const SAMPLE_SHARE = 1 / 8;
+/** A tier has this many variables for each that is free or violating, and at most this share of all. */
+const TIER_GROWTH = 2.5;
+const TIER_SHARE = 0.5;
+/** With a narrow kernel, a working set is a run of neighbours and a few of the worst violators anywhere. */
+const NEIGHBOURS = 1024;
+const STRANGERS = 128;
 
 /** Variables to solve for while the others are held still. */
 export interface Choice {
-  /** Rising. */
+  /** Rising, in the engine's memory. */
   members: Uint32Array;
-  /** The share of their gap that is good enough, since the rest will move them again. With 0 they are solved to the end. */
+  /** The share of their gap that is good enough. With 0 they are solved to the end. */
   reduction: number;
-  /** A gap that is good enough in any case. */
-  enough?: number;
   /** The share of what the totals still lack that they are to make up. All that they can, when absent. */
   share?: number;
-  /** Whether they are all that may move for long, so that few such parts will follow. */
+  /** Whether they are all that should move for long, so that few such parts will follow. */
   isTier?: boolean;
 }
 
@@ -41,101 +34,120 @@ export class Selection {
   /** Each group's descent at its free variables, as the last part left it. */
   levels?: number[];
   private readonly state: State;
-  private readonly chosen: Uint32Array;
+  private readonly members: Uint32Array;
+  /** The last working set, oldest first. */
+  private readonly recent: Uint32Array;
+  private recentCount = 0;
+  /** For each variable, the last round that took it. */
   private readonly taken: Int32Array;
-  private readonly buckets: number;
-  private readonly work: number;
-  private size = 0;
+  private readonly buckets: Pointer;
+  private readonly work: Pointer;
   private round = 0;
   private cursor = 0;
 
   constructor(arena: Arena, state: State) {
     this.state = state;
-    this.chosen = arena.array(Uint32Array, state.count);
+    this.members = arena.array(Uint32Array, state.count);
+    this.recent = arena.array(Uint32Array, state.count);
     this.taken = arena.zeros(Int32Array, state.count);
     this.buckets = arena.bytes(4 * state.count);
     this.work = arena.bytes(16384);
   }
 
-  next(wantsWorst: boolean): Choice {
+  /** `isStuck` asks for the worst violators, which are sure to move. */
+  next(isStuck: boolean): Choice {
     const { state } = this;
     const { blocks, neighbourhood } = state.gram;
-    const isCheap = blocks.nanoseconds < COSTLY && !neighbourhood;
-    let size = Math.min(QMAX, Math.max(QMIN, 32 * Math.round(state.count / QDIV / 32)));
-    if (this.round > E('BIGAFTER', 1e9)) size = E('BIG', 4096);
-    if (this.round++ === 0 && isCheap && state.beta.every((beta) => beta === 0)) return this.sample();
-    if (!state.isFeasible)
-      return {
-        members: this.worst(state.everything(), Math.max(size, 3 * state.variablesLacking())),
-        reduction: INNER,
-      };
-    const tier = isCheap && !wantsWorst ? this.tier() : undefined;
+    const isCheap = blocks.nanoseconds < COSTLY_NS && !neighbourhood;
+    const size = Math.min(SMALL_GRAM / 2, Math.max(SMALL_GRAM / 4, Math.round(state.count / 16)));
+    if (this.round++ === 0 && isCheap && state.summarise().size === 0) return this.sample();
+    if (!state.isFeasible) return this.growth(size);
+    const tier = isCheap && !isStuck ? this.tier() : undefined;
     if (tier) return tier;
     const candidates = state.candidates();
-    if (
-      candidates.length <= size ||
-      (candidates.length < SHRINK_BELOW * state.count && (isCheap || neighbourhood || this.round > E('LATE', 0)))
-    ) {
-      return { members: candidates.slice(), reduction: 0 };
-    }
-    if (neighbourhood && !wantsWorst && this.round % GLOBAL_EVERY !== 0) {
-      return {
-        members: this.neighbours(candidates, LOCALQ),
-        reduction: LOCALINNER,
-        enough: E('ENOUGH', 0.1) * state.gap,
-      };
-    }
-    return { members: this.worst(candidates, size), reduction: INNER };
+    if (candidates.length <= Math.max(size, NEIGHBOURS + STRANGERS, SHRINK_BELOW * state.count))
+      return { members: this.keep(candidates), reduction: 0 };
+    if (neighbourhood && !isStuck)
+      return this.withWorst(this.takeNeighbours(candidates), candidates, NEIGHBOURS + STRANGERS);
+    return this.withWorst(this.takeRecent(size / 2), candidates, size);
   }
 
   /** An even sample, whose solution tells cheaply which variables matter. */
   private sample(): Choice {
-    const { count } = this.state;
-    const size = Math.ceil(count / SEED);
+    const { members, state } = this;
+    const size = Math.floor(SAMPLE_SHARE * state.count);
     // The golden ratio avoids any period in the order of the rows.
-    const members = Uint32Array.from({ length: size }, (_, k) =>
-      Math.floor(((k + ((k * 0.618034) % 1)) * count) / size),
-    );
-    return {
-      members: members.filter((v, k) => k === 0 || v > members[k - 1]),
-      reduction: SEEDREDUCE,
-      share: size / count,
-      isTier: true,
-    };
+    for (let k = 0; k < size; k++) members[k] = (k + ((k * 0.618034) % 1)) / SAMPLE_SHARE;
+    return { members: members.subarray(0, size), reduction: ROUGHLY, share: SAMPLE_SHARE, isTier: true };
   }
 
-  /** The free variables and the violators, with more than as many again of those nearest to being one, if that is few. */
+  /** A working set with room to spare for what the totals lack. */
+  private growth(least: number): Choice {
+    const { state } = this;
+    const lacking = state.shortfalls.reduce((sum, shortfall) => sum + Math.abs(shortfall), 0);
+    const room = state.summarise().groups.reduce((sum, { roomUp, roomDown }) => sum + roomUp + roomDown, 0);
+    const size = Math.min(
+      Math.max(least, Math.ceil((3 * state.count * lacking) / room)),
+      Math.max(SMALL_GRAM, state.count >> 1),
+    );
+    let reach = 0;
+    for (let v = 0; v < state.count; v++) reach = Math.max(reach, this.slack(v, state.levels));
+    return this.withWorst(this.takeRecent(size / 2), state.candidates(1.01 * reach), size);
+  }
+
+  /** The free variables and the violators, with those nearest to being one, if all that is not too many. */
   private tier(): Choice | undefined {
     const { state } = this;
-    const levels = this.levels ?? freeLevels(state);
+    const levels = this.levels ?? state.freeLevels();
     const core = state.near(levels, 0).length;
-    const size = Math.max(TIER * core, core + 512);
-    if (size > TIERMAX * state.count) return undefined;
-    const stride = state.count / 1024;
-    const slacks = Float64Array.from({ length: 1024 }, (_, k) => state.slack(Math.floor(k * stride), levels)).sort();
-    const slack = Math.max(0, slacks[Math.floor(size / stride)]);
-    const members = state.near(levels, slack).slice();
-    if (members.length > (TIERMAX + 0.2) * state.count) return undefined;
-    let free = 0;
-    for (const v of members) free += +state.isFree(v);
-    return { members, isTier: true, reduction: core > E('FINAL', 2) * free ? TIERREDUCE : 0 };
+    const size = Math.max(TIER_GROWTH * core, core + 512);
+    if (size > TIER_SHARE * state.count) return undefined;
+    const slacks = new Float64Array(1024);
+    const stride = state.count / slacks.length;
+    for (let k = 0; k < slacks.length; k++) slacks[k] = this.slack(Math.floor(k * stride), levels);
+    const members = state.near(levels, Math.max(0, slacks.sort()[Math.floor(size / stride)]));
+    if (members.length > 1.4 * TIER_SHARE * state.count) return undefined;
+    // While violators outnumber the free variables, more will turn up outside the tier.
+    const free = state.summarise().groups.reduce((sum, group) => sum + group.free, 0);
+    return { members: this.keep(members), reduction: core > 2 * free ? ROUGHLY / 2 : 0, isTier: true };
+  }
+
+  /** How far a variable's descent is from making it move, if its group's free variables have that level. */
+  private slack(v: number, levels: number[]): number {
+    const { state } = this;
+    const excess = state.descent(v) - levels[state.groupOf(v)];
+    return state.isFree(v) ? 0 : state.beta[v] < state.upper[v] ? -excess : excess;
   }
 
   /** Neighbours in the tree's order pull on each other most, so overlapping runs of them sweep the problem. */
-  private neighbours(candidates: Uint32Array, size: number): Uint32Array {
+  private takeNeighbours(candidates: Uint32Array): number {
     let from = 0;
     for (let span = 2 ** 30; span >= 1; span /= 2) {
       if (from + span <= candidates.length && candidates[from + span - 1] < this.cursor) from += span;
     }
-    from = Math.max(0, Math.min(from, candidates.length - size));
-    this.cursor = from + size >= candidates.length ? 0 : candidates[from + (size * 3) / 4];
-    this.size = 0;
-    const run = candidates.subarray(from, from + size);
-    const { state, chosen, taken, round } = this;
-    chosen.set(run);
-    for (const v of run) taken[v] = round;
-    const more =
-      E('MIX', 128) &&
+    from = Math.min(from, candidates.length - NEIGHBOURS);
+    this.cursor = from + NEIGHBOURS === candidates.length ? 0 : candidates[from + (3 * NEIGHBOURS) / 4];
+    this.recent.set(candidates.subarray(from, from + NEIGHBOURS));
+    return NEIGHBOURS;
+  }
+
+  /** The latest members that are still free, which keeps the solver from zigzagging. */
+  private takeRecent(most: number): number {
+    const { state, recent } = this;
+    let free = 0;
+    for (let k = 0; k < this.recentCount; k++) if (state.isFree(recent[k])) recent[free++] = recent[k];
+    const kept = Math.min(free, Math.floor(most));
+    recent.copyWithin(0, free - kept, free);
+    return kept;
+  }
+
+  /** Fills the working set up with the worst of the candidates. */
+  private withWorst(kept: number, candidates: Uint32Array, size: number): Choice {
+    const { state, recent, taken, round } = this;
+    for (let k = 0; k < kept; k++) taken[recent[k]] = round;
+    const rest = recent.byteOffset + 4 * kept;
+    this.recentCount =
+      kept +
       state.wasm.pickWorst(
         state.pointer,
         candidates.byteOffset,
@@ -144,36 +156,14 @@ export class Selection {
         round,
         this.buckets,
         this.work,
-        E('MIX', 128),
-        chosen.byteOffset + 4 * run.length,
-      );
-    return chosen.slice(0, run.length + more).sort();
-  }
-
-  /** The latest variables that are still free, which prevents zigzag, and then the worst violators. */
-  private worst(candidates: Uint32Array, size: number): Uint32Array {
-    const { state, chosen, taken, round } = this;
-    size = Math.min(size, Math.max(SMALL_GRAM, Math.floor(state.count / 2)));
-    let free = 0;
-    for (let k = 0; k < this.size; k++) if (state.isFree(chosen[k])) chosen[free++] = chosen[k];
-    const kept = Math.min(free, Math.floor(KEEP * size));
-    chosen.copyWithin(0, free - kept, free);
-    for (let k = 0; k < kept; k++) taken[chosen[k]] = round;
-    const { byteOffset, length } = candidates;
-    const rest = chosen.byteOffset + 4 * kept;
-    this.size =
-      kept +
-      state.wasm.pickWorst(
-        state.pointer,
-        byteOffset,
-        length,
-        taken.byteOffset,
-        round,
-        this.buckets,
-        this.work,
         size - kept,
         rest,
       );
-    return chosen.slice(0, this.size).sort();
+    return { members: this.keep(recent.slice(0, this.recentCount).sort()), reduction: ROUGHLY };
+  }
+
+  private keep(variables: Uint32Array): Uint32Array {
+    this.members.set(variables);
+    return this.members.subarray(0, variables.length);
   }
 }

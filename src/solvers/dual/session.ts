@@ -6,10 +6,10 @@ import type { TrainingRows } from '../rows.ts';
 import { DirectSolver } from './direct.ts';
 import { type Recipe, recipeOf } from './formulations.ts';
 import type { Matrices } from './matrices.ts';
-import { freeLevels, primalObjective } from './optimality.ts';
+
 import { balanceStart, Platt } from './platt.ts';
 import type { Points } from './points.ts';
-import { type Outcome, solveExactly } from './precision.ts';
+import { type Outcome, Refinement } from './precision.ts';
 import { Run } from './run-state.ts';
 import { type Solution, startScale, startSums } from './start.ts';
 import { State } from './state.ts';
@@ -24,6 +24,8 @@ export class Session {
   private readonly direct: DirectSolver;
   /** Of the fits so far, as long as a later one starts from them. */
   private readonly solutions = new Map<number, Solution>();
+  /** For each fit that another starts from, the last that does. */
+  private readonly lastUse = new Map<number, number>();
   private diagonal?: Float64Array;
 
   constructor(arena: Arena, task: Task, points: Points, matrices: Matrices) {
@@ -32,6 +34,7 @@ export class Session {
     this.points = points;
     this.matrices = matrices;
     this.direct = new DirectSolver(arena);
+    for (const [index, { start }] of task.fits.entries()) if (typeof start === 'number') this.lastUse.set(start, index);
   }
 
   *solve(index: number, training: TrainingRows, isPlatt = this.task.solver.type === 'platt-smo'): Steps<FitResult> {
@@ -64,16 +67,18 @@ export class Session {
       const run = new Run(variables.problem, task, this.direct);
       const history: HistoryPoint[] = [];
       if (task.history && hasPrimal(fit)) run.onRound = (whole) => history.push(historyPoint(whole, run, began));
-      const started = !given || (yield* startSums(state, earlier, scale));
-      run.objective = state.objective();
-      const watched = Array.from(fit.heldOut ?? [], points.of);
+      const started = !given || (yield* startSums(arena, state, earlier, scale));
+      run.begin(state);
+      // A later fit starts more cheaply from sums that are all up to date.
+      if (!this.isWanted(index, index)) run.reach = matrices.reach;
+      const watched = fit.heldOut ? new Uint32Array(fit.heldOut).map(points.of) : new Uint32Array(0);
       const steps = isPlatt
         ? new Platt(arena, state, run, this.diagonal as Float64Array, task).solve()
-        : solveExactly(state, run, matrices, watched);
+        : new Refinement(state, run, matrices, watched).solve(!fit.discard);
       const outcome: Outcome = started ? yield* steps : { stop: 'time-limit', error: 0, pure: false };
       if (recipe.cost === Infinity && outcome.stop === 'precision' && run.floor > 1e-4) throw notSeparable();
       const { coefficients, bounded } = variables.toRows(state.beta);
-      this.remember(index, { coefficients, cost: recipe.cost, bounded }, outcome.pure ? state : undefined);
+      this.remember(index, { coefficients, cost: recipe.cost, bounded }, arena, outcome.pure ? state : undefined);
       const result = this.read(fit, training, recipe, state, run, outcome, coefficients);
       result.support = { count: coefficients.rows.length, bounded };
       if (task.history) result.history = history;
@@ -101,13 +106,13 @@ export class Session {
   ): FitResult {
     // When time ran out, some sums were left behind.
     const isWhole = stop !== 'time-limit';
-    const levels = isWhole ? freeLevels(state) : run.levels;
+    const levels = isWhole ? state.freeLevels() : run.levels;
     // The boundary counts as inside, so no row below its bound may fall outside, even by rounding.
     if (isWhole && recipe.signs === 'positive')
       levels[0] = Math.max(levels[0], state.extremes[0]) + error + 1e-12 * Math.abs(levels[0]);
     const { scale, ...reading } = recipe.read(
       levels,
-      isWhole ? state.objective() : run.objective,
+      run.objective,
       isWhole && stop !== 'iteration-limit',
       // A calibration fold may lack the margin that the fit it starts from has. Its rows then get the value 0.
       typeof fit.start === 'number',
@@ -115,9 +120,9 @@ export class Session {
     const decide = (row: number): number =>
       scale * state.sums[this.points.of(row)] + reading.bias - this.ownValue(fit, row);
     const result: FitResult = { ...reading, gap: Math.min(run.gap, Number.MAX_VALUE), iterations: run.steps, stop };
-    if (isWhole && hasPrimal(fit)) result.primal = primalObjective(state, reading.bias);
-    if (isWhole && fit.positive !== undefined) result.accuracy = accuracyOf(training, decide);
-    if (fit.heldOut) result.heldOut = Float64Array.from(fit.heldOut).map(decide);
+    if (isWhole && hasPrimal(fit)) result.primal = state.primalObjective(reading.bias);
+    if (isWhole && fit.positive !== undefined && !fit.discard) result.accuracy = accuracyOf(training, decide);
+    if (fit.heldOut) result.heldOut = new Float64Array(fit.heldOut).map(decide);
     if (!fit.discard)
       result.coefficients = { rows: coefficients.rows, values: coefficients.values.map((value) => scale * value) };
     return result;
@@ -128,12 +133,16 @@ export class Session {
     return fit.formulation.type === 'svdd' && this.diagonal ? this.diagonal[this.points.of(row)] : 0;
   }
 
-  private remember(index: number, solution: Solution, state?: State): void {
-    const isWanted = (earlier: number): boolean =>
-      this.task.fits.some(({ start }, later) => later > index && start === earlier);
-    for (const earlier of this.solutions.keys()) if (!isWanted(earlier)) this.solutions.delete(earlier);
-    if (!isWanted(index)) return;
-    if (state) solution.sums = { gram: state.gram, values: state.sums.slice(), of: state.pointCoefficients() };
+  /** Whether a fit after `now` starts from the given one. */
+  private isWanted(fit: number, now: number): boolean {
+    return (this.lastUse.get(fit) ?? -1) > now;
+  }
+
+  private remember(index: number, solution: Solution, arena: Arena, state?: State): void {
+    for (const earlier of this.solutions.keys()) if (!this.isWanted(earlier, index)) this.solutions.delete(earlier);
+    if (!this.isWanted(index, index)) return;
+    if (state)
+      solution.sums = { gram: state.gram, values: state.sums.slice(), of: state.pointCoefficients(arena).slice() };
     this.solutions.set(index, solution);
   }
 }
@@ -143,8 +152,13 @@ function hasPrimal({ formulation }: Fit): boolean {
 }
 
 function historyPoint(state: State, run: Run, began: number): HistoryPoint {
-  const primal = primalObjective(state, state.levels[0]);
-  return { iteration: run.steps, seconds: (performance.now() - began) / 1000, primal, dual: state.objective() };
+  const primal = state.primalObjective(state.levels[0]);
+  return {
+    iteration: run.steps,
+    seconds: (performance.now() - began) / 1000,
+    primal,
+    dual: state.summarise().objective,
+  };
 }
 
 function accuracyOf({ rows, targets, weights }: TrainingRows, decide: (row: number) => number): number {

@@ -1,11 +1,11 @@
 import type { Steps } from '../../core/steps.ts';
-import type { Changes, Gram } from '../../kernels/gram.ts';
+import type { Arena } from '../../engine/arena.ts';
+import type { Gram } from '../../kernels/gram.ts';
 import type { Coefficients } from '../job.ts';
 import type { TrainingRows } from '../rows.ts';
 import type { Recipe } from './formulations.ts';
 import type { State } from './state.ts';
 
-const E = (name: string, value: number): number => +(globalThis.process?.env[name] ?? value);
 /** What a fit leaves for a later one to start from. */
 export interface Solution {
   coefficients: Coefficients;
@@ -28,7 +28,7 @@ export function startScale(
   const { cost, bounded } = earlier ?? guessCost(given, training);
   const ratio = recipe.cost / cost;
   if (!(ratio > 0 && ratio < Infinity)) return 1;
-  return bounded > E('SEED', 0.1) * given.values.length || recipe.totals.length === 2 ? ratio : 1;
+  return bounded > 0.1 * given.values.length || recipe.totals.length === 2 ? ratio : 1;
 }
 
 /** An earlier model's cost is its largest coefficient for a unit of weight, if any is at its bound. */
@@ -43,21 +43,20 @@ function guessCost(given: Coefficients, { rows, weights }: TrainingRows): { cost
 }
 
 /** Brings the sums up to the state's start, by way of an earlier fit's where possible. False if time ran out. */
-export function startSums(state: State, earlier: Solution | undefined, scale: number): Steps<boolean> {
-  const amounts = state.pointCoefficients();
+export function startSums(arena: Arena, state: State, earlier: Solution | undefined, scale: number): Steps<boolean> {
+  const amounts = state.pointCoefficients(arena);
+  const points = arena.array(Uint32Array, amounts.length);
   const known = earlier?.sums?.gram === state.gram ? earlier.sums : undefined;
-  const changes: Changes = {
-    count: 0,
-    points: new Uint32Array(amounts.length),
-    amounts,
-    likely: new Uint8Array(amounts.length).fill(1),
-  };
+  let count = 0;
   for (let point = 0; point < amounts.length; point++) {
     const amount = amounts[point] - (known ? scale * known.of[point] : 0);
     if (known) state.sums[point] = scale * known.values[point];
     if (Math.abs(amount) <= 1e-15 * Math.abs(amounts[point])) continue;
-    changes.points[changes.count] = point;
-    amounts[changes.count++] = amount;
+    points[count] = point;
+    amounts[count++] = amount;
   }
-  return state.gram.accumulate(changes, state.sums);
+  return state.gram.accumulate(
+    { points: points.subarray(0, count), amounts, likely: new Uint8Array(count).fill(1) },
+    state.sums,
+  );
 }

@@ -5,11 +5,11 @@ const BATCH = 1 / 32;
 
 /**
  * Moves each group's sum towards its total, by the variables that it costs least to move, and lowers the state's
- * shortfalls. Returns the variables' new values, and the fall in the objective to first order.
+ * shortfalls. Writes the variables' new values, and returns the fall in the objective to first order.
  */
-export function fillTowardsTotals(state: State): { values: Float64Array; gain: number } {
+export function fillTowardsTotals(state: State, values: Float64Array): number {
   const { shortfalls, beta } = state;
-  const values = beta.slice();
+  values.set(beta);
   let gain = 0;
   for (let group = 0; group < state.groups; group++) {
     const sign = Math.sign(shortfalls[group]);
@@ -28,5 +28,5 @@ export function fillTowardsTotals(state: State): { values: Float64Array; gain: n
     // With no room left, what remains is rounding.
     if (movable.length === 0) shortfalls[group] = 0;
   }
-  return { values, gain };
+  return gain;
 }

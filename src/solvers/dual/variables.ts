@@ -27,6 +27,7 @@ export class Variables {
     const numbers = new Float64Array(4 * most);
     const [linear, lower, upper] = [0, 1, 2].map((part) => numbers.subarray(part * most));
     let count = 0;
+    let hasOwnPoints = true;
     const { first, next } = listByPoint(rows, points);
     for (let at = 0; at < first.length; at++) {
       const oldest = count;
@@ -44,6 +45,7 @@ export class Variables {
           variableOf[k * sides + side] = v;
         }
       }
+      if (count !== oldest + 1) hasOwnPoints = false;
     }
     this.training = training;
     this.cost = cost;
@@ -51,6 +53,7 @@ export class Variables {
     this.variableOf = variableOf;
     this.problem = {
       point: point.subarray(0, count),
+      hasOwnPoints,
       linear: linear.subarray(0, count),
       lower: lower.subarray(0, count),
       upper: upper.subarray(0, count),

@@ -1,0 +1,153 @@
+// The variables of a dual problem, and the passes over them that keep its books.
+import { Bytes, Doubles, doubleAt, Ids, idAt, setDouble, setId } from '../lanes';
+
+/** src/solvers/dual/state.ts writes it, in this order. The arrays are padded to an even length with a fixed variable. */
+@unmanaged
+export class Variables {
+  count: i32;
+  /** With two, the variables that are never positive form group 1. */
+  groups: i32;
+  point: Ids;
+  linear: Doubles;
+  lower: Doubles;
+  upper: Doubles;
+  beta: Doubles;
+  /** Kβ, for each point. */
+  sums: Doubles;
+  /** The descent g = linear − Kβ where a variable can rise, else −∞; and where it can fall, else +∞. */
+  rising: Doubles;
+  falling: Doubles;
+  /** For each group, the greatest of `rising` and the least of `falling`. */
+  extremes: Doubles;
+  /** For each group, the least `rising` and the greatest `falling` that make a variable a candidate. */
+  window: Doubles;
+}
+
+function descentOf(variables: Variables, v: i32): f64 {
+  return doubleAt(variables.linear, v) - doubleAt(variables.sums, idAt(variables.point, v));
+}
+
+function isFree(variables: Variables, v: i32): i32 {
+  const beta = doubleAt(variables.beta, v);
+  return <i32>(beta > doubleAt(variables.lower, v)) & <i32>(beta < doubleAt(variables.upper, v));
+}
+
+function groupOf(variables: Variables, v: i32): i32 {
+  return <i32>(variables.groups == 2) & <i32>(doubleAt(variables.upper, v) <= 0);
+}
+
+function add(totals: Doubles, index: i32, value: f64): void {
+  setDouble(totals, index, doubleAt(totals, index) + value);
+}
+
+/**
+ * Writes the objective and ‖β‖², then five numbers for each group: Σ β, how many variables are free, the sum of their
+ * descents, and the room that there is to rise and to fall.
+ */
+export function summarise(variables: Variables, totals: Doubles): void {
+  for (let k = 0; k < 12; k++) setDouble(totals, k, 0);
+  for (let v = 0; v < variables.count; v++) {
+    const beta = doubleAt(variables.beta, v);
+    const descent = descentOf(variables, v);
+    const free = <f64>isFree(variables, v);
+    const first = 2 + 5 * groupOf(variables, v);
+    add(totals, 0, (-beta * (doubleAt(variables.linear, v) + descent)) / 2);
+    add(totals, 1, beta * beta);
+    add(totals, first, beta);
+    add(totals, first + 1, free);
+    add(totals, first + 2, free * descent);
+    add(totals, first + 3, doubleAt(variables.upper, v) - beta);
+    add(totals, first + 4, beta - doubleAt(variables.lower, v));
+  }
+}
+
+/** ½ ‖w‖² + Σ bound × loss at the given bias, for a problem with one group. A hard margin has no loss. */
+export function primalObjective(variables: Variables, bias: f64): f64 {
+  let total: f64 = 0;
+  for (let v = 0; v < variables.count; v++) {
+    const excess = descentOf(variables, v) - bias;
+    const bound = doubleAt(select(variables.upper, variables.lower, excess > 0), v);
+    total += (doubleAt(variables.beta, v) * doubleAt(variables.sums, idAt(variables.point, v))) / 2;
+    if (isFinite(bound)) total += bound * excess;
+  }
+  return total;
+}
+
+/** Adds each variable to its point's coefficient. */
+export function sumByPoint(variables: Variables, coefficients: Doubles): void {
+  for (let v = 0; v < variables.count; v++) add(coefficients, idAt(variables.point, v), doubleAt(variables.beta, v));
+}
+
+/** Lowers each point's slack to that of its variables: how far one that is 0 is from having to move, else 0. */
+export function lowerSlacks(variables: Variables, level0: f64, level1: f64, slacks: Doubles): void {
+  for (let v = 0; v < variables.count; v++) {
+    const excess = descentOf(variables, v) - (groupOf(variables, v) ? level1 : level0);
+    const slack = doubleAt(variables.beta, v) != 0 ? 0 : doubleAt(variables.upper, v) > 0 ? -excess : excess;
+    const point = idAt(variables.point, v);
+    if (slack < doubleAt(slacks, point)) setDouble(slacks, point, slack);
+  }
+}
+
+/** Lists the members' points, once each if `share`, and returns how many there are. */
+export function listPoints(variables: Variables, members: Ids, count: i32, share: i32, points: Ids): i32 {
+  let found = 0;
+  for (let k = 0, last = -1; k < count; k++) {
+    const point = idAt(variables.point, idAt(members, k));
+    setId(points, found, point);
+    found += <i32>(point != last) | (share ^ 1);
+    last = point;
+  }
+  return found;
+}
+
+/** Copies the members into a part whose points are those of `listPoints`. */
+export function copyToPart(variables: Variables, members: Ids, share: i32, part: Variables): void {
+  for (let k = 0, place = -1, last = -1; k < part.count; k++) {
+    const v = idAt(members, k);
+    const point = idAt(variables.point, v);
+    place += <i32>(point != last) | (share ^ 1);
+    last = point;
+    setId(part.point, k, place);
+    setDouble(part.linear, k, doubleAt(variables.linear, v));
+    setDouble(part.lower, k, doubleAt(variables.lower, v));
+    setDouble(part.upper, k, doubleAt(variables.upper, v));
+    setDouble(part.beta, k, doubleAt(variables.beta, v));
+    setDouble(part.sums, place, doubleAt(variables.sums, point));
+  }
+}
+
+/**
+ * Gives `count` members, or else the first variables, their new values. Lists the changes by point, with a byte that says
+ * whether the variable is free now, and returns how many. `totals` gets how many moved, the rise of ‖β‖², and ‖Δβ‖².
+ */
+export function assign(
+  variables: Variables,
+  members: Ids,
+  count: i32,
+  values: Doubles,
+  points: Ids,
+  amounts: Doubles,
+  free: Bytes,
+  totals: Doubles,
+): i32 {
+  for (let k = 0; k < 3; k++) setDouble(totals, k, 0);
+  let found = 0;
+  for (let k = 0; k < count; k++) {
+    const v = members ? idAt(members, k) : k;
+    const value = doubleAt(values, k);
+    const change = value - doubleAt(variables.beta, v);
+    if (change == 0) continue;
+    add(totals, 0, 1);
+    add(totals, 1, change * (2 * value - change));
+    add(totals, 2, change * change);
+    setDouble(variables.beta, v, value);
+    if (!found || idAt(points, found - 1) != idAt(variables.point, v)) {
+      setId(points, found, idAt(variables.point, v));
+      setDouble(amounts, found++, 0);
+    }
+    add(amounts, found - 1, change);
+    store<u8>(free + found - 1, isFree(variables, v));
+    if (doubleAt(amounts, found - 1) == 0) found--;
+  }
+  return found;
+}
