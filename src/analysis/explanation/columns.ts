@@ -1,5 +1,6 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import { type DenseMatrix, type Features, isSparse, isTexts, type SparseMatrix } from '../../data/features.ts';
+import { pick } from '../../data/table.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import { summarizeColumns } from '../../preprocess/encoder.ts';
 import { firstIndexOf } from '../../preprocess/summary.ts';
@@ -51,21 +52,25 @@ function blendDense({ values: from, columns }: DenseMatrix, blends: Blend[]): De
   return { values, rows: blends.length, columns };
 }
 
+/** Merges the two rows' entries, which both rise by feature. */
 function blendSparse(x: SparseMatrix, blends: Blend[]): SparseMatrix {
+  const lengthOf = (row: number): number => x.offsets[row + 1] - x.offsets[row];
+  const kept = new Int32Array(blends.reduce((most, { own, donor }) => most + lengthOf(own) + lengthOf(donor), 0));
   const offsets = new Int32Array(blends.length + 1);
-  const kept: number[] = [];
+  let count = 0;
   for (const [row, { own, donor, isDonated }] of blends.entries()) {
-    const entries = [
-      ...entriesOf(x, own).filter((at) => !isDonated(x.indices[at])),
-      ...entriesOf(x, donor).filter((at) => isDonated(x.indices[at])),
-    ];
-    for (const at of entries.sort((a, b) => x.indices[a] - x.indices[b])) kept.push(at);
-    offsets[row + 1] = kept.length;
+    const [ownEnd, donorEnd] = [x.offsets[own + 1], x.offsets[donor + 1]];
+    for (let a = x.offsets[own], b = x.offsets[donor]; a < ownEnd || b < donorEnd; ) {
+      const isDonors = a === ownEnd || (b < donorEnd && x.indices[b] < x.indices[a]);
+      const at = isDonors ? b++ : a++;
+      if (isDonated(x.indices[at]) === isDonors) kept[count++] = at;
+    }
+    offsets[row + 1] = count;
   }
-  const values = Float64Array.from(kept, (at) => x.values[at]);
+  const entries = kept.subarray(0, count);
   return {
-    values,
-    indices: Int32Array.from(kept, (at) => x.indices[at]),
+    values: pick(x.values, entries),
+    indices: pick(x.indices, entries),
     offsets,
     rows: blends.length,
     columns: x.columns,
