@@ -1,4 +1,4 @@
-import { MaxMarginError } from '../core/errors.ts';
+import { ifOutOfMemory, MaxMarginError } from '../core/errors.ts';
 import { fileError } from '../files/errors.ts';
 import { inFlags } from './flags/wording.ts';
 import { say } from './terminal.ts';
@@ -19,8 +19,9 @@ export async function runProgram(run: Run): Promise<void> {
   process.stderr.on('error', () => {});
   try {
     await run(process.argv.slice(2), signal);
-  } catch (error) {
+  } catch (thrown) {
     if (signal.aborted) return;
+    const error = ifOutOfMemory(thrown);
     // Anything else is a bug of ours, and its stack belongs in the report.
     if (!(error instanceof MaxMarginError)) throw error;
     const isUsage = error.code === 'invalid-option';

@@ -26,6 +26,14 @@ export class MaxMarginError extends Error {
   }
 }
 
+/** The runtime's refusal to allocate an array, as an error of ours. Any other error is given back as it is. */
+export function ifOutOfMemory(error: unknown): unknown {
+  if (!(error instanceof RangeError && /allocation failed/.test(error.message))) return error;
+  return new MaxMarginError('too-large', 'The data is too large for memory. Use fewer rows or columns.', {
+    cause: error,
+  });
+}
+
 /** An error as plain data, to cross between threads or machines. */
 export interface PlainError {
   code: ErrorCode;

@@ -1,4 +1,4 @@
-import { MaxMarginError } from '../core/errors.ts';
+import { ifOutOfMemory, MaxMarginError } from '../core/errors.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { type Batch, parseBatches } from '../formats/batches.ts';
 import type { BatchOptions, ReadOptions } from '../formats/options.ts';
@@ -30,7 +30,8 @@ export async function* readChunks(path: string | URL): AsyncGenerator<Uint8Array
 }
 
 /** Says in which file the data is wrong. */
-function inFile(error: unknown, path: string | URL): unknown {
+function inFile(thrown: unknown, path: string | URL): unknown {
+  const error = ifOutOfMemory(thrown);
   if (!(error instanceof MaxMarginError) || error.code === 'file') return error;
   return new MaxMarginError(error.code, `${path === '-' ? 'Standard input' : path}: ${error.message}`, {
     cause: error.cause,

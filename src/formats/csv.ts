@@ -34,7 +34,9 @@ class Splitter {
   async *split(blocks: AsyncIterable<string>): AsyncGenerator<GridBlock> {
     for await (const block of blocks) {
       const text = this.carried + (this.line === 1 ? block.replace(DECLARATION, '') : block);
-      yield this.splitBlock(text, this.carried.length < MAX_QUOTED);
+      const mayCarry = this.carried.length < MAX_QUOTED;
+      if (this.carried && mayCarry && !block.includes('"')) this.carried = text;
+      else yield this.splitBlock(text, mayCarry);
     }
     if (this.carried) yield this.splitBlock(this.carried, false);
   }

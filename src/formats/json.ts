@@ -28,12 +28,14 @@ function parse(text: string, place: string): unknown {
 /** A line that is a whole object, then the start of another. */
 const STARTS_LINES = /^\s*\{.*\}[ \t]*[\r\n]\s*\{/;
 const FIRST_LINE_BYTES = 2 ** 22;
+/** A document's text and its objects, over its bytes. */
+const GROWTH = 4;
 
 /** JSON Lines, or one JSON document. */
 export async function* readTables(source: Chunks, reading: Reading): AsyncGenerator<Table> {
   const [head, chunks] = await withHead(source, FIRST_LINE_BYTES);
   if (STARTS_LINES.test(head)) return yield* readLines(textBlocks(chunks), reading);
-  const document = parse(decodeUtf8(await wholeBytes(chunks)), 'The file');
+  const document = parse(decodeUtf8(await wholeBytes(chunks, GROWTH)), 'The file');
   const rows = rowsOf(document);
   if (rows.length > 0 && rows.every(Array.isArray)) {
     const names = isObject(document) && Array.isArray(document.columns) ? [document.columns] : [];

@@ -7,6 +7,7 @@ import { matrixOf } from '../preprocess/encode.ts';
 import { categoryOf } from '../preprocess/tokens.ts';
 import type { Chunks } from './blocks.ts';
 import { readLibsvm } from './libsvm-data.ts';
+import { whileRoom } from './memory.ts';
 import { type Format, type Reading, type ReadOptions, startReading } from './options.ts';
 import { openSource, type Source } from './source.ts';
 
@@ -43,10 +44,10 @@ export async function parseDataset(source: Source, options: ReadOptions = {}): P
   const reading = startReading(options, false);
   const { format, chunks } = await openSource(source, reading);
   if (format === 'libsvm') {
-    for await (const { x, y } of readLibsvm(chunks, reading))
+    for await (const { x, y } of readLibsvm(whileRoom(chunks), reading))
       return reading.target === false ? toUnlabelled({ x }) : toDataset({ x, y });
   } else {
-    for await (const table of readTables(format, chunks, reading)) {
+    for await (const table of readTables(format, whileRoom(chunks), reading)) {
       if (table.rows === 0) break;
       const dataset = datasetOf(table, reading);
       return reading.precomputed ? { ...dataset, x: matrixOf(dataset.x as Table) } : dataset;

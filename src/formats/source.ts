@@ -2,6 +2,7 @@ import { MaxMarginError } from '../core/errors.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Chunks, joinBytes, lineBlocks, peek } from './blocks.ts';
 import { gunzip } from './gunzip.ts';
+import { checkMemory } from './memory.ts';
 import type { Format, ReadOptions } from './options.ts';
 import { textFormat } from './text-format.ts';
 
@@ -89,8 +90,8 @@ export async function* textBlocks(chunks: Chunks): AsyncGenerator<string> {
   }
 }
 
-/** For the formats that cannot be read in parts. */
-export async function wholeBytes(chunks: Chunks): Promise<ArrayBuffer> {
+/** For the formats that cannot be read in parts. Parsing makes about `growth` bytes of objects from each byte. */
+export async function wholeBytes(chunks: Chunks, growth: number): Promise<ArrayBuffer> {
   const parts: Uint8Array[] = [new Uint8Array()];
   let length = 0;
   for await (const chunk of chunks) {
@@ -101,5 +102,6 @@ export async function wholeBytes(chunks: Chunks): Promise<ArrayBuffer> {
       throw new MaxMarginError('too-large', `This format is read whole, up to ${limit}. Use CSV or JSON Lines.`);
     }
   }
+  checkMemory(growth * length);
   return joinBytes(parts).buffer as ArrayBuffer;
 }

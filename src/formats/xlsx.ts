@@ -7,9 +7,12 @@ import { gridOfRows, tablesOfGrid } from './grid.ts';
 import type { Reading } from './options.ts';
 import { wholeBytes } from './source.ts';
 
+/** A workbook's unpacked XML and its cells, over its bytes. */
+const GROWTH = 15;
+
 /** The sheet that was asked for, or else the one with the most cells: the others are often notes. */
 export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenerator<Table> {
-  const sheets = await readWorkbook(await wholeBytes(chunks)).catch((error: unknown) => {
+  const sheets = await readWorkbook(await wholeBytes(chunks, GROWTH)).catch((error: unknown) => {
     throw invalidData(
       'The file is not a readable xlsx workbook. If it is a zip archive, unpack it; otherwise save it again.',
       error,
