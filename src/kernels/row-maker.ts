@@ -55,7 +55,7 @@ export class RowMaker {
     if (this.hasIndex) return yield* this.fromIndex(points.length);
     const rows = sources.subarray(0, points.length);
     const mirrors =
-      blocks.isSymmetric && blocks.nanoseconds > MIRROR_NS && held - points.length > this.rows.length / 16;
+      blocks.isSymmetric && blocks.nanoseconds > MIRROR_NS && held - points.length > this.rows.length / 5;
     return yield* mirrors ? this.mirrored(points, rows, addresses) : blocks.store(this.rows, rows, targets);
   }
 
