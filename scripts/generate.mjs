@@ -1,22 +1,35 @@
 // Writes src/generated: each folder of assembly/ as an embedded WebAssembly program, then the worker scripts.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { posix } from 'node:path';
 import { build } from 'esbuild';
 
 const OUT = 'src/generated';
 const FLAGS = [
   ...['-O3', '--runtime', 'stub', '--noAssert', '--use', 'abort=', '--enable', 'simd,threads'],
   ...['--importMemory', '--sharedMemory', '--initialMemory', '1', '--maximumMemory', '65536'],
-  ...['--disableWarning', '112', '--disableWarning', '201', '--bindings', 'raw'],
+  ...['--disableWarning', '112', '--disableWarning', '201'],
 ];
 
-const sources = readdirSync('assembly', { recursive: true })
-  .filter((file) => file.endsWith('.ts'))
-  .map((file) => readFileSync(`assembly/${file}`, 'utf8'));
+const sources = new Map(
+  readdirSync('assembly', { recursive: true })
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => [file.replaceAll('\\', '/'), readFileSync(`assembly/${file}`, 'utf8')]),
+);
+
+/** To JavaScript every parameter is a number, pointers and structures too. */
+function signatureOf(program, name) {
+  const [, file = 'index'] =
+    sources.get(`${program}/index.ts`).match(new RegExp(`\\b${name}\\b[^}]*} from '(.*?)'`)) ?? [];
+  const source = sources.get(`${posix.join(program, file)}.ts`);
+  const [, parameters, result] = source.match(new RegExp(`export function ${name}\\(([^)]*)\\): (\\w+)`));
+  const typeOf = (type) => ({ void: 'void', bool: 'boolean' })[type] ?? 'number';
+  return `  ${name}(${parameters.replace(/: (\w+)/g, (_, type) => `: ${typeOf(type)}`)}): ${typeOf(result)};`;
+}
 
 async function compile(name) {
   const target = `${OUT}/${name}.ts`;
-  const inputs = [...sources, readFileSync(new URL(import.meta.url))];
+  const inputs = [...sources.values(), readFileSync(new URL(import.meta.url))];
   const stamp = `// Generated from sources with the hash ${createHash('sha1').update(inputs.join()).digest('hex')}.`;
   if (existsSync(target) && readFileSync(target, 'utf8').startsWith(stamp)) return;
 
@@ -29,9 +42,8 @@ async function compile(name) {
     },
   });
   if (error) throw error;
-  const signatures = [...files['out.d.ts'].matchAll(/export function (.*;)/g)].map(
-    (match) => `  ${match[1].replace(/__Record\d+<\w+>/g, 'number')}`,
-  );
+  const exported = WebAssembly.Module.exports(new WebAssembly.Module(files['out.wasm']));
+  const signatures = exported.filter(({ kind }) => kind === 'function').map((entry) => signatureOf(name, entry.name));
   const text = Buffer.from(files['out.wasm'].map((byte) => byte + 40)).toString('latin1');
   writeFileSync(
     target,

@@ -1,6 +1,6 @@
-// Everything that computes a kernel value. Prediction needs no other program.
-export { diagonalBlock, foldBlock, projectBlock, storeBlock } from './block';
-export { foldNearby } from './nearby';
+// All that prediction needs.
+export { diagonalBlock, projectBlock } from './block';
 export { packRows } from './pack';
 export { narrowRows } from './rows';
+export { laySheet, storeFromSheet } from './sheet';
 export { tabulate } from './tile';

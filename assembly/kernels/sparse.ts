@@ -1,7 +1,7 @@
 // A sparse row is a list of entries: a u32, which is 4 × the feature, then a D.
 // Its panel has a line of lanes for each feature that one of its points has. A table gives each feature's line as an
 // offset in the panel; it is 0, a line of zeros, for all the others, so a panel stays small however many features exist.
-import { Bytes, Ids, idAt, loadSplat, pointerAt, splat, storeStrip } from '../lanes';
+import { Bytes, Ids, idAt, pointerAt, splat, storeStrip } from '../lanes';
 import { addTerm } from './dense';
 import { Product, Setup, STRIP_BYTES } from './setup';
 
@@ -105,24 +105,6 @@ function wideSums<D, Kind>(
   }
 }
 
-/** Each row against a single strip, which is all that one point needs. */
-function stripSums<D, Kind>(setup: Setup, panel: Bytes, lines: Bytes, rows: Ids, count: i32, tile: Bytes): void {
-  const starts = setup.rowStarts;
-  for (let row = 0; row < count; row++, tile += STRIP_BYTES) {
-    const id = idAt(rows, row);
-    const end = pointerAt(starts, id + 1);
-    let s0 = i32x4.splat(0);
-    let s1 = s0;
-    for (let entry = pointerAt(starts, id); entry < end; entry += entryBytes<D>()) {
-      const z = panel + load<usize>(lines + load<u32>(entry));
-      const x = loadSplat<D>(entry + 4);
-      s0 = addSparseTerm<D, Kind>(s0, x, v128.load(z, 0));
-      s1 = addSparseTerm<D, Kind>(s1, x, v128.load(z, 16));
-    }
-    storeStrip(tile, s0, s1);
-  }
-}
-
 export function sparseSums<D, Kind>(
   setup: Setup,
   panel: Bytes,
@@ -132,8 +114,6 @@ export function sparseSums<D, Kind>(
   stride: usize,
   tile: Bytes,
 ): void {
-  if (stride == STRIP_BYTES) stripSums<D, Kind>(setup, panel, lines, rows, count, tile);
-  else
-    for (let at: usize = 0; at < stride; at += 128)
-      wideSums<D, Kind>(setup, panel + at, lines, rows, count, stride, tile + at);
+  for (let at: usize = 0; at < stride; at += 128)
+    wideSums<D, Kind>(setup, panel + at, lines, rows, count, stride, tile + at);
 }

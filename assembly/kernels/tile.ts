@@ -31,7 +31,7 @@ function laneBytes(setup: Setup): usize {
 /** How many lanes a panel of that many points has: one strip, or all. */
 export function lanesFor(setup: Setup, count: i32): i32 {
   const strip = <i32>(STRIP_BYTES / laneBytes(setup));
-  return count <= strip ? strip : PANEL;
+  return count <= strip && setup.layout != Layout.Sparse ? strip : PANEL;
 }
 
 function open<D>(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {

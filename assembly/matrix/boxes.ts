@@ -1,4 +1,4 @@
-// The boxes that assembly/kernels/nearby.ts reads.
+// The boxes that nearby.ts reads.
 import { BOXES_IN_GROUP, GROUP, PANEL } from '../kernels/setup';
 import { Bytes, Ids, idAt, Pointers, pointerAt } from '../lanes';
 

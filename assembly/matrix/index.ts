@@ -1,8 +1,9 @@
-// What training alone does with packed rows and with stored kernel values.
+// What training alone does with packed rows and kernel values, kept apart so that prediction stays small.
+export { foldBlock, storeBlock } from '../kernels/block';
 export { enclose, encloseGroups, toCoordinates } from './boxes';
 export { fillIndex, planIndex, storeFromIndex } from './inverted';
 export { listOthers, pickDoubles, pickIds, putDoubles } from './lists';
+export { foldNearby } from './nearby';
 export { measureUnits, roundRows } from './rounding';
-export { laySheet, storeFromSheet } from './sheet';
 export { foldRows, gatherRows, mirrorColumns, spreadRows } from './stored';
 export { findTwins, hashRows } from './twins';

@@ -4,8 +4,8 @@
 // point instead, and its record ends at 0.
 import { Setup, TILE_BYTES, VALUES } from '../kernels/setup';
 import { toArguments } from '../kernels/shape';
+import { shapeInto } from '../kernels/sheet';
 import { Bytes, Ids, idAt, multiplyAdd, Pointers, pointerAt } from '../lanes';
-import { shapeInto } from './sheet';
 
 /** Sets the zeroed records to each list's offset and size, and returns the bytes of all. `lanes` is the padded count. */
 export function planIndex(setup: Setup, points: Ids, count: i32, lanes: usize, records: Bytes, features: i32): f64 {

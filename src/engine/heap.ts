@@ -14,17 +14,14 @@ const PAGES_HELD = 65;
 const MOST_PAGES_HELD = 66;
 const FRONTIER = 67;
 const RESERVED_PAGES = 2;
-/** Once more than this many pages were used, as many again are expected to be. */
-const AHEAD_PAGES = 512;
 
 /** The one shared memory, handed out in whole pages to any thread, lowest addresses first so that they are reused. */
 export class Heap {
   readonly memory: WebAssembly.Memory;
   /** The words of page 0. */
-  readonly words: Int32Array;
+  private readonly words: Int32Array;
   private readonly used: Uint8Array;
   private known: ArrayBuffer;
-  private warmed = 0;
 
   constructor(memory?: WebAssembly.Memory) {
     this.memory = memory ?? new WebAssembly.Memory({ initial: 256, maximum: MAX_PAGES, shared: true });
@@ -43,7 +40,7 @@ export class Heap {
   }
 
   /** The address of that many pages, or 0 when there is no room. */
-  tryAllocate(pages: number): Pointer {
+  private tryAllocate(pages: number): Pointer {
     while (Atomics.compareExchange(this.words, LOCK, 0, 1) !== 0);
     try {
       const first = this.findRun(pages);
@@ -73,20 +70,9 @@ export class Heap {
     Atomics.sub(this.words, PAGES_HELD, pages);
   }
 
-  /**
-   * Touches one more page that is or soon will be in use, and says whether there was any. The first touch of memory can
-   * cost more than the kernel values written there, and an idle thread can take that cost off the busy ones.
-   */
-  warm(): boolean {
-    const frontier = this.words[FRONTIER];
-    const end = (this.warmed + 1) * PAGE;
-    if (frontier < AHEAD_PAGES / 2 || this.warmed >= frontier + AHEAD_PAGES || end > this.memory.buffer.byteLength)
-      return false;
-    const page = new Int32Array(this.bufferTo(end), end - PAGE, PAGE / 4);
-    // A write with no read before it, which would map a shared page of zeros first.
-    for (let at = 0; at < page.length; at += 1024) Atomics.compareExchange(page, at, 0, 0);
-    this.warmed++;
-    return true;
+  /** How many pages, from the first, have ever been in use. */
+  get frontier(): number {
+    return this.words[FRONTIER];
   }
 
   /** Gives a function that tells the most bytes held at once since now, beyond those held now. */

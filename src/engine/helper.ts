@@ -1,38 +1,47 @@
-import { type PlainError, toPlainError } from '../core/errors.ts';
-import { type CompiledProgram, Engine } from './engine.ts';
+import { toPlainError } from '../core/errors.ts';
+import { serve } from './board.ts';
+import { Engine } from './engine.ts';
+import { Heap, PAGE } from './heap.ts';
+import type { Letter, Reply } from './letter.ts';
 import type { Port } from './thread.ts';
 
-/** What the owner sends to a helper. */
-export interface Letter {
-  thread: number;
-  /** Unlike the thread's number, this is never used again after a helper is replaced. */
-  mailbox: number;
-  memory: WebAssembly.Memory;
-  /** Those that the helper has not seen. */
-  programs: CompiledProgram[];
-  /** Work of its own for the helper, which it answers with a `Reply`. */
-  request?: unknown;
-}
+/** Once half this many pages were used, this many more are expected to be. */
+const AHEAD_PAGES = 512;
 
-export type Reply = { result: unknown } | { error: PlainError };
-
-export type RequestHandler = (engine: Engine, request: never) => unknown;
-
-/** A worker's side of the pool: reads a letter, then takes chunks from the board until the next one. */
-export function helperOn(port: Port, handle?: RequestHandler): (letter: Letter) => void {
+/** The side of a worker that also takes requests: reads a letter, then takes chunks from the board until the next one. */
+export function helperOn(port: Port, handle: (engine: Engine, request: never) => unknown): (letter: Letter) => void {
   let engine: Engine | undefined;
+  let warm: (() => boolean) | undefined;
   return ({ thread, mailbox, memory, programs, request }) => {
-    engine ??= new Engine(memory);
-    for (const program of programs) engine.share(program);
+    engine ??= new Engine(new Heap(memory));
+    if (thread === 1) warm ??= warmer(engine.heap);
+    for (const program of programs) engine.adopt(program);
     if (request !== undefined) {
       try {
-        port.post({ result: handle?.(engine, request as never) } satisfies Reply);
+        port.post({ result: handle(engine, request as never) } satisfies Reply);
       } catch (error) {
         port.post({ error: toPlainError(error) } satisfies Reply);
       }
     }
-    engine.board.addMail(mailbox, -1);
-    const { heap, board } = engine;
-    board.serve(thread, mailbox, thread === 1 ? () => heap.warm() : undefined);
+    serve(engine.board, thread, mailbox, warm);
+  };
+}
+
+/**
+ * Each call touches one more page that is or soon will be in use, and says whether there was any. The first touch of
+ * memory can cost more than the kernel values written there, and an idle thread can take that cost off the busy ones.
+ */
+function warmer(heap: Heap): () => boolean {
+  let pages = 0;
+  return () => {
+    const { frontier } = heap;
+    const end = (pages + 1) * PAGE;
+    if (frontier < AHEAD_PAGES / 2 || pages >= frontier + AHEAD_PAGES || end > heap.memory.buffer.byteLength)
+      return false;
+    const page = new Int32Array(heap.bufferTo(end), end - PAGE, PAGE / 4);
+    // A write with no read before it, which would map a shared page of zeros first.
+    for (let at = 0; at < page.length; at += 1024) Atomics.compareExchange(page, at, 0, 0);
+    pages++;
+    return true;
   };
 }

@@ -1,7 +1,8 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { script as helperScript } from '../generated/helper-script.ts';
+import { announceMail } from './board.ts';
 import { type Engine, retireEngine } from './engine.ts';
-import type { Letter, Reply } from './helper.ts';
+import type { Letter, Reply } from './letter.ts';
 import { startThread, type Thread } from './thread.ts';
 
 interface Helper {
@@ -50,7 +51,7 @@ export class Pool {
     if (this.script !== script) this.stop();
     while (this.helpers.length < count) this.helpers.push(this.start());
     for (let index = 0; index < this.helpers.length; index++) {
-      if (this.helpers[index].programsSent < this.engine.programs.length) this.send(index + 1);
+      if (this.helpers[index].programsSent < this.engine.compiled.length) this.send(index + 1);
     }
   }
 
@@ -74,14 +75,14 @@ export class Pool {
     this.script = script;
     for (const { thread, mailbox } of stopped) {
       // Mail that never comes keeps it from claiming a chunk while it is being stopped.
-      this.engine.board.addMail(mailbox, 1);
+      announceMail(this.engine.board, mailbox);
       thread.stop();
     }
   }
 
   private send(number: number, request?: unknown): void {
     const helper = this.helpers[number - 1];
-    const { heap, board, programs } = this.engine;
+    const { heap, board, compiled: programs } = this.engine;
     const letter: Letter = {
       thread: number,
       mailbox: helper.mailbox,
@@ -91,7 +92,7 @@ export class Pool {
       memory: heap.memory,
     };
     helper.programsSent = programs.length;
-    board.addMail(helper.mailbox, 1);
+    announceMail(board, helper.mailbox);
     helper.thread.post(letter);
   }
 

@@ -1,4 +1,4 @@
-import type { Pass } from './board.ts';
+import { type Pass, share } from './board.ts';
 import type { Engine } from './engine.ts';
 import { type Pool, poolOf } from './pool.ts';
 import { canShareMemory, coreCount } from './thread.ts';
@@ -41,8 +41,7 @@ export class Team {
    */
   run<Args extends number[]>(pass: Pass<Args>, count: number, chunk: number, nanoseconds: number, ...args: Args): void {
     if (count > chunk && nanoseconds > WORTH_SHARING_NS && this.expect(nanoseconds)) {
-      const { engine } = this;
-      engine.board.run(engine.numberOf(pass as Pass), this.threads, count, chunk, args);
+      share(this.engine.board, pass as Pass, this.threads, count, chunk, args);
     } else {
       for (let from = 0; from < count; from += chunk) pass(0, from, Math.min(count, from + chunk), ...args);
     }

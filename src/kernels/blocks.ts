@@ -1,76 +1,18 @@
-import { type Steps, untimed } from '../core/steps.ts';
-import type { Arena } from '../engine/arena.ts';
-import type { Pass } from '../engine/board.ts';
-import type { Pointer } from '../engine/heap.ts';
-import { Team } from '../engine/team.ts';
-import { type Exports, program } from '../generated/kernels.ts';
-import type { PairFunction } from './custom.ts';
-import { isDistanceKernel, type Kernel } from './kernel.ts';
-import { type Format, laneBytes, type Rows } from './rows.ts';
-import { writeSetup } from './setup.ts';
+import type { Steps } from '../core/steps.ts';
+import { type Exports, program } from '../generated/matrix.ts';
+import { Evaluator, STEP_NS } from './evaluator.ts';
 
-/** Work between two yields, for each thread. */
-export const STEP_NS = 20e6;
-/** Work in one chunk: enough to hide the claim, and little enough to keep the threads level. */
-const CHUNK_NS = 20e3;
 /** The rows that are streamed past a panel should stay in a core's cache. */
 const MOST_ROWS = 512;
 
-/** About what one kernel value costs on one thread. */
-export function nanosecondsPerValue(kernel: Kernel, { rows, valueBytes }: Format): number {
-  if (rows.layout === 'custom') return 2000;
-  if (rows.lane === 'binary') return 0.6 + 0.03 * rows.average;
-  const wide = laneBytes(rows.lane) / 4;
-  if (kernel.type === 'subsequence') return 2 + 0.4 * wide * kernel.length * rows.average ** 2;
-  return (valueBytes === 4 ? 1.1 : 3.5) + wide * rows.average * (rows.layout === 'sparse' ? 0.1 : 0.065);
-}
-
 /**
- * Blocks of kernel values K(rows, points), stored or folded into sums: the one way to a kernel value.
- * `rows` and `points` are lists of row numbers. All arrays lie in the engine's memory, and outputs have room for
- * `padded(points.length)` values. A value's bits depend on its row and point alone.
+ * Blocks of kernel values K(rows, points), stored or folded into sums. `rows` and `points` are lists of row numbers.
+ * All arrays lie in the engine's memory, and outputs have room for `padded(points.length)` values.
  * Work ends early when time is up, and then returns false.
  */
-export class Blocks {
-  readonly team: Team;
-  readonly kernel: Kernel;
-  readonly format: Format;
-  readonly wasm: Exports;
-  readonly setup: Pointer;
-  readonly valueBytes: 4 | 8;
-  /** For one value. */
-  readonly nanoseconds: number;
-  /** Whether K(x, x) is exactly 1. */
-  readonly hasUnitDiagonal: boolean;
-  /** Whether K(x, z) and K(z, x) have the same bits. */
-  readonly isSymmetric: boolean;
-  private readonly mostRows: number;
-
-  private readonly custom?: PairFunction;
-
-  constructor(
-    team: Team,
-    arena: Arena,
-    kernel: Kernel,
-    format: Format,
-    points: Rows = format.rows,
-    custom?: PairFunction,
-  ) {
-    // A function cannot be sent to another thread.
-    this.team = custom ? new Team(team.engine, 1) : team;
-    this.kernel = kernel;
-    this.format = format;
-    this.wasm = team.engine.load(program);
-    this.setup = writeSetup(arena, this.team.threads, kernel, format, points);
-    if (format.rows.lane === 'binary') this.wasm.tabulate(this.setup);
-    this.valueBytes = format.valueBytes;
-    this.nanoseconds = nanosecondsPerValue(kernel, format);
-    this.custom = custom;
-    this.hasUnitDiagonal = isDistanceKernel(kernel);
-    this.isSymmetric = points === format.rows && (points.layout === 'sparse' || points.layout === 'dense');
-
-    this.mostRows = 4 * Math.ceil(Math.min(MOST_ROWS, STEP_NS / 64 / this.nanoseconds) / 4);
-  }
+export class Blocks extends Evaluator {
+  readonly matrix: Exports = this.team.engine.load(program);
+  private readonly mostRows = 4 * Math.ceil(Math.min(MOST_ROWS, STEP_NS / 64 / this.nanoseconds) / 4);
 
   /** sums[p] += Σ coefficients[r] K(rows[r], points[p]), in the order of the rows. */
   *fold(points: Uint32Array, rows: Uint32Array, coefficients: Float64Array, sums: Float64Array): Steps<boolean> {
@@ -85,7 +27,7 @@ export class Blocks {
         coefficients.byteOffset + 8 * top,
         sums.byteOffset,
       ];
-      if (!(yield* this.sweep(this.wasm.foldBlock, points.length, count * this.nanoseconds, args))) return false;
+      if (!(yield* this.sweep(this.matrix.foldBlock, points.length, count * this.nanoseconds, args))) return false;
     }
     return true;
   }
@@ -97,31 +39,8 @@ export class Blocks {
       const count = Math.min(this.mostRows, rows.length - top);
       const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, targets.byteOffset + 4 * top];
       const grain = this.nanoseconds < 20 ? 128 : 32;
-      if (!(yield* this.sweep(this.wasm.storeBlock, points.length, count * this.nanoseconds, args, grain)))
+      if (!(yield* this.sweep(this.matrix.storeBlock, points.length, count * this.nanoseconds, args, grain)))
         return false;
-    }
-    return true;
-  }
-
-  /** K(points[p], points[p]). It is finished even when time is up. */
-  *diagonal(arena: Arena, points: Uint32Array): Steps<Float64Array> {
-    const diagonal = arena.array(Float64Array, points.length);
-    if (this.hasUnitDiagonal) return diagonal.fill(1);
-    const args = [this.setup, points.byteOffset, diagonal.byteOffset];
-    yield* untimed(this.sweep(this.wasm.diagonalBlock, points.length, 32 * this.nanoseconds, args));
-    return diagonal;
-  }
-
-  /** Runs `pass(thread, from, to, first, ...args)` over all points, in steps. Chunks are multiples of `grain`. */
-  *sweep(pass: Pass<never>, points: number, nanosecondsEach: number, args: number[], grain = 32): Steps<boolean> {
-    const { team } = this;
-    const chunk = grain * Math.ceil(CHUNK_NS / (grain * nanosecondsEach + 1));
-    const step = chunk * team.threads * Math.ceil(STEP_NS / (chunk * nanosecondsEach + 1));
-    for (let first = 0; first < points; first += step) {
-      if (first > 0 && (yield)) return false;
-      if (this.custom) team.engine.callback = this.custom;
-      const count = Math.min(step, points - first);
-      team.run(pass as Pass, count, chunk, count * nanosecondsEach, first, ...args);
     }
     return true;
   }

@@ -14,11 +14,13 @@ import { currentEngine } from '../engine/engine.ts';
 import { Kept } from '../engine/keep.ts';
 import { Team } from '../engine/team.ts';
 import { valueError } from './accuracy.ts';
-import { Blocks } from './blocks.ts';
 import { pairFunction } from './custom.ts';
+import { Evaluator } from './evaluator.ts';
 import { isDistanceKernel, type Kernel } from './kernel.ts';
 import { Projection } from './projection.ts';
 import { type Format, padded } from './rows.ts';
+import { Sheet } from './sheet.ts';
+import type { ExactLane } from './space.ts';
 import { createStore, packLike, type Store } from './store.ts';
 
 export interface Support {
@@ -30,17 +32,26 @@ export interface Support {
   coefficients: SparseMatrix;
 }
 
-/** A decision value is computed in float32 when the bound on its error is below this, the default tolerance. */
+/** A decision value is computed in float32 when its error is below this, the default tolerance. */
 const ALLOWED_ERROR = 1e-3;
 /** With fewer support vectors than this, float64 costs next to nothing. */
 const FEW_VECTORS = 128;
+/** The most memory to spend on making single rows quick. */
+const SHEET_BYTES = 2 ** 26;
 const VALUES_IN_A_BATCH = 2 ** 20;
+
+interface Vectors {
+  store: Store;
+  /** Rows up to this norm are accurate enough in float32. */
+  fastNorm: number;
+  sheets: { fast?: Sheet; exact?: Sheet };
+}
 
 interface Packed {
   kept: Kept;
   projection: Projection;
   /** The support vectors as suits them, and, if that is as integers, as floats for the rows that are not. */
-  stores: [best?: Store, float?: Store];
+  tiers: [best?: Vectors, float?: Vectors];
 }
 
 /** Functions of the form Σ coefficient × K(support vector, ·). A row's result never depends on the rows beside it. */
@@ -89,7 +100,7 @@ export class Expansion {
       const { rows, coefficients } = this.support;
       const kept = new Kept(engine.arena());
       const ids = this.kernel.type === 'precomputed' ? rows : sequence(rows.length);
-      this.packed = { kept, projection: new Projection(kept.arena, ids, coefficients), stores: [] };
+      this.packed = { kept, projection: new Projection(kept.arena, ids, coefficients), tiers: [] };
     }
     this.packed.kept.enter();
     return this.packed;
@@ -106,25 +117,41 @@ export class Expansion {
   ): Steps<void> {
     const { kernel, support } = this;
     const { outputs } = packed.projection;
-    packed.stores[tier] ??= yield* createStore(team, packed.kept.arena, kernel, support.vectors, {
-      open: true,
-      lane: tier === 0 ? 'binary' : 'float64',
-    });
-    const vectors = packed.stores[tier];
+    packed.tiers[tier] ??= yield* this.packVectors(team, packed, tier === 0 ? 'binary' : 'float64');
+    const { store, fastNorm, sheets } = packed.tiers[tier];
     const arena = team.engine.arena();
     try {
-      const points = yield* packLike(team, arena, kernel, vectors.basis, x, from, to);
+      const points = yield* packLike(team, arena, kernel, store.basis, x, from, to);
       const groups = { fast: [] as number[], exact: [] as number[], misfit: [] as number[] };
-      const fastNorm = this.largestFastNorm(vectors, packed.projection.gain);
+
       for (let k = 0; k < to - from; k++) {
         const norm = points.norms?.[k] ?? 1;
         groups[norm === Infinity ? 'misfit' : norm <= fastNorm && points.fast ? 'fast' : 'exact'].push(k);
       }
       for (const name of ['fast', 'exact'] as const) {
         if (groups[name].length === 0) continue;
-        const custom = pairFunction(kernel, support.vectors, x, from);
-        const blocks = new Blocks(team, arena, kernel, vectors[name] as Format, points[name]?.rows, custom);
-        yield* project(arena, blocks, packed.projection, groups[name], results);
+        const [format, theirs] = [store[name] as Format, points[name] as Format];
+        if (groups[name].length === 1 && Sheet.suits({ kernel, format }, support.rows.length, SHEET_BYTES)) {
+          const evaluator = new Evaluator(
+            team,
+            arena,
+            kernel,
+            { ...format, rows: { ...theirs.rows, largestNorm: format.rows.largestNorm } },
+            format.rows,
+          );
+          sheets[name] ??= new Sheet(packed.kept.arena, evaluator, packed.projection.rows);
+          this.evaluateAlone(arena, evaluator, sheets[name], groups[name][0], results);
+        } else {
+          const evaluator = new Evaluator(
+            team,
+            arena,
+            kernel,
+            format,
+            theirs.rows,
+            pairFunction(kernel, support.vectors, x, from),
+          );
+          yield* packed.projection.apply(arena, evaluator, groups[name], results, (at) => groups[name][at]);
+        }
       }
       const { misfit } = groups;
       if (misfit.length === 0) return;
@@ -141,31 +168,58 @@ export class Expansion {
     }
   }
 
-  /** Rows up to this norm are accurate enough in float32. */
-  private largestFastNorm({ fast }: Store, gain: number): number {
-    if (this.exact || !fast || fast.rows.count < FEW_VECTORS) return -1;
+  /** Packs the support vectors, and finds how far float32 can be trusted with them. */
+  private *packVectors(team: Team, { kept, projection }: Packed, lane: ExactLane): Steps<Vectors> {
+    const { kernel, support } = this;
+    const store = yield* createStore(team, kept.arena, kernel, support.vectors, { open: true, lane });
+    const vectors: Vectors = { store, fastNorm: -1, sheets: {} };
+    const { fast } = store;
+    if (this.exact || !fast || fast.rows.count < FEW_VECTORS || fast.rows.lane === 'binary') return vectors;
     const usual = fast.rows.largestNorm;
     // Small functions, such as those of one class with a tiny nu, need a small error too.
-    const allowed = ALLOWED_ERROR * Math.min(1, gain);
-    if (!(valueError(this.kernel, fast) * gain <= allowed)) return -1;
+    const allowed = ALLOWED_ERROR * Math.min(1, projection.gain);
+    const share = (norm: number): number => (valueError(kernel, fast, norm) * projection.gain) / allowed;
+    // The estimate is gloomy. Where it is not far over, a sample of the support vectors themselves decides.
+    if (
+      !(share(usual) <= 1 || (share(usual) < 30 && 2 * (yield* this.sampleError(team, store, projection)) <= allowed))
+    )
+      return vectors;
     // Far from every support vector a distance kernel is 0 in any precision.
-    if (isDistanceKernel(this.kernel)) return 1e15;
-    return valueError(this.kernel, fast, 4 * usual) * gain <= allowed ? 4 * usual : usual;
+    vectors.fastNorm = isDistanceKernel(kernel) ? 1e15 : share(4 * usual) <= 1 ? 4 * usual : usual;
+    return vectors;
   }
-}
 
-function* project(
-  arena: Arena,
-  blocks: Blocks,
-  projection: Projection,
-  points: number[],
-  results: Float64Array,
-): Steps<void> {
-  const { outputs } = projection;
-  const sums = arena.zeros(Float64Array, padded(points.length) * outputs);
-  yield* projection.apply(blocks, arena.copy(Uint32Array, points), sums);
-  for (let at = 0; at < points.length; at++) {
-    const first = (at & ~31) * outputs + (at & 31);
-    for (let output = 0; output < outputs; output++) results[points[at] * outputs + output] = sums[first + 32 * output];
+  private *sampleError(team: Team, { fast, exact }: Store, projection: Projection): Steps<number> {
+    const { count } = exact.rows;
+    const sample = Array.from({ length: 64 }, (_, k) => Math.floor((k * count) / 64));
+    const [rough, fine] = [0, 1].map(() => new Float64Array(64 * projection.outputs));
+    const arena = team.engine.arena();
+    try {
+      yield* projection.apply(
+        arena,
+        new Evaluator(team, arena, this.kernel, fast as Format),
+        sample,
+        rough,
+        (at) => at,
+      );
+      yield* projection.apply(arena, new Evaluator(team, arena, this.kernel, exact), sample, fine, (at) => at);
+    } finally {
+      arena.release();
+    }
+    return rough.reduce((most, value, at) => Math.max(most, Math.abs(value - fine[at])), 0);
+  }
+
+  /** One row against the support vectors as a sheet: the same sums as a block gives, with no lane wasted. */
+  private evaluateAlone(arena: Arena, evaluator: Evaluator, sheet: Sheet, row: number, results: Float64Array): void {
+    const { values: coefficients, indices, offsets, rows: outputs } = this.support.coefficients;
+    const Values = evaluator.valueBytes === 4 ? Float32Array : Float64Array;
+    const values = arena.array<Float32Array | Float64Array>(Values, padded(this.support.rows.length));
+    const list = arena.copy(Uint32Array, [row, values.byteOffset]);
+    sheet.store(evaluator, list, list.subarray(1), 1);
+    for (let output = 0; output < outputs; output++) {
+      let sum = 0;
+      for (let at = offsets[output]; at < offsets[output + 1]; at++) sum += coefficients[at] * values[indices[at]];
+      results[row * outputs + output] = sum;
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { type Steps, untimed } from '../core/steps.ts';
 import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
-import { type Exports, program } from '../generated/matrix.ts';
+import type { Exports } from '../generated/matrix.ts';
 import { Admission } from './admission.ts';
 import type { Blocks } from './blocks.ts';
 import { Lists } from './lists.ts';
@@ -66,7 +66,7 @@ export class Gram {
   constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, memory: Budget, neighbourhood?: Neighbourhood) {
     const count = rows.length;
     this.blocks = blocks;
-    this.wasm = blocks.team.engine.load(program);
+    this.wasm = blocks.matrix;
     this.arena = arena;
     this.rows = rows;
     this.memory = memory;

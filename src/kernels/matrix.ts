@@ -5,6 +5,7 @@ import { currentEngine } from '../engine/engine.ts';
 import { Team } from '../engine/team.ts';
 import { Blocks } from './blocks.ts';
 import { pairFunction } from './custom.ts';
+import { Evaluator } from './evaluator.ts';
 import type { Kernel } from './kernel.ts';
 import { padded } from './rows.ts';
 import { createStore, packLike } from './store.ts';
@@ -41,7 +42,7 @@ export function kernelMatrix(kernel: Kernel, a: Features, b: Features): Float64A
 export function kernelDiagonal(kernel: Kernel, x: Features): Float64Array {
   return compute(function* (team, arena) {
     const { exact } = yield* createStore(team, arena, kernel, x);
-    const blocks = new Blocks(team, arena, kernel, exact, exact.rows, pairFunction(kernel, x, x));
-    return (yield* blocks.diagonal(arena, arena.copy(Uint32Array, sequence(rowCount(x))))).slice();
+    const evaluator = new Evaluator(team, arena, kernel, exact, exact.rows, pairFunction(kernel, x, x));
+    return (yield* evaluator.diagonal(arena, arena.copy(Uint32Array, sequence(rowCount(x))))).slice();
   });
 }

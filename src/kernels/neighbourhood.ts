@@ -10,7 +10,7 @@ import { Lists } from './lists.ts';
 import type { Format, Rows } from './rows.ts';
 import type { Formats } from './store.ts';
 
-/** Where each row lies, for skipping the pairs on which a narrow kernel is nearly 0: see assembly/kernels/nearby.ts. */
+/** Where each row lies, for skipping the pairs on which a narrow kernel is nearly 0: see assembly/matrix/nearby.ts. */
 export interface Atlas {
   coordinates: Pointer;
   /** For each row. */
@@ -172,7 +172,7 @@ export class Neighbourhood {
         ];
         args.push(reaches.byteOffset, coordinates, bytes, boxes, lists);
         if (
-          !(yield* blocks.sweep(blocks.wasm.foldNearby, points.length, (count * blocks.nanoseconds) / 4, args, GROUP))
+          !(yield* blocks.sweep(blocks.matrix.foldNearby, points.length, (count * blocks.nanoseconds) / 4, args, GROUP))
         )
           return false;
       }

@@ -1,18 +1,19 @@
 import type { Steps } from '../core/steps.ts';
 import type { SparseMatrix } from '../data/features.ts';
 import type { Arena } from '../engine/arena.ts';
-import type { Blocks } from './blocks.ts';
+import type { Evaluator } from './evaluator.ts';
+import { padded } from './rows.ts';
 
 const TILE_ROWS = 32;
 /** Rows streamed past a panel in one pass, so that they stay in a core's cache. A multiple of the tile. */
-const ROWS_IN_A_PASS = 1024;
+const ROWS_IN_A_PASS = 512;
 
 /** Several sums over the same rows, laid out so that each kernel value is evaluated once for all: see `projectBlock`. */
 export class Projection {
   readonly outputs: number;
   /** √Σ c² of the output where that is largest, by which the errors of the kernel values are multiplied. */
   readonly gain: number = 0;
-  private readonly rows: Uint32Array;
+  readonly rows: Uint32Array;
   private readonly offsets: Uint32Array;
   private readonly entries: Uint32Array;
   private readonly usesOfRow: number;
@@ -42,17 +43,26 @@ export class Projection {
     for (let t = 0; t < tiles.length; t++) this.entries.set(tiles[t], 4 * this.offsets[t]);
   }
 
-  /** Adds to `sums`, which holds for each panel of 32 points in turn the 32 sums of each output. */
-  *apply(blocks: Blocks, points: Uint32Array, sums: Float64Array): Steps<void> {
+  /** Writes the outputs of the k-th of the listed points as row `place(k)` of the results. */
+  *apply(
+    arena: Arena,
+    evaluator: Evaluator,
+    list: number[],
+    results: Float64Array,
+    place: (k: number) => number,
+  ): Steps<void> {
     const { rows, offsets, entries, outputs } = this;
-    const each = blocks.nanoseconds + 0.5 * this.usesOfRow;
+    const points = arena.copy(Uint32Array, list);
+    // For each panel of 32 points in turn, the 32 sums of each output.
+    const sums = arena.zeros(Float64Array, padded(list.length) * outputs);
+    const each = evaluator.nanoseconds + 0.5 * this.usesOfRow;
     const height = each > 100 ? TILE_ROWS : ROWS_IN_A_PASS;
     for (let top = 0; top < rows.length; top += height) {
       if (top > 0) yield;
       const count = Math.min(height, rows.length - top);
       const firstTile = offsets.byteOffset + (4 * top) / TILE_ROWS;
       const args = [
-        blocks.setup,
+        evaluator.setup,
         points.byteOffset,
         rows.byteOffset + 4 * top,
         count,
@@ -61,7 +71,21 @@ export class Projection {
         outputs,
         sums.byteOffset,
       ];
-      yield* blocks.sweep(blocks.wasm.projectBlock, points.length, count * each, args);
+      yield* evaluator.sweep(evaluator.wasm.projectBlock, points.length, count * each, args);
     }
+    unpack(sums, list.length, outputs, results, place);
+  }
+}
+
+function unpack(
+  sums: Float64Array,
+  count: number,
+  outputs: number,
+  results: Float64Array,
+  place: (k: number) => number,
+): void {
+  for (let k = 0; k < count; k++) {
+    const [from, to] = [(k & ~31) * outputs + (k & 31), place(k) * outputs];
+    for (let output = 0; output < outputs; output++) results[to + output] = sums[from + 32 * output];
   }
 }

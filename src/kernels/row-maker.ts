@@ -1,13 +1,16 @@
 import type { Steps } from '../core/steps.ts';
 import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
-import { type Exports, program } from '../generated/matrix.ts';
-import { type Blocks, STEP_NS } from './blocks.ts';
+import type { Exports } from '../generated/matrix.ts';
+import type { Blocks } from './blocks.ts';
+import { STEP_NS } from './evaluator.ts';
 import { Lists } from './lists.ts';
-import { laneBytes, padded } from './rows.ts';
+import { padded } from './rows.ts';
+import { Sheet } from './sheet.ts';
 
-/** A sheet should stay in a core's caches, and its rows be short enough to stream past it one by one. */
+/** A sheet should stay in the processor's caches. */
 const SHEET_BYTES = 2 ** 21;
+/** Dearer rows are computed in batches, which threads can share. */
 const SHEET_NS = 8;
 /** Copying a value from the other side of the diagonal pays when computing it costs more than this. */
 const MIRROR_NS = 10;
@@ -26,25 +29,24 @@ export class RowMaker {
   private readonly sources: Uint32Array;
   private readonly targets: Uint32Array;
   private index?: { records: Pointer; norms: Pointer };
-  private sheet?: { leaves: Pointer; norms: Pointer };
+  private sheet?: Sheet;
 
   constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, isSmall: boolean) {
     const { words, lane, layout, average } = blocks.format.rows;
     this.blocks = blocks;
-    this.wasm = blocks.team.engine.load(program);
+    this.wasm = blocks.matrix;
     this.arena = arena;
     this.rows = rows;
     this.sources = arena.array(Uint32Array, rows.length + 1);
     this.targets = arena.array(Uint32Array, rows.length + 1);
-    const hasTerms =
-      blocks.isSymmetric && lane !== 'rounded' && !(layout === 'sparse' && blocks.kernel.type === 'laplacian');
-    this.hasIndex = hasTerms && layout === 'sparse' && lane === 'float32' && average > 32 && words > 16 * average;
+    this.hasIndex =
+      layout === 'sparse' &&
+      lane === 'float32' &&
+      blocks.kernel.type !== 'laplacian' &&
+      average > 32 &&
+      words > 16 * average;
     this.hasSheet =
-      isSmall &&
-      !this.hasIndex &&
-      hasTerms &&
-      blocks.nanoseconds < SHEET_NS &&
-      rows.length * words * laneBytes(lane) <= SHEET_BYTES;
+      isSmall && !this.hasIndex && blocks.nanoseconds < SHEET_NS && Sheet.suits(blocks, rows.length, SHEET_BYTES);
   }
 
   /** Writes each point's row at its address. `held` rows in all have one. Returns false if time ran out first. */
@@ -54,8 +56,7 @@ export class RowMaker {
     if (this.hasSheet) return this.fromSheet(points.length);
     if (this.hasIndex) return yield* this.fromIndex(points.length);
     const rows = sources.subarray(0, points.length);
-    const mirrors =
-      blocks.isSymmetric && blocks.nanoseconds > MIRROR_NS && held - points.length > this.rows.length / 5;
+    const mirrors = blocks.isSymmetric && blocks.nanoseconds > MIRROR_NS && held - points.length > this.rows.length / 5;
     return yield* mirrors ? this.mirrored(points, rows, addresses) : blocks.store(this.rows, rows, targets);
   }
 
@@ -99,32 +100,8 @@ export class RowMaker {
   }
 
   private fromSheet(count: number): true {
-    const { arena, rows, wasm } = this;
-    const { team, setup, format, nanoseconds } = this.blocks;
-    const { words, lane } = format.rows;
-    const lanes = padded(rows.length);
-    if (!this.sheet) {
-      const zeros = (bytes: number): Pointer => arena.zeros(Uint8Array, bytes).byteOffset;
-      this.sheet = {
-        leaves: zeros(Math.ceil((lanes * laneBytes(lane)) / 128) * 128 * words),
-        norms: zeros(lanes * laneBytes(lane)),
-      };
-      wasm.laySheet(setup, rows.byteOffset, rows.length, this.sheet.leaves, words, this.sheet.norms);
-    }
-    const { leaves, norms } = this.sheet;
-    team.run(
-      wasm.storeFromSheet,
-      count,
-      2,
-      count * lanes * nanoseconds,
-      setup,
-      leaves,
-      words,
-      norms,
-      lanes,
-      this.sources.byteOffset,
-      this.targets.byteOffset,
-    );
+    this.sheet ??= new Sheet(this.arena, this.blocks, this.rows);
+    this.sheet.store(this.blocks, this.sources, this.targets, count);
     return true;
   }
 

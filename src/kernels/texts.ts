@@ -2,7 +2,7 @@ import type { Steps } from '../core/steps.ts';
 import { sequence } from '../data/features.ts';
 import type { Arena } from '../engine/arena.ts';
 import type { Team } from '../engine/team.ts';
-import { Blocks } from './blocks.ts';
+import { Evaluator } from './evaluator.ts';
 import type { Kernel } from './kernel.ts';
 import type { Rows } from './rows.ts';
 
@@ -43,8 +43,8 @@ export function* packTexts(
     average: at / Math.max(1, count),
     largestNorm: 1,
   };
-  const blocks = new Blocks(team, arena, kernel, { rows, valueBytes: lane === 'float32' ? 4 : 8 });
-  const own = yield* blocks.diagonal(arena, arena.copy(Uint32Array, sequence(count)));
+  const evaluator = new Evaluator(team, arena, kernel, { rows, valueBytes: lane === 'float32' ? 4 : 8 });
+  const own = yield* evaluator.diagonal(arena, arena.copy(Uint32Array, sequence(count)));
   for (let row = 0; row < count; row++) norms[row] = lengths[row] < kernel.length ? 0 : 1 / Math.sqrt(own[row]);
   return rows;
 }

@@ -1,5 +1,6 @@
 // The script of a worker that helps with passes, runs whole tasks, or runs whole jobs for a page.
-import { helperOn, type Letter } from '../engine/helper.ts';
+import { helperOn } from '../engine/helper.ts';
+import type { Letter } from '../engine/letter.ts';
 import { parentPort } from '../engine/thread.ts';
 import { coordinatorOn, type Order } from './page/coordinator.ts';
 import { helpWith } from './queue.ts';

@@ -49,7 +49,7 @@ export class DirectSolver {
     const fetchNow = (point: number, other: number): number => gram.quickRow(point, other);
     wasm.prepareSet(pointer, state.pointer, diagonal.byteOffset, state.gap, levels[0], levels[state.groups - 1]);
     if (gram.cache.count === 0 && !(yield* this.fetchFree(state))) return false;
- const stepNs = 60 + 0.15 * count * gram.blocks.valueBytes;
+    const stepNs = 60 + 0.15 * count * gram.blocks.valueBytes;
     const batch = Math.min(512, 2 * count + 16);
     this.steps = 0;
     for (let spent = 0; this.steps < limit && spent < CALL_NS; ) {
@@ -72,7 +72,9 @@ export class DirectSolver {
   /** The free variables are all but sure to move, and together their rows can be shared among threads. */
   private *fetchFree({ wasm, gram }: State): Steps<boolean> {
     const free = wasm.listFree(this.pointer, this.list.byteOffset);
-    return gram.neighbourhood !== undefined || (yield* gram.hold(this.list.subarray(0, Math.min(free, gram.cache.capacity))));
+    return (
+      gram.neighbourhood !== undefined || (yield* gram.hold(this.list.subarray(0, Math.min(free, gram.cache.capacity))))
+    );
   }
 
   /** Fetches the missing row with those likely to follow, since a block of rows costs much less than each alone. */

@@ -6,9 +6,11 @@ import type { Arena } from '../../engine/arena.ts';
 import type { Team } from '../../engine/team.ts';
 import { program as kernels } from '../../generated/kernels.ts';
 import { program as linear } from '../../generated/linear.ts';
+import { program as matrix } from '../../generated/matrix.ts';
 import { largestValue, valueError } from '../../kernels/accuracy.ts';
-import { Blocks, nanosecondsPerValue } from '../../kernels/blocks.ts';
+import { Blocks } from '../../kernels/blocks.ts';
 import { type PairFunction, pairFunction } from '../../kernels/custom.ts';
+import { nanosecondsPerValue } from '../../kernels/evaluator.ts';
 import { createStore, type Formats } from '../../kernels/store.ts';
 import type { Backend } from '../backend.ts';
 import type { Fit, FitResult, Job, Task } from '../job.ts';
@@ -87,7 +89,7 @@ function* solveFit(data: LandmarkData, task: Task, fit: Fit, terms: Terms, shop:
 
 /** Nyström's approximation: the squared hinge, minimised over the functions that a few chosen rows span. */
 export const landmarkBackend: Backend<LandmarkData> = {
-  programs: [kernels, linear],
+  programs: [kernels, matrix, linear],
   pack,
   nanoseconds(data, task) {
     const all = data.exact.rows.count;

@@ -1,8 +1,9 @@
 // A narrow kernel is nearly 0 between distant points. This skips the rows that are far from a whole panel.
 // A row's coordinates are `bytes` of f32, a multiple of 16. A box is the least coordinates, then the greatest.
+
+import { foldPanel } from '../kernels/block';
+import { BOXES_IN_GROUP, GROUP, PANEL, Setup } from '../kernels/setup';
 import { Bytes, Doubles, doubleAt, Ids, idAt, multiplyAdd, pointerAt, setDouble, setId, sumOfLanes } from '../lanes';
-import { foldPanel } from './block';
-import { BOXES_IN_GROUP, GROUP, PANEL, Setup } from './setup';
 
 /** The squared distance from a point to a box. */
 function distanceToBox(point: Bytes, box: Bytes, bytes: usize): f32 {

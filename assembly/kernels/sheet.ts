@@ -1,22 +1,12 @@
 // A sheet is a few thousand points laid out once and for all, so that a single row of their kernel matrix is as cheap
 // for each value as a block is. It is a run of leaves, each with a line of eight vectors for every feature.
 // The sums have the terms and the order of a panel's, and so the same bits.
-import { lookUp, toIndices } from '../kernels/binary';
-import { addTerm } from '../kernels/dense';
-import {
-  AbsoluteDifference,
-  Lane,
-  Layout,
-  Product,
-  Setup,
-  SquaredDifference,
-  SUMS,
-  Term,
-  TILE_BYTES,
-  VALUES,
-} from '../kernels/setup';
-import { shape, toArguments } from '../kernels/shape';
+
 import { Bytes, Ids, idAt, loadSplat, Pointers, pointerAt, storeStrip } from '../lanes';
+import { lookUp, toIndices } from './binary';
+import { addTerm } from './dense';
+import { Lane, Layout, Product, Setup, SquaredDifference, SUMS, Term, TILE_BYTES, VALUES } from './setup';
+import { shape, toArguments } from './shape';
 
 const LINE: usize = 128;
 
@@ -117,9 +107,7 @@ function storeRow<D, T>(
     if (setup.layout == Layout.Sparse) leafSums<D, Product, u32>(start, end, leaf, words * LINE, sums, bytes);
     else if (isInteger<D>() || setup.term == Term.Product)
       leafSums<D, Product, u8>(start, end, leaf, words * LINE, sums, bytes);
-    else if (setup.term == Term.SquaredDifference)
-      leafSums<D, SquaredDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
-    else leafSums<D, AbsoluteDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
+    else leafSums<D, SquaredDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
     toArguments<D, T>(setup, sums, row, 1, bytes, norms + p * sizeof<D>(), scratch + VALUES);
     shapeInto<T>(setup, scratch + VALUES, points * sizeof<T>(), target + p * sizeof<T>());
   }
@@ -136,16 +124,20 @@ function storeBinaryRow(
   target: Bytes,
 ): void {
   const sums = scratch + SUMS;
-  leafSums<u8, Product, u32>(
-    pointerAt(setup.rowStarts, row),
-    pointerAt(setup.rowStarts, row + 1),
-    sheet,
-    words * LINE,
-    sums,
-    count,
-  );
-  for (let at = 0; at < count; at += 16) v128.store(sums + at, toIndices(setup, v128.load(sums + at), row, norms + at));
-  lookUp(setup, sums, count, target);
+  for (let p = 0; p < count; p += TILE_BYTES) {
+    const points = min(<i32>TILE_BYTES, count - p);
+    leafSums<u8, Product, u32>(
+      pointerAt(setup.rowStarts, row),
+      pointerAt(setup.rowStarts, row + 1),
+      sheet + p * words,
+      words * LINE,
+      sums,
+      points,
+    );
+    for (let at = 0; at < points; at += 16)
+      v128.store(sums + at, toIndices(setup, v128.load(sums + at), row, norms + p + at));
+    lookUp(setup, sums, points, target + p * setup.valueBytes);
+  }
 }
 
 /** targets[r][p] = K(rows[r], point p of the sheet), for the rows from `from` up to `to`. `count` is of whole panels. */

@@ -1,0 +1,87 @@
+import { type Steps, untimed } from '../core/steps.ts';
+import type { Arena } from '../engine/arena.ts';
+import type { Pass } from '../engine/board.ts';
+import type { Pointer } from '../engine/heap.ts';
+import { Team } from '../engine/team.ts';
+import { type Exports, program } from '../generated/kernels.ts';
+import type { PairFunction } from './custom.ts';
+import { isDistanceKernel, type Kernel } from './kernel.ts';
+import { type Format, laneBytes, type Rows } from './rows.ts';
+import { writeSetup } from './setup.ts';
+
+/** Work between two yields, for each thread. */
+export const STEP_NS = 20e6;
+/** Work in one chunk: enough to hide the claim, and little enough to keep the threads level. */
+const CHUNK_NS = 20e3;
+
+/** About what one kernel value costs on one thread. */
+export function nanosecondsPerValue(kernel: Kernel, { rows, valueBytes }: Format): number {
+  if (rows.layout === 'custom') return 2000;
+  if (rows.lane === 'binary') return 0.6 + 0.03 * rows.average;
+  const wide = laneBytes(rows.lane) / 4;
+  if (kernel.type === 'subsequence') return 2 + 0.4 * wide * kernel.length * rows.average ** 2;
+  return (valueBytes === 4 ? 1.1 : 3.5) + wide * rows.average * (rows.layout === 'sparse' ? 0.1 : 0.065);
+}
+
+/** One kernel, set up for two sets of packed rows: the one way to a kernel value, whose bits depend on its pair alone. */
+export class Evaluator {
+  readonly team: Team;
+  readonly kernel: Kernel;
+  readonly format: Format;
+  readonly wasm: Exports;
+  readonly setup: Pointer;
+  readonly valueBytes: 4 | 8;
+  /** For one value. */
+  readonly nanoseconds: number;
+  /** Whether K(x, x) is exactly 1. */
+  readonly hasUnitDiagonal: boolean;
+  /** Whether K(x, z) and K(z, x) have the same bits. */
+  readonly isSymmetric: boolean;
+
+  private readonly custom?: PairFunction;
+
+  constructor(
+    team: Team,
+    arena: Arena,
+    kernel: Kernel,
+    format: Format,
+    points: Rows = format.rows,
+    custom?: PairFunction,
+  ) {
+    // A function cannot be sent to another thread.
+    this.team = custom ? new Team(team.engine, 1) : team;
+    this.kernel = kernel;
+    this.format = format;
+    this.wasm = team.engine.load(program);
+    this.setup = writeSetup(arena, this.team.threads, kernel, format, points);
+    if (format.rows.lane === 'binary') this.wasm.tabulate(this.setup);
+    this.valueBytes = format.valueBytes;
+    this.nanoseconds = nanosecondsPerValue(kernel, format);
+    this.custom = custom;
+    this.hasUnitDiagonal = isDistanceKernel(kernel);
+    this.isSymmetric = points === format.rows && (points.layout === 'sparse' || points.layout === 'dense');
+  }
+
+  /** K(points[p], points[p]). It is finished even when time is up. */
+  *diagonal(arena: Arena, points: Uint32Array): Steps<Float64Array> {
+    const diagonal = arena.array(Float64Array, points.length);
+    if (this.hasUnitDiagonal) return diagonal.fill(1);
+    const args = [this.setup, points.byteOffset, diagonal.byteOffset];
+    yield* untimed(this.sweep(this.wasm.diagonalBlock, points.length, 32 * this.nanoseconds, args));
+    return diagonal;
+  }
+
+  /** Runs `pass(thread, from, to, first, ...args)` over all points, in steps. Chunks are multiples of `grain`. */
+  *sweep(pass: Pass<never>, points: number, nanosecondsEach: number, args: number[], grain = 32): Steps<boolean> {
+    const { team } = this;
+    const chunk = grain * Math.ceil(CHUNK_NS / (grain * nanosecondsEach + 1));
+    const step = chunk * team.threads * Math.ceil(STEP_NS / (chunk * nanosecondsEach + 1));
+    for (let first = 0; first < points; first += step) {
+      if (first > 0 && (yield)) return false;
+      if (this.custom) team.engine.callback = this.custom;
+      const count = Math.min(step, points - first);
+      team.run(pass as Pass, count, chunk, count * nanosecondsEach, first, ...args);
+    }
+    return true;
+  }
+}

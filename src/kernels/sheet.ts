@@ -1,0 +1,50 @@
+import type { Arena } from '../engine/arena.ts';
+import type { Pointer } from '../engine/heap.ts';
+import type { Evaluator } from './evaluator.ts';
+import { laneBytes, padded } from './rows.ts';
+
+/** Points laid out once, so that one row against them costs no more for each value than a block: assembly/kernels/sheet.ts. */
+export class Sheet {
+  private readonly leaves: Pointer;
+  private readonly norms: Pointer;
+  private readonly lanes: number;
+
+  /** The evaluator's points are the ones laid out. */
+  constructor(arena: Arena, { wasm, setup, format }: Evaluator, points: Uint32Array) {
+    const { words, lane } = format.rows;
+    this.lanes = padded(points.length);
+    const bytes = 128 * Math.ceil((this.lanes * laneBytes(lane)) / 128);
+    this.leaves = arena.zeros(Uint8Array, bytes * words).byteOffset;
+    this.norms = arena.zeros(Uint8Array, bytes).byteOffset;
+    wasm.laySheet(setup, points.byteOffset, points.length, this.leaves, words, this.norms);
+  }
+
+  static suits({ kernel, format }: Pick<Evaluator, 'kernel' | 'format'>, points: number, mostBytes: number): boolean {
+    const { layout, lane, words } = format.rows;
+    const hasTerms = (layout === 'sparse' || layout === 'dense') && lane !== 'rounded' && kernel.type !== 'laplacian';
+    return hasTerms && points * words * laneBytes(lane) <= mostBytes;
+  }
+
+  /** Writes the values of the evaluator's first `count` listed rows at their targets. */
+  store(
+    { team, wasm, setup, format, nanoseconds }: Evaluator,
+    rows: Uint32Array,
+    targets: Uint32Array,
+    count: number,
+  ): void {
+    const { leaves, norms, lanes } = this;
+    team.run(
+      wasm.storeFromSheet,
+      count,
+      2,
+      count * lanes * nanoseconds,
+      setup,
+      leaves,
+      format.rows.words,
+      norms,
+      lanes,
+      rows.byteOffset,
+      targets.byteOffset,
+    );
+  }
+}
