@@ -114,7 +114,7 @@ describe('the default search', () => {
   });
 
   it('finds its way on a sample of many rows, and scores its last steps on them all', async () => {
-    const many = generateSamples('moons', { rows: 7000, noise: 0.15 });
+    const many = generateSamples('moons', { rows: 10_000, noise: 0.15 });
     const sizes = [];
     const runner = (job, options) => {
       sizes.push(job.weights?.filter(Boolean).length ?? job.y.length);
@@ -122,7 +122,7 @@ describe('the default search', () => {
     };
     const { score, parameters, trials } = await tune(trainClassifier, many, { runner, folds: 2, scale: 'range' });
     expect(sizes[0]).toBeLessThanOrEqual(2502);
-    expect(sizes.at(-1)).toBe(7000);
+    expect(sizes.at(-1)).toBe(10_000);
     expect(trials.length).toBeLessThan(14);
     const { metrics } = await crossValidate(trainClassifier, many, { ...at(parameters), folds: 2, scale: 'range' });
     expect(score).toBeCloseTo(metrics.accuracy, 3);

@@ -56,6 +56,13 @@ export class Scoreboard {
     return this.trials.filter(({ status, score }) => status === 'scored' && score !== undefined).sort(this.bestFirst);
   }
 
+  /** The best of the trials that have been fitted on just that many folds. */
+  bestAfter(folds: number): Trial | undefined {
+    return this.trials
+      .filter(({ foldScores, score }) => foldScores.length === folds && score !== undefined)
+      .sort(this.bestFirst)[0];
+  }
+
   outputsOf(trial: Trial): FoldOutputs[] {
     return this.outputs.get(trial) ?? [];
   }

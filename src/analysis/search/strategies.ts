@@ -1,7 +1,6 @@
 import { inTurn, partOf } from '../../core/progress.ts';
 import { countsOf, mean, sum } from '../../core/statistics.ts';
 import { type Control, isPast } from '../../core/steps.ts';
-import type { Label } from '../../model/model-data.ts';
 import { lead } from '../metrics/choice.ts';
 import { lowerIsBetter, type Metric } from '../metrics/types.ts';
 import type { Point, Trial } from '../results.ts';
@@ -21,6 +20,11 @@ const HEATS = [
 /** The share of the work left that a round is guessed to be, since the number of rounds is not known. */
 const ROUND_SHARE = 0.5;
 
+/** Past a sample's best point, the steps are judged on the first folds that hold this many rows. */
+const ROWS_TO_COMPARE = 3000;
+
+type Work = (batch: Trial[], control: Control) => Promise<void>;
+
 /** Fits every point on every fold. */
 export async function searchGrid(board: Scoreboard, points: Point[], control: Control): Promise<void> {
   await inBatches(board, board.enter(points), control, (trials, own) =>
@@ -34,12 +38,35 @@ export async function climb(board: Scoreboard, axes: Axis[], control: Control): 
   if (!sample) return climbFromDefaults(board, axes, control);
   const rehearsal = new Scoreboard(sample, board.metric);
   const halfTime = control.deadline && (Date.now() + control.deadline) / 2;
-  await climb(rehearsal, axes, { ...during(control, 0, 0.15), deadline: halfTime });
+  await climb(rehearsal, axes, { ...during(control, 0, 0.3), deadline: halfTime });
   const [best] = rehearsal.ranking();
-  const rest = during(control, 0.15, 1);
-  if (!best) return climbFromDefaults(board, axes, rest);
-  const above = ({ parameters }: Trial): Point[] => neighbours(parameters, axes, UPWARD);
-  await inRounds(board, above(best), rest, () => board.ranking().slice(0, 1).flatMap(above));
+  const rest = during(control, 0.3, 1);
+  return best ? ascend(board, best.parameters, axes, rest) : climbFromDefaults(board, axes, rest);
+}
+
+/**
+ * Steps upward, and fits the later folds at the best point alone. Each step is dearer than the last,
+ * so another is taken only after one that gained a standard error on the first folds.
+ */
+async function ascend(board: Scoreboard, start: Point, axes: Axis[], control: Control): Promise<void> {
+  const { count } = board.study.folds;
+  const end = Math.min(count, Math.ceil((count * ROWS_TO_COMPARE) / effectiveRows(board)));
+  const rows = (effectiveRows(board) * end) / count;
+  let from: Trial | undefined = board.enter([start])[0];
+  const above = (): Point[] => {
+    const best = board.bestAfter(end);
+    const [now, before] = [best?.score ?? 0, from?.score];
+    const gained = before === undefined || lead(board.metric, now, before) > standardError(board.metric, now, rows);
+    from = best;
+    return best && gained ? neighbours(best.parameters, axes, UPWARD) : [];
+  };
+  const fit: Work = (batch, own) => board.advance(batch, 0, end, own);
+  await inBatches(board, [from, ...board.enter(neighbours(start, axes, UPWARD))], during(control, 0, 0.3), fit);
+  await inRounds(board, above, during(control, 0.3, 0.5), fit);
+  const best = board.bestAfter(end);
+  if (!best || end === count) return;
+  for (const trial of board.trials) if (trial !== best && trial.foldScores.length === end) board.drop(trial);
+  await board.advance([best], end, count, during(control, 0.5, 1));
 }
 
 /** Scores the defaults, the opening points, and then the neighbours of the best points until all of those are tried. */
@@ -47,22 +74,25 @@ async function climbFromDefaults(board: Scoreboard, axes: Axis[], control: Contr
   const defaults = defaultPoint(board.study);
   const start = combinations(Object.fromEntries(axes.map(({ name }) => [name, [defaults[name]]])));
   await searchGrid(board, start, during(control, 0, 0.05));
-  const around = ({ parameters }: Trial): Point[] => neighbours(parameters, axes, EVERY_WAY);
-  await inRounds(board, openingPoints(axes), during(control, 0.05, 0.95), () =>
-    board.ranking().slice(0, LEADERS).flatMap(around),
-  );
-  const [best] = board.ranking();
-  if (!best || isPast(control.deadline)) return;
-  await inRounds(board, otherTubes(best.parameters, axes), during(control, 0.95, 1), () => []);
+  const racing: Work = (batch, own) => race(board, batch, own);
+  const leaders = (): Point[] =>
+    board
+      .ranking()
+      .map(({ parameters }) => parameters)
+      .slice(0, LEADERS);
+  const around = (): Point[] => leaders().flatMap((point) => neighbours(point, axes, EVERY_WAY));
+  await inBatches(board, board.enter(openingPoints(axes)), during(control, 0.05, 0.5), racing);
+  await inRounds(board, around, during(control, 0.5, 0.95), racing);
+  const [best] = leaders();
+  if (best) await inRounds(board, () => otherTubes(best, axes), during(control, 0.95, 1), racing);
 }
 
-/** Races the first points, and then the `next` ones for as long as any of them is new. */
-async function inRounds(board: Scoreboard, first: Point[], control: Control, next: () => Point[]): Promise<void> {
-  let trials = board.enter(first);
-  for (let done = 0; trials.length > 0 && !isPast(control.deadline); done += ROUND_SHARE * (1 - done)) {
-    const round = during(control, done, done + ROUND_SHARE * (1 - done));
-    await inBatches(board, trials, round, (batch, own) => race(board, batch, own));
-    trials = board.enter(next());
+/** Works on the `next` points for as long as any of them is new. */
+async function inRounds(board: Scoreboard, next: () => Point[], control: Control, work: Work): Promise<void> {
+  for (let done = 0; ; done += ROUND_SHARE * (1 - done)) {
+    const trials = board.enter(next());
+    if (trials.length === 0 || isPast(control.deadline)) return;
+    await inBatches(board, trials, during(control, done, done + ROUND_SHARE * (1 - done)), work);
   }
 }
 
@@ -73,7 +103,7 @@ function during(control: Control, start: number, end: number): Control {
 /** Fits the trials heat by heat, and drops those that fall behind the best of them or the best so far. */
 async function race(board: Scoreboard, trials: Trial[], control: Control): Promise<void> {
   const { count } = board.study.folds;
-  const rows = effectiveRows(board.metric, board.study.truth.y ?? []);
+  const rows = effectiveRows(board);
   let [running, fitted] = [trials, 0];
   await inTurn(HEATS, control, async ({ share, errors }, own) => {
     const end = Math.ceil(share * count);
@@ -91,7 +121,8 @@ async function race(board: Scoreboard, trials: Trial[], control: Control): Promi
 }
 
 /** A metric that weighs the classes alike is only as sure as its rare classes are large: k² / Σ 1/nₖ rows' worth. */
-function effectiveRows(metric: Metric, y: ArrayLike<Label>): number {
+function effectiveRows({ metric, study }: Scoreboard): number {
+  const y = study.truth.y ?? [];
   if (metric === 'accuracy' || metric === 'r2' || lowerIsBetter(metric)) return y.length;
   const sizes = [...countsOf(Array.from(y)).values()];
   return sizes.length ** 2 / sum(sizes.map((size) => 1 / size));
@@ -107,12 +138,7 @@ function standardError(metric: Metric, score: number, rows: number): number {
  * One batch shares the most work, but a deadline could leave all of it half done.
  * So under one the batches start small and double, with the points nearest to the defaults first.
  */
-async function inBatches(
-  board: Scoreboard,
-  trials: Trial[],
-  control: Control,
-  work: (batch: Trial[], control: Control) => Promise<void>,
-): Promise<void> {
+async function inBatches(board: Scoreboard, trials: Trial[], control: Control, work: Work): Promise<void> {
   if (control.deadline === undefined) return work(trials, control);
   const centre = board.ranking()[0]?.parameters ?? defaultPoint(board.study);
   const ordered = nearestFirst(trials, centre);

@@ -6,7 +6,7 @@ import type { Study } from '../validation/study.ts';
 const SHARE = 1 / 6;
 const LEAST_ROWS = 2500;
 /** A sample of more than this share would save too little. */
-const MOST_SHARE = 0.4;
+const MOST_SHARE = 0.25;
 
 /**
  * The study with weight left on a sample of each class's rows, or undefined if a sample would not pay.
