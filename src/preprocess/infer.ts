@@ -2,7 +2,7 @@ import { count } from '../core/wording.ts';
 import { type Census, holdsNumbers, takeCensus } from '../data/census.ts';
 import { type Column, type ColumnType, cellPlace, numbersOf, type Table } from '../data/table.ts';
 import { isDate } from './dates.ts';
-import { wordsOf } from './tokens.ts';
+import { categoryOf, wordsOf } from './tokens.ts';
 import { unitOf } from './units.ts';
 
 /** With fewer rows than this, values that never repeat say nothing about a column. */
@@ -39,7 +39,9 @@ function typeOf(table: Table, column: Column, census: Census): Inferred {
   if (share(isDate) >= 0.8) return 'date';
 
   const cells = census.numbers + census.words;
-  const distinct = texts.length + (column.numbers ? new Set(column.numbers).size - 1 : 0);
+  // Spellings of one category count once, where they are few enough to matter.
+  const kinds = texts.length <= 2 * SAMPLE ? new Set(texts.map((text) => categoryOf(text))).size : texts.length;
+  const distinct = kinds + (column.numbers ? new Set(column.numbers).size - 1 : 0);
   const rarelyRepeats = distinct > cells / 2;
   const isProse = share((text) => wordsOf(text).length >= 3 && /\s|[^\0-\u07ff]/.test(text)) >= 0.5;
   if (isProse && (rarelyRepeats || distinct > SAMPLE)) return 'text';

@@ -208,3 +208,9 @@ test('a column of ones and blanks is a category', () => {
 test('a number with two readings is read as in training', () => {
   expect(fitAndEncode(column(['0,5', '2,25']), { scale: 'none' }, column(['1,250'])).rows).toEqual([[1.25]]);
 });
+
+test('other spellings of a category do not make it a text', () => {
+  const remarks = ['nest not seen', 'no blood sample', 'not enough blood'];
+  const cells = remarks.flatMap((remark) => [remark, remark.replaceAll(' ', '\u00a0'), remark.toUpperCase()]);
+  expect(summarizeColumns(fitEncoder(column(cells)))[0].type).toBe('category');
+});
