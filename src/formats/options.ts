@@ -1,7 +1,6 @@
-import { MaxMarginError } from '../core/errors.ts';
+import { checkAgainst, choiceOption, flagOption, isRecord, option, textOption } from '../core/options.ts';
 import type { Decimal } from '../data/cells.ts';
 import type { Label } from '../data/dataset.ts';
-import { quote } from '../data/messages.ts';
 import type { ColumnType, DateOrder } from '../data/table.ts';
 import type { Encoder } from '../preprocess/encoder.ts';
 
@@ -56,51 +55,34 @@ export interface Reading extends BatchOptions {
   notes: string[];
 }
 
-/** For each option, what it must be: a type, or one of some values. */
-const ALLOWED: Record<keyof BatchOptions, readonly unknown[]> = {
-  target: [String, Number, false],
-  weights: [String],
-  columns: [Object],
-  format: FORMATS,
-  header: [true, false],
-  separator: [String],
-  decimal: ['.', ','],
-  dateOrder: ['day-first', 'month-first'],
-  encoding: [String],
-  sheet: [String],
-  precomputed: [true, false],
-  firstIndex: [0],
-  encoder: [Object],
-  classes: [Array],
-  keep: [Array],
-  labelled: [true, false],
-};
+const READ_OPTIONS = {
+  target: option(
+    "a column's name or number, or false",
+    (value) => value === false || /string|number/.test(typeof value),
+  ),
+  weights: textOption(),
+  columns: option('an object of types by column name', isRecord),
+  format: choiceOption(FORMATS),
+  header: flagOption(),
+  separator: option(
+    'one character, or "tab"',
+    (value) => typeof value === 'string' && /^([^\r\n"]|\\t|tab)$/.test(value),
+  ),
+  decimal: option('"." or ","', (value) => value === '.' || value === ','),
+  dateOrder: choiceOption(['day-first', 'month-first']),
+  encoding: textOption(),
+  sheet: textOption(),
+  precomputed: flagOption(),
+  firstIndex: choiceOption([0]),
+  encoder: option("a model's encoder", isRecord),
+  classes: option("a model's classes", Array.isArray),
+  keep: option('a list of columns', Array.isArray),
+  labelled: flagOption(),
+} satisfies Record<keyof BatchOptions, unknown>;
 
 export function startReading(options: BatchOptions, batched: boolean): Reading {
-  for (const [name, value] of Object.entries(options)) {
-    if (!Object.hasOwn(ALLOWED, name)) {
-      throw new MaxMarginError(
-        'invalid-option',
-        `${quote(name)} is no option for reading. Use ${Object.keys(ALLOWED).join(', ')}.`,
-      );
-    }
-    const allowed = ALLOWED[name as keyof BatchOptions];
-    const fits = (kind: unknown): boolean =>
-      typeof kind === 'function' ? value !== null && Object(value) instanceof kind : kind === value;
-    if (value === undefined || allowed.some(fits)) continue;
-    const choices = allowed
-      .map((kind) => (typeof kind === 'function' ? `of type ${kind.name}` : quote(kind)))
-      .join(' or ');
-    throw new MaxMarginError('invalid-option', `The option ${name} must be ${choices}, not ${quote(value)}.`);
-  }
-  const separator = options.separator?.replace(/^(\\t|tab)$/, '\t');
-  if (separator !== undefined && !/^[^\r\n"]$/.test(separator)) {
-    throw new MaxMarginError(
-      'invalid-option',
-      `The separator must be one character or "tab", not ${quote(separator)}.`,
-    );
-  }
-  return { ...options, separator, batched, notes: [] };
+  checkAgainst(READ_OPTIONS, options, 'reading');
+  return { ...options, separator: options.separator?.replace(/^(\\t|tab)$/, '\t'), batched, notes: [] };
 }
 
 /** The names of the training file's columns, when the rows are for a model that was trained on a table. */

@@ -124,7 +124,7 @@ test.each([
   ['a,b,y\n', {}, /no rows/],
   ['a,b,y\n1,2,3', { target: 'z' }, /no column "z".*"a", "b", "y"/],
   ['a,b,y\n1,2,3', { columns: { z: 'number' } }, /no column "z"/],
-  ['a,b,y\n1,2,3', { traget: 'y' }, /"traget" is no option/],
+  ['a,b,y\n1,2,3', { traget: 'y' }, /"traget" is not an option/],
   ['a,w,y\n1,-2,3', { weights: 'w' }, /Line 2 has the weight -2/],
   ['{"a":1}\n{"a":}', {}, /Line 2 is not valid JSON/],
   ['@relation r\n@attribute a numeric\n@attribute y {p}\n@data\n1,,p,q', {}, /Line 5 has 3 values for 2/],
