@@ -117,11 +117,11 @@ describe('the default search', () => {
     const many = generateSamples('moons', { rows: 10_000, noise: 0.15 });
     const sizes = [];
     const runner = (job, options) => {
-      sizes.push(job.weights?.filter(Boolean).length ?? job.y.length);
+      sizes.push(job.y.length);
       return runLocally(job, options);
     };
     const { score, parameters, trials } = await tune(trainClassifier, many, { runner, folds: 2, scale: 'range' });
-    expect(sizes[0]).toBeLessThanOrEqual(2502);
+    expect(sizes[0]).toBeLessThanOrEqual(2504);
     expect(sizes.at(-1)).toBe(10_000);
     expect(trials.length).toBeLessThan(14);
     const { metrics } = await crossValidate(trainClassifier, many, { ...at(parameters), folds: 2, scale: 'range' });

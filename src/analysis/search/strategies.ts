@@ -1,6 +1,6 @@
 import { inTurn, partOf } from '../../core/progress.ts';
 import { countsOf, mean, sum } from '../../core/statistics.ts';
-import { type Control, isPast } from '../../core/steps.ts';
+import { type Control, isPast, runSteps } from '../../core/steps.ts';
 import { lead } from '../metrics/choice.ts';
 import { lowerIsBetter, type Metric } from '../metrics/types.ts';
 import type { Point, Trial } from '../results.ts';
@@ -34,7 +34,8 @@ export async function searchGrid(board: Scoreboard, points: Point[], control: Co
 
 /** The search without a grid. On many rows, it finds its way on a sample and takes only its last steps on them all. */
 export async function climb(board: Scoreboard, axes: Axis[], control: Control): Promise<void> {
-  const sample = axes.some(({ name }) => name === 'gamma') ? thinned(board.study) : undefined;
+  const hasGamma = axes.some(({ name }) => name === 'gamma');
+  const sample = hasGamma && (await runSteps(thinned(board.study), { signal: control.signal }));
   if (!sample) return climbFromDefaults(board, axes, control);
   const rehearsal = new Scoreboard(sample, board.metric);
   const halfTime = control.deadline && (Date.now() + control.deadline) / 2;
