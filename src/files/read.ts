@@ -5,8 +5,7 @@ import type { BatchOptions, ReadOptions } from '../formats/options.ts';
 import { parseDataset } from '../formats/read.ts';
 import { fileError } from './errors.ts';
 
-/** A larger chunk outlives two collections of young garbage, and then lingers. */
-const CHUNK_BYTES = 2 ** 17;
+const CHUNK_BYTES = 2 ** 20;
 
 /** The bytes of a file, a pipe, or standard input (`-`). */
 export async function* readChunks(path: string | URL): AsyncGenerator<Uint8Array> {
