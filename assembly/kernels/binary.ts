@@ -1,5 +1,6 @@
-// Rows of zeros and ones. A row is a list of u32, each 4 × a feature. Their products and distances are small counts, so
-// a lane is one byte, and a kernel value is looked up in a table of the 256 that there can be.
+// Rows of zeros and ones. A row is a list of u32, each 4 × (1 + a feature), padded with 0 to a multiple of four.
+// Products and distances are small counts, so a lane is one byte, and
+// a kernel value is looked up in a table of the 256 that there can be.
 import { Bytes, Doubles, Ids, idAt, pointerAt, storeStrip } from '../lanes';
 import { Setup } from './setup';
 
@@ -10,32 +11,33 @@ export function toIndices(setup: Setup, products: v128, row: i32, norms: Bytes):
   return i8x16.sub(both, i8x16.add(products, products));
 }
 
-/** A tile of indices, with 32 for each row. The panel is that of a sparse layout. */
-export function binaryTile(
-  setup: Setup,
-  panel: Bytes,
-  lines: Bytes,
-  norms: Bytes,
-  rows: Ids,
-  count: i32,
-  tile: Bytes,
-): void {
+/** Writes `value` for each feature of each point. The panel has a line of 32 for every feature, and is 0 while closed. */
+export function markPanel(setup: Setup, panel: Bytes, points: Ids, count: i32, value: u8): void {
+  for (let lane = 0; lane < count; lane++) {
+    const point = idAt(points, lane);
+    const end = pointerAt(setup.pointStarts, point + 1);
+    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += 4) store<u8>(panel + lane + (load<u32>(entry) << 3), value);
+ store<u8>(panel + lane, 0);
+  }
+}
+
+/** A tile of indices, with 32 for each row. */
+export function binaryTile(setup: Setup, panel: Bytes, norms: Bytes, rows: Ids, count: i32, tile: Bytes): void {
   const starts = setup.rowStarts;
   for (let r = 0; r < count; r++, tile += 32) {
     const row = idAt(rows, r);
     const end = pointerAt(starts, row + 1);
     let low = i32x4.splat(0);
     let high = low;
-    for (let entry = pointerAt(starts, row); entry < end; entry += 4) {
-      const line = panel + load<usize>(lines + load<u32>(entry));
-      low = i8x16.add(low, v128.load(line));
-      high = i8x16.add(high, v128.load(line, 16));
+    for (let entry = pointerAt(starts, row); entry < end; entry += 16) {
+      const a = panel + (load<u32>(entry) << 3);
+ const b = panel + (load<u32>(entry, 4) << 3);
+ const c = panel + (load<u32>(entry, 8) << 3);
+ const d = panel + (load<u32>(entry, 12) << 3);
+ low = i8x16.add(i8x16.add(low, i8x16.add(v128.load(a), v128.load(b))), i8x16.add(v128.load(c), v128.load(d)));
+ high = i8x16.add(i8x16.add(high, i8x16.add(v128.load(a, 16), v128.load(b, 16))), i8x16.add(v128.load(c, 16), v128.load(d, 16)));
     }
-    storeStrip(
-      tile,
-      inline.always(toIndices(setup, low, row, norms)),
-      inline.always(toIndices(setup, high, row, norms + 16)),
-    );
+    storeStrip(tile, inline.always(toIndices(setup, low, row, norms)), inline.always(toIndices(setup, high, row, norms + 16)));
   }
 }
 

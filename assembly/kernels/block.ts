@@ -2,7 +2,7 @@
 import { Bytes, Doubles, Ids, idAt, Pointers, pointerAt, setDouble, storeStrip } from '../lanes';
 import { lookUp } from './binary';
 import { foldTile } from './fold';
-import { PANEL, Setup, STRIP_BYTES, TILE_ROWS, VALUES } from './setup';
+import { Layout, PANEL, Setup, STRIP_BYTES, Term, TILE_ROWS, VALUES } from './setup';
 import { closePanel, lanesFor, openPanel, tileOf } from './tile';
 
 function fold(setup: Setup, tile: Bytes, points: i32, coefficients: Doubles, count: i32, sums: Doubles): void {
@@ -143,15 +143,18 @@ export function diagonalBlock(
   diagonal: Doubles,
 ): void {
   const scratch = pointerAt(setup.scratches, thread);
-  for (let p = first + from; p < first + to; p++) {
-    const point = points + (p << 2);
-    openPanel(setup, scratch, point, 1);
-    let tile = tileOf(setup, scratch, point, 1, point, 1);
+  // A numeric row's product with itself is its norm, which gives a whole panel at once.
+  const byNorms = setup.layout <= Layout.Sparse && !setup.table && !setup.usesNorms && setup.term == Term.Product;
+  for (let p = first + from; p < first + to; ) {
+    const panel = points + (p << 2);
+    const count = byNorms ? min(PANEL, first + to - p) : 1;
+    openPanel(setup, scratch, panel, count);
+    let tile = tileOf(setup, scratch, panel, count, byNorms ? 0 : panel, 1);
     if (setup.table) {
       lookUp(setup, tile, 4, scratch + VALUES);
       tile = scratch + VALUES;
     }
-    setDouble(diagonal, p, setup.valueBytes == 4 ? load<f32>(tile) : load<f64>(tile));
-    closePanel(setup, scratch, point, 1);
+    for (let k = 0; k < count; k++) setDouble(diagonal, p++, setup.valueBytes == 4 ? load<f32>(tile + 4 * k) : load<f64>(tile + 8 * k));
+    closePanel(setup, scratch, panel, count);
   }
 }

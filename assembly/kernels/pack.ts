@@ -99,13 +99,17 @@ function writeSparse(packer: Packer, to: Bytes): Bytes {
       if (column >> 1 != pair) store<u64>(to - 8, (column >> 1) << 2);
       pair = column >> 1;
       store<i16>(to - 4 + ((column & 1) << 1), <i16>value);
+    } else if (packer.lane == Lane.Binary) {
+      if (!(k & 3)) v128.store(to, i32x4.splat(0));
+      store<u32>(to, (column + 1) << 2);
+      to += 4;
     } else {
       store<u32>(to, column << 2);
-      if (packer.lane == Lane.Float64) store<f64>(to, value, 4);
-      to += packer.lane == Lane.Float64 ? 12 : 4;
+      store<f64>(to, value, 4);
+      to += 12;
     }
   }
-  return to;
+  return packer.lane == Lane.Binary ? to + ((-packer.count & 3) << 2) : to;
 }
 
 /**

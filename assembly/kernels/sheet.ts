@@ -26,7 +26,7 @@ function layOut<D>(setup: Setup, points: Ids, count: i32, sheet: Bytes, words: u
         line = lane + load<usize>(entry) * (LINE / 4);
         entry += 4;
       }
-      store<D>(line, sizeof<D>() == 1 ? <D>1 : load<D>(entry));
+      store<D>(line, sizeof<D>() == 1 ? <D>(line != lane) : load<D>(entry));
     }
     store<D>(norms + p * sizeof<D>(), load<D>(setup.pointNorms + point * max(4, sizeof<D>())));
   }

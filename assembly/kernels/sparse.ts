@@ -5,11 +5,6 @@ import { Bytes, Ids, idAt, pointerAt, splat, storeStrip } from '../lanes';
 import { addTerm } from './dense';
 import { Product, Setup, STRIP_BYTES } from './setup';
 
-/** Binary rows, whose lanes are bytes, need no values. */
-export function entryBytes<D>(): usize {
-  return sizeof<D>() == 1 ? 4 : 4 + sizeof<D>();
-}
-
 function clearLine(line: Bytes, stride: usize): void {
   const zero = i32x4.splat(0);
   for (let at = line; at < line + stride; at += STRIP_BYTES) storeStrip(at, zero, zero);
@@ -28,7 +23,7 @@ export function fillSparsePanel<D>(
   for (let lane = 0; lane < count; lane++) {
     const point = idAt(points, lane);
     const end = pointerAt(setup.pointStarts, point + 1);
-    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += entryBytes<D>()) {
+    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += 4 + sizeof<D>()) {
       const slot = lines + load<u32>(entry);
       let line = load<usize>(slot);
       if (!line) {
@@ -37,7 +32,7 @@ export function fillSparsePanel<D>(
         store<usize>(slot, line);
         clearLine(panel + line, stride);
       }
-      store<D>(panel + line + lane * sizeof<D>(), sizeof<D>() == 1 ? <D>1 : load<D>(entry, 4));
+      store<D>(panel + line + lane * sizeof<D>(), load<D>(entry, 4));
     }
   }
 }
@@ -46,7 +41,7 @@ export function clearLines<D>(setup: Setup, lines: Bytes, points: Ids, count: i3
   for (let lane = 0; lane < count; lane++) {
     const point = idAt(points, lane);
     const end = pointerAt(setup.pointStarts, point + 1);
-    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += entryBytes<D>()) {
+    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += 4 + sizeof<D>()) {
       store<usize>(lines + load<u32>(entry), 0);
     }
   }
@@ -84,7 +79,7 @@ function wideSums<D, Kind>(
     let s5 = s0;
     let s6 = s0;
     let s7 = s0;
-    for (let entry = pointerAt(starts, id); entry < end; entry += entryBytes<D>()) {
+    for (let entry = pointerAt(starts, id); entry < end; entry += 4 + sizeof<D>()) {
       const z = panel + load<usize>(lines + load<u32>(entry));
       const x = sizeof<D>() == 4 ? v128.load32_splat(entry, 4) : v128.load64_splat(entry, 4);
       s0 = addSparseTerm<D, Kind>(s0, x, v128.load(z, 0));

@@ -2,7 +2,7 @@
 
 import { callback } from '../env';
 import { Bytes, doubleAt, Ids, idAt, pointerAt, setDouble } from '../lanes';
-import { binaryTile } from './binary';
+import { binaryTile, markPanel } from './binary';
 import { denseSums, fillDensePanel } from './dense';
 import {
   AbsoluteDifference,
@@ -37,8 +37,9 @@ export function lanesFor(setup: Setup, count: i32): i32 {
 function open<D>(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   const lanes = lanesFor(setup, count);
   const panel = scratch + setup.panelOffset;
-  if (sizeof<D>() > 1 && setup.layout == Layout.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
-  if (setup.layout == Layout.Sparse)
+  if (sizeof<D>() == 1) markPanel(setup, panel, points, count, 1);
+ else if (setup.layout == Layout.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
+ else if (setup.layout == Layout.Sparse)
     fillSparsePanel<D>(setup, panel, scratch + LINES, points, count, lanes * sizeof<D>());
   for (let lane = 0; lane < lanes; lane++) {
     const point = idAt(points, min(lane, count - 1));
@@ -56,7 +57,7 @@ export function openPanel(setup: Setup, scratch: Bytes, points: Ids, count: i32)
 export function closePanel(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   if (setup.layout != Layout.Sparse) return;
   if (laneBytes(setup) == 4) clearLines<u32>(setup, scratch + LINES, points, count);
-  else if (laneBytes(setup) == 1) clearLines<u8>(setup, scratch + LINES, points, count);
+  else if (laneBytes(setup) == 1) markPanel(setup, scratch + setup.panelOffset, points, count, 0);
   else clearLines<u64>(setup, scratch + LINES, points, count);
 }
 
@@ -85,7 +86,8 @@ function values<D, T>(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32
   const stride: usize = lanes * sizeof<D>();
   const panel = scratch + setup.panelOffset;
   const sums = scratch + SUMS;
-  if (isInteger<D>()) numericSums<D, Product>(setup, scratch, rows, count, stride);
+  if (!rows) for (let at: usize = 0; at < stride; at += 16) v128.store(sums + at, v128.load(scratch + at, NORMS));
+ else if (isInteger<D>()) numericSums<D, Product>(setup, scratch, rows, count, stride);
   else if (sizeof<D>() == 4 && setup.lane == Lane.Rounded)
     denseSums<i32, RoundedProduct>(setup, panel, rows, count, stride, sums);
   else if (setup.layout > Layout.Text) givenSums(setup, points, pointCount, rows, count, lanes, sums);
@@ -99,10 +101,13 @@ function values<D, T>(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32
   return shape<T>(setup, scratch + VALUES, count * lanes * sizeof<T>(), sums);
 }
 
-/** K(rows, the open panel's points) for up to 32 rows. Returns the tile: a row of `lanesFor` values, or indices, for each. */
+/**
+ * K(rows, the open panel's points) for up to 32 rows. Returns the tile: a row of `lanesFor` values, or indices, for each.
+ * With no `rows`, the one row holds each point's value with itself, from its norm.
+ */
 export function tileOf(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32, rows: Ids, count: i32): Bytes {
   if (setup.lane == Lane.Binary) {
-    binaryTile(setup, scratch + setup.panelOffset, scratch + LINES, scratch + NORMS, rows, count, scratch + SUMS);
+    binaryTile(setup, scratch + setup.panelOffset, scratch + NORMS, rows, count, scratch + SUMS);
     return scratch + SUMS;
   }
   if (setup.lane == Lane.Float32 || setup.lane == Lane.Rounded)

@@ -67,7 +67,7 @@ export class Evaluator {
     const diagonal = arena.array(Float64Array, points.length);
     if (this.hasUnitDiagonal) return diagonal.fill(1);
     const args = [this.setup, points.byteOffset, diagonal.byteOffset];
-    yield* untimed(this.sweep(this.wasm.diagonalBlock, points.length, 32 * this.nanoseconds, args));
+    yield* untimed(this.sweep(this.wasm.diagonalBlock, points.length, 8 * this.nanoseconds, args));
     return diagonal;
   }
 

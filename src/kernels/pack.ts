@@ -64,13 +64,15 @@ export function* packRows(
 ): Steps<Packing> {
   const { sparse, lane, width } = space;
   const count = to - from;
-  const words = lane === 'int16' ? 2 * Math.ceil(width / 4) : 2 * Math.ceil(width / 2);
+  const words = lane === 'int16' ? 2 * Math.ceil(width / 4) : 2 * Math.ceil(width / 2) + (lane === 'binary' ? 1 : 0);
+ // Centring adds entries, and so does padding a binary row.
+ const added = lane === 'binary' ? 3 : space.centred.length;
   const wordBytes = WORD_BYTES[lane] + (sparse ? 4 : 0);
   const [first, last] = [startOf(x, from), startOf(x, to)];
   const given = !sparse || isSparse(x) ? last - first : countNonZeros(x.values, first, last);
   const starts = arena.array(Uint32Array, count + 1);
   const norms = arena.array(Float64Array, count);
-  starts[0] = arena.bytes(wordBytes * (sparse ? given + count * space.centred.length : count * words));
+  starts[0] = arena.bytes(wordBytes * (sparse ? given + count * added : count * words));
   const scratch = engine.arena();
   try {
     const longest = isSparse(x) ? longestStep(x.offsets.subarray(from, to + 1)) : x.columns;

@@ -52,7 +52,8 @@ function formulaOf(kernel: Kernel): Formula {
 
 function panelBytes({ layout, lane, words, longest }: Rows, degree: number): number {
   if (layout === 'text') return 32 * (longest + 1) * (degree + 1);
-  if (layout === 'sparse') return 32 * laneBytes(lane) * (1 + Math.min(words, 32 * longest));
+  if (lane === 'binary') return 0;
+ if (layout === 'sparse') return 32 * laneBytes(lane) * (1 + Math.min(words, 32 * longest));
   return layout === 'dense' ? 32 * laneBytes(lane) * words : 0;
 }
 
@@ -62,12 +63,14 @@ export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format
   const { shape, scale, offset = 0, degree = 0, linear = 0, quadratic = 0, decay = 0 } = formulaOf(kernel);
   const differences = usesDifferences(kernel, format);
   const term = kernel.type === 'laplacian' ? 2 : +differences;
-  const lines = rows.layout === 'sparse' ? rows.words : 0;
-  const panelOffset = LINES + 64 * Math.ceil(lines / 16);
+  // What must start as zeros: a sparse layout's table of lines, or the whole panel of binary rows.
+ const zeros = rows.layout === 'sparse' ? rows.words * (rows.lane === 'binary' ? 32 : 4) : 0;
+ const end = LINES + 64 * Math.ceil(zeros / 64);
+ const panelOffset = rows.lane === 'binary' ? LINES : end;
   const scratches = arena.array(Uint32Array, threads);
   for (let thread = 0; thread < threads; thread++) {
-    scratches[thread] = arena.bytes(panelOffset + panelBytes(points, degree));
-    if (lines) arena.view(Uint32Array, scratches[thread] + LINES, lines).fill(0);
+    scratches[thread] = arena.bytes(end + panelBytes(points, degree));
+    if (zeros) arena.view(Float64Array, scratches[thread] + LINES, (end - LINES) / 8).fill(0);
   }
   // Binary rows are looked up in a table, which is made in float64.
   const table = rows.lane === 'binary' ? arena.bytes(2048) : 0;

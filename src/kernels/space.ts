@@ -76,7 +76,7 @@ class Survey {
 }
 
 function chooseLane({ binary, whole, entries, rows }: Survey, columns: number, quickest: ExactLane): ExactLane {
-  if (quickest === 'binary' && binary && entries < 64 * rows) return 'binary';
+  if (quickest === 'binary' && binary && columns <= NARROW && entries < 64 * rows) return 'binary';
   return quickest !== 'float64' && whole && columns <= 4 * NARROW ? 'int16' : 'float64';
 }
 

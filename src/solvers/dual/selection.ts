@@ -86,13 +86,15 @@ export class Selection {
     const { state } = this;
     const lacking = state.shortfalls.reduce((sum, shortfall) => sum + Math.abs(shortfall), 0);
     const room = state.summarise().groups.reduce((sum, { roomUp, roomDown }) => sum + roomUp + roomDown, 0);
-    const size = Math.min(
-      Math.max(least, Math.ceil((3 * state.count * lacking) / room)),
+    // Two groups pull against each other, and need the rows that hold them back as well.
+ const spare = state.groups === 2 ? 10 : 3;
+ const size = Math.min(Math.max(least, Math.ceil((spare * state.count * lacking) / room)),
       Math.max(SMALL_GRAM, state.count >> 1),
     );
     let reach = 0;
     for (let v = 0; v < state.count; v++) reach = Math.max(reach, this.slack(v, state.levels));
-    return this.withWorst(this.takeRecent(size / 2), state.candidates(1.01 * reach), size);
+    const choice = this.withWorst(this.takeRecent(size / 2), state.candidates(1.01 * reach), size);
+ return size > SMALL_GRAM ? { ...choice, reduction: ROUGHLY / 10, isTier: true } : choice;
   }
 
   /** The free variables and the violators, with those nearest to being one, if all that is not too many. */
