@@ -16,8 +16,9 @@ export function markPanel(setup: Setup, panel: Bytes, points: Ids, count: i32, v
   for (let lane = 0; lane < count; lane++) {
     const point = idAt(points, lane);
     const end = pointerAt(setup.pointStarts, point + 1);
-    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += 4) store<u8>(panel + lane + (load<u32>(entry) << 3), value);
- store<u8>(panel + lane, 0);
+    for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += 4)
+      store<u8>(panel + lane + (load<u32>(entry) << 3), value);
+    store<u8>(panel + lane, 0);
   }
 }
 
@@ -31,13 +32,20 @@ export function binaryTile(setup: Setup, panel: Bytes, norms: Bytes, rows: Ids, 
     let high = low;
     for (let entry = pointerAt(starts, row); entry < end; entry += 16) {
       const a = panel + (load<u32>(entry) << 3);
- const b = panel + (load<u32>(entry, 4) << 3);
- const c = panel + (load<u32>(entry, 8) << 3);
- const d = panel + (load<u32>(entry, 12) << 3);
- low = i8x16.add(i8x16.add(low, i8x16.add(v128.load(a), v128.load(b))), i8x16.add(v128.load(c), v128.load(d)));
- high = i8x16.add(i8x16.add(high, i8x16.add(v128.load(a, 16), v128.load(b, 16))), i8x16.add(v128.load(c, 16), v128.load(d, 16)));
+      const b = panel + (load<u32>(entry, 4) << 3);
+      const c = panel + (load<u32>(entry, 8) << 3);
+      const d = panel + (load<u32>(entry, 12) << 3);
+      low = i8x16.add(i8x16.add(low, i8x16.add(v128.load(a), v128.load(b))), i8x16.add(v128.load(c), v128.load(d)));
+      high = i8x16.add(
+        i8x16.add(high, i8x16.add(v128.load(a, 16), v128.load(b, 16))),
+        i8x16.add(v128.load(c, 16), v128.load(d, 16)),
+      );
     }
-    storeStrip(tile, inline.always(toIndices(setup, low, row, norms)), inline.always(toIndices(setup, high, row, norms + 16)));
+    storeStrip(
+      tile,
+      inline.always(toIndices(setup, low, row, norms)),
+      inline.always(toIndices(setup, high, row, norms + 16)),
+    );
   }
 }
 

@@ -154,7 +154,8 @@ export function diagonalBlock(
       lookUp(setup, tile, 4, scratch + VALUES);
       tile = scratch + VALUES;
     }
-    for (let k = 0; k < count; k++) setDouble(diagonal, p++, setup.valueBytes == 4 ? load<f32>(tile + 4 * k) : load<f64>(tile + 8 * k));
+    for (let k = 0; k < count; k++)
+      setDouble(diagonal, p++, setup.valueBytes == 4 ? load<f32>(tile + 4 * k) : load<f64>(tile + 8 * k));
     closePanel(setup, scratch, panel, count);
   }
 }

@@ -38,8 +38,8 @@ function open<D>(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   const lanes = lanesFor(setup, count);
   const panel = scratch + setup.panelOffset;
   if (sizeof<D>() == 1) markPanel(setup, panel, points, count, 1);
- else if (setup.layout == Layout.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
- else if (setup.layout == Layout.Sparse)
+  else if (setup.layout == Layout.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
+  else if (setup.layout == Layout.Sparse)
     fillSparsePanel<D>(setup, panel, scratch + LINES, points, count, lanes * sizeof<D>());
   for (let lane = 0; lane < lanes; lane++) {
     const point = idAt(points, min(lane, count - 1));
@@ -87,7 +87,7 @@ function values<D, T>(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32
   const panel = scratch + setup.panelOffset;
   const sums = scratch + SUMS;
   if (!rows) for (let at: usize = 0; at < stride; at += 16) v128.store(sums + at, v128.load(scratch + at, NORMS));
- else if (isInteger<D>()) numericSums<D, Product>(setup, scratch, rows, count, stride);
+  else if (isInteger<D>()) numericSums<D, Product>(setup, scratch, rows, count, stride);
   else if (sizeof<D>() == 4 && setup.lane == Lane.Rounded)
     denseSums<i32, RoundedProduct>(setup, panel, rows, count, stride, sums);
   else if (setup.layout > Layout.Text) givenSums(setup, points, pointCount, rows, count, lanes, sums);

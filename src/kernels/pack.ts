@@ -65,8 +65,8 @@ export function* packRows(
   const { sparse, lane, width } = space;
   const count = to - from;
   const words = lane === 'int16' ? 2 * Math.ceil(width / 4) : 2 * Math.ceil(width / 2) + (lane === 'binary' ? 1 : 0);
- // Centring adds entries, and so does padding a binary row.
- const added = lane === 'binary' ? 3 : space.centred.length;
+  // Centring adds entries, and so does padding a binary row.
+  const added = lane === 'binary' ? 3 : space.centred.length;
   const wordBytes = WORD_BYTES[lane] + (sparse ? 4 : 0);
   const [first, last] = [startOf(x, from), startOf(x, to)];
   const given = !sparse || isSparse(x) ? last - first : countNonZeros(x.values, first, last);

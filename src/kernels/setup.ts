@@ -53,7 +53,7 @@ function formulaOf(kernel: Kernel): Formula {
 function panelBytes({ layout, lane, words, longest }: Rows, degree: number): number {
   if (layout === 'text') return 32 * (longest + 1) * (degree + 1);
   if (lane === 'binary') return 0;
- if (layout === 'sparse') return 32 * laneBytes(lane) * (1 + Math.min(words, 32 * longest));
+  if (layout === 'sparse') return 32 * laneBytes(lane) * (1 + Math.min(words, 32 * longest));
   return layout === 'dense' ? 32 * laneBytes(lane) * words : 0;
 }
 
@@ -64,9 +64,9 @@ export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format
   const differences = usesDifferences(kernel, format);
   const term = kernel.type === 'laplacian' ? 2 : +differences;
   // What must start as zeros: a sparse layout's table of lines, or the whole panel of binary rows.
- const zeros = rows.layout === 'sparse' ? rows.words * (rows.lane === 'binary' ? 32 : 4) : 0;
- const end = LINES + 64 * Math.ceil(zeros / 64);
- const panelOffset = rows.lane === 'binary' ? LINES : end;
+  const zeros = rows.layout === 'sparse' ? rows.words * (rows.lane === 'binary' ? 32 : 4) : 0;
+  const end = LINES + 64 * Math.ceil(zeros / 64);
+  const panelOffset = rows.lane === 'binary' ? LINES : end;
   const scratches = arena.array(Uint32Array, threads);
   for (let thread = 0; thread < threads; thread++) {
     scratches[thread] = arena.bytes(end + panelBytes(points, degree));

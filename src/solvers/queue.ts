@@ -18,7 +18,7 @@ export interface Queue extends Omit<Resources, 'team'> {
   deadline?: number;
 }
 
-export const NEXT = 0;
+const NEXT = 0;
 export const CANCELLED = 1;
 /** How many threads are using the packed data. */
 export const ACTIVE = 2;

@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../../core/errors.ts';
+import { extent, sum } from '../../core/statistics.ts';
 import type { Formulation } from '../job.ts';
 import type { TrainingRows } from '../rows.ts';
 import type { DualProblem } from './problem.ts';
@@ -66,8 +67,8 @@ function nuClasses(nu: number, { targets, weights }: TrainingRows, kernel: Kerne
 }
 
 function regression(cost: number, epsilon: number, { targets }: TrainingRows): Recipe {
-  const range =
-    targets.reduce((a, b) => Math.max(a, b), -Infinity) - targets.reduce((a, b) => Math.min(a, b), Infinity);
+  const [least, greatest] = extent(targets);
+  const range = greatest - least;
   // Targets that all lie within the tolerance of each other still deserve a fit.
   const scale = range > 0 ? Math.min(1, range) : 1;
   return {
@@ -132,10 +133,6 @@ export function recipeOf(formulation: Formulation, rows: TrainingRows, kernel: K
     case 'svdd':
       return ball(formulation.nu, rows, kernel);
   }
-}
-
-function sum(values: Float64Array): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 /** The size, kept between a least value and 1. */

@@ -14,7 +14,7 @@ const SURELY_SMALL = 1 / 30;
 const WORST_PAIR = 3;
 /** The true gap is kept below this many tolerances, and the objective's likely error below this share of it. */
 const ALLOWED_GAP = 1.6;
-const ALLOWED_IN_OBJECTIVE = 2.5e-6;
+const ALLOWED_IN_OBJECTIVE = 2e-6;
 const SAMPLE = 32;
 /** When the sums have been recomputed this often, the matrix is too coarse. */
 const MOST_REFRESHES = 3;

@@ -31,8 +31,8 @@ export interface Choice {
 
 /** Chooses one part after another of a state that is too large to solve directly. */
 export class Selection {
-  /** Each group's descent at its free variables, as the last part left it. */
-  levels?: number[];
+  /** Each group's descent at its free variables, as the last part left it, and the steps that it took for each variable. */
+  private last?: { levels: number[]; effort: number };
   private readonly state: State;
   private readonly members: Uint32Array;
   /** The last working set, oldest first. */
@@ -54,6 +54,10 @@ export class Selection {
     this.work = arena.bytes(16384);
   }
 
+  learnFrom(part: State, steps: number): void {
+    this.last = { levels: part.levels, effort: steps / part.count };
+  }
+
   /** `isStuck` asks for the worst violators, which are sure to move. */
   next(isStuck: boolean): Choice {
     const { state } = this;
@@ -69,7 +73,18 @@ export class Selection {
       return { members: this.keep(candidates), reduction: 0 };
     if (neighbourhood && !isStuck)
       return this.withWorst(this.takeNeighbours(candidates), candidates, NEIGHBOURS + STRANGERS);
-    return this.withWorst(this.takeRecent(size / 2), candidates, size);
+    const fitting = this.fitSize(size);
+    return this.withWorst(this.takeRecent(fitting / 2), candidates, fitting);
+  }
+
+  /**
+   * When the free variables no longer fit into a working set, its size follows how hard they pull on each other. If SMO
+   * needs few steps, a small set converges as well and its matrix costs less. If it needs many, a large set saves rounds.
+   */
+  private fitSize(usual: number): number {
+    if (!this.last || this.countFree() < usual) return usual;
+
+    return this.last.effort < 1.2 ? SMALL_GRAM / 8 : this.last.effort > 2.5 ? SMALL_GRAM / 2 : usual;
   }
 
   /** An even sample, whose solution tells cheaply which variables matter. */
@@ -87,20 +102,21 @@ export class Selection {
     const lacking = state.shortfalls.reduce((sum, shortfall) => sum + Math.abs(shortfall), 0);
     const room = state.summarise().groups.reduce((sum, { roomUp, roomDown }) => sum + roomUp + roomDown, 0);
     // Two groups pull against each other, and need the rows that hold them back as well.
- const spare = state.groups === 2 ? 10 : 3;
- const size = Math.min(Math.max(least, Math.ceil((spare * state.count * lacking) / room)),
+    const spare = state.groups === 2 ? 10 : 3;
+    const size = Math.min(
+      Math.max(least, Math.ceil((spare * state.count * lacking) / room)),
       Math.max(SMALL_GRAM, state.count >> 1),
     );
     let reach = 0;
     for (let v = 0; v < state.count; v++) reach = Math.max(reach, this.slack(v, state.levels));
     const choice = this.withWorst(this.takeRecent(size / 2), state.candidates(1.01 * reach), size);
- return size > SMALL_GRAM ? { ...choice, reduction: ROUGHLY / 10, isTier: true } : choice;
+    return size > SMALL_GRAM ? { ...choice, reduction: ROUGHLY / 10, isTier: true } : choice;
   }
 
   /** The free variables and the violators, with those nearest to being one, if all that is not too many. */
   private tier(): Choice | undefined {
     const { state } = this;
-    const levels = this.levels ?? state.freeLevels();
+    const levels = this.last?.levels ?? state.freeLevels();
     const core = state.near(levels, 0).length;
     const size = Math.max(TIER_GROWTH * core, core + 512);
     if (size > TIER_SHARE * state.count) return undefined;
@@ -110,8 +126,11 @@ export class Selection {
     const members = state.near(levels, Math.max(0, slacks.sort()[Math.floor(size / stride)]));
     if (members.length > 1.4 * TIER_SHARE * state.count) return undefined;
     // While violators outnumber the free variables, more will turn up outside the tier.
-    const free = state.summarise().groups.reduce((sum, group) => sum + group.free, 0);
-    return { members: this.keep(members), reduction: core > 2 * free ? ROUGHLY / 2 : 0, isTier: true };
+    return { members: this.keep(members), reduction: core > 2 * this.countFree() ? ROUGHLY / 2 : 0, isTier: true };
+  }
+
+  private countFree(): number {
+    return this.state.summarise().groups.reduce((sum, group) => sum + group.free, 0);
   }
 
   /** How far a variable's descent is from making it move, if its group's free variables have that level. */

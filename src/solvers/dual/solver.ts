@@ -7,7 +7,7 @@ import type { Halt, Run } from './run-state.ts';
 import { leaveBehind, weightChange } from './screening.ts';
 import { type Choice, Selection, SHRINK_BELOW } from './selection.ts';
 import type { State } from './state.ts';
-import { fillTowardsTotals } from './totals.ts';
+import { delegateTotals, fillTowardsTotals } from './totals.ts';
 
 /** The share of a gap that one call of SMO can resolve, whose own sums may be float32. */
 const RESOLUTION = 1e-4;
@@ -81,11 +81,13 @@ function* solvePart(
   const { team } = state.gram.blocks;
   const [arena, partArena] = [team.engine.arena(), team.engine.arena()];
   try {
-    const { part, points: theirs } = state.part(partArena, members, share);
+    const { part, points: theirs } = state.part(partArena, members);
+    if (!state.isFeasible) delegateTotals(state, part, share);
     const leave = run.enter(members.length < state.count, reduction > 0);
+    const firstStep = run.steps;
     const halt = yield* solve(part, run, reduction);
     leave();
-    if (selection) selection.levels = part.levels;
+    selection?.learnFrom(part, run.steps - firstStep);
     const changes = state.adopt(part, members);
     const points = arena.copy(Uint32Array, theirs);
     const sums = arena.copy(Float64Array, part.sums);

@@ -206,9 +206,9 @@ export class State {
 
   /**
    * The problem in the members alone, with the place of each of its points in this one. A small part gets a point for
-   * each variable. It takes on `share` of the shortfalls, as far as it has room to spare.
+   * each variable.
    */
-  part(arena: Arena, members: Uint32Array, share = 1): { part: State; points: Uint32Array } {
+  part(arena: Arena, members: Uint32Array): { part: State; points: Uint32Array } {
     const { wasm, pointer } = this;
     const sharesPoints = +(members.length > SMALL_GRAM);
     const all = arena.array(Uint32Array, members.length);
@@ -220,7 +220,6 @@ export class State {
     wasm.copyToPart(pointer, members.byteOffset, sharesPoints, part.pointer);
     part.rounding = this.rounding;
     part.hasOwnPoints = points.length === members.length;
-    if (!this.isFeasible) this.delegate(part, share);
     return { part, points };
   }
 
@@ -252,19 +251,6 @@ export class State {
       growth: totals[1],
       travel: totals[2],
     };
-  }
-
-  private delegate(part: State, share: number): void {
-    const [ours, theirs] = [this.summarise().groups, part.summarise().groups];
-    for (const [group, shortfall] of this.shortfalls.entries()) {
-      const way = shortfall > 0 ? 'roomUp' : 'roomDown';
-      const needed = Math.abs(shortfall);
-      // A part filled to the brim has no choice left, so it takes half its room, unless the whole must be fuller.
-      const usable = theirs[group][way] > 0 ? Math.max(0.5, needed / ours[group][way]) * theirs[group][way] : 0;
-      const taken = part.count === this.count || ours[group][way] === 0 ? needed : Math.min(share * needed, usable);
-      part.shortfalls[group] = Math.sign(shortfall) * taken;
-      this.makeUp(group, part.shortfalls[group]);
-    }
   }
 
   private listWindow(windowOf: (group: number) => [number, number], slack: number): Uint32Array {

@@ -30,3 +30,17 @@ export function fillTowardsTotals(state: State, values: Float64Array): number {
   }
   return gain;
 }
+
+/** Hands a part `share` of the state's shortfalls, as far as it has room to spare. */
+export function delegateTotals(state: State, part: State, share = 1): void {
+  const [ours, theirs] = [state.summarise().groups, part.summarise().groups];
+  for (const [group, shortfall] of state.shortfalls.entries()) {
+    const way = shortfall > 0 ? 'roomUp' : 'roomDown';
+    const needed = Math.abs(shortfall);
+    // A part filled to the brim has no choice left, so it takes half its room, unless the whole must be fuller.
+    const usable = theirs[group][way] > 0 ? Math.max(0.5, needed / ours[group][way]) * theirs[group][way] : 0;
+    const taken = part.count === state.count || ours[group][way] === 0 ? needed : Math.min(share * needed, usable);
+    part.shortfalls[group] = Math.sign(shortfall) * taken;
+    state.makeUp(group, part.shortfalls[group]);
+  }
+}
