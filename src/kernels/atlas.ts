@@ -95,7 +95,8 @@ export function* buildAtlas(team: Team, arena: Arena, { rows }: Format): Steps<A
     else from = ends.pop() as number;
     if (work < 200_000) continue;
     work = 0;
-    yield;
+    // Any order is right, if slower.
+    if (yield) break;
   }
   return { coordinates: start, bytes, order };
 }

@@ -18,7 +18,10 @@ export interface Resources {
 export interface Backend<Packed> {
   /** Compiled once by the owner, for all threads. */
   programs: Program<unknown>[];
-  /** Copies the job's rows into the engine's memory, once for all its tasks. The arena lives as long as the job. */
+  /**
+   * Copies the job's rows into the engine's memory, once for all its tasks. The arena lives as long as the job.
+   * The result must be usable even if time is up.
+   */
   pack(job: Job, team: Team, arena: Arena): Steps<Packed>;
   /** A rough time on one thread, by which the runner decides how to use the others. */
   nanoseconds(packed: Packed, task: Task): number;

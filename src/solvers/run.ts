@@ -1,13 +1,4 @@
-import {
-  asPart,
-  type Control,
-  type Progress,
-  runSteps,
-  type Steps,
-  throwIfAborted,
-  untimed,
-  watched,
-} from '../core/steps.ts';
+import { asPart, type Control, type Progress, runSteps, type Steps, throwIfAborted, watched } from '../core/steps.ts';
 import { currentEngine } from '../engine/engine.ts';
 import { poolOf, useWorkerScript } from '../engine/pool.ts';
 import { Team } from '../engine/team.ts';
@@ -39,7 +30,7 @@ export async function runLocally(job: Job, options: RunOptions): Promise<FitResu
   const resources: Resources = { team, memory, plannedMemory: Math.max(memory, CACHE_SHARE * DEFAULT_MEMORY) };
   const arena = team.engine.arena();
   try {
-    const packed = await runSteps(untimed(backend.pack(job, team, arena)), control);
+    const packed = await runSteps(backend.pack(job, team, arena), control);
     const costs = job.tasks.map((task) => backend.nanoseconds(packed, task));
     const total = costs.reduce((sum, cost) => sum + cost, 0);
     const hasHelp = job.tasks[0].kernel.type !== 'custom' && team.expect(total);

@@ -19,18 +19,19 @@ const KERNELS = [
   ...[0.5, 1.5, 2.5].map((smoothness) => ({ type: 'matern', gamma: 0.05, smoothness })),
 ];
 
-/** Every layout and lane: dense or sparse, whole numbers or not, off the origin or not, with zero rows among them. */
+/** Every layout and lane: dense or sparse, floats, whole numbers or zeros and ones, off the origin or not, with zero rows among them. */
 const shapes = fc.record({
   seed: fc.nat(),
   columns: fc.integer({ min: 1, max: 40 }),
   density: fc.constantFrom(0.1, 0.5, 1),
-  whole: fc.boolean(),
+  kind: fc.constantFrom('float', 'whole', 'binary'),
   shift: fc.constantFrom(0, 2),
   sparse: fc.boolean(),
 });
 
-function draw(random, { columns, density, whole, shift }, rows) {
-  const value = () => (whole ? Math.round(random.normal()) : random.normal()) + shift;
+function draw(random, { columns, density, kind, shift }, rows) {
+  const value = () =>
+    kind === 'binary' ? 1 : (kind === 'whole' ? Math.round(random.normal()) : random.normal()) + shift;
   return Array.from({ length: rows }, () =>
     Array.from({ length: columns }, () => (random.uniform() < density ? value() : 0)),
   );
@@ -77,7 +78,7 @@ describe.each(KERNELS)('the kernel %j', (kernel) => {
       const random = new Random(shape.seed);
       const vectors = draw(random, shape, 150);
       // Some rows fit no integer, and some lie far outside the support vectors.
-      const rows = [...draw(random, shape, 35), ...draw(random, { ...shape, whole: false, shift: 9 }, 3)];
+      const rows = [...draw(random, shape, 35), ...draw(random, { ...shape, kind: 'float', shift: 9 }, 3)];
       const values = vectors.map(() => random.normal());
       const form = shape.sparse ? toSparse : toDense;
       const expansion = expansionOf(kernel, form(vectors), values);
@@ -87,7 +88,7 @@ describe.each(KERNELS)('the kernel %j', (kernel) => {
         expect(finishSteps(expansion.evaluate(selectRows(form(rows), [at]), 1))[0]).toBe(found[at]);
       }
     });
-    fc.assert(property, { seed: 2, numRuns: 15 });
+    fc.assert(property, { seed: 2, numRuns: 24 });
   });
 
   it('counts the columns that no support vector has', () => {

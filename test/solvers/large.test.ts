@@ -23,7 +23,7 @@ const cost = (value) => ({ type: 'c-svc', cost: value });
 const CASES = {
   'tiers and screening': { ...draw(1, 12_000, 6, normal, ring(0.1)), kernel: rbf(0.3), formulation: cost(10) },
   'working sets': { ...draw(2, 5000, 10, normal, ring(3)), kernel: rbf(0.2), formulation: cost(2) },
-  'equal rows of integers': {
+  'equal rows of zeros and ones': {
     ...draw(
       3,
       9000,
@@ -33,6 +33,17 @@ const CASES = {
     ),
     kernel: rbf(0.1),
     formulation: cost(4),
+  },
+  'whole numbers': {
+    ...draw(
+      15,
+      4500,
+      40,
+      (random) => random.below(200),
+      ([a, b], random) => Number(a + 20 * random.normal() > b),
+    ),
+    kernel: rbf(1e-5),
+    formulation: cost(3),
   },
   'a narrow kernel': {
     ...draw(

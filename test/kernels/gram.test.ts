@@ -1,0 +1,73 @@
+import { describe, expect, it } from 'vitest';
+import { Random } from '../../src/core/random.ts';
+import { finishSteps } from '../../src/core/steps.ts';
+import { sequence } from '../../src/data/features.ts';
+import { currentEngine } from '../../src/engine/engine.ts';
+import { Team } from '../../src/engine/team.ts';
+import { Blocks } from '../../src/kernels/blocks.ts';
+import { Gram } from '../../src/kernels/gram.ts';
+import { roundRows } from '../../src/kernels/rounding.ts';
+import { padded } from '../../src/kernels/rows.ts';
+import { createStore } from '../../src/kernels/store.ts';
+import { plainKernel } from '../support/plain-kernels.ts';
+import { expectClose, toSparse } from '../support/problems.ts';
+
+const kernel = { type: 'rbf', gamma: 0.02 };
+
+function setUp(count, columns, value, rounds = false) {
+  const random = new Random(1);
+  const x = Array.from({ length: count }, () => Array.from({ length: columns }, () => value(random)));
+  const team = new Team(currentEngine(), 1);
+  const arena = team.engine.arena();
+  const { fast, exact } = finishSteps(createStore(team, arena, kernel, toSparse(x)));
+  const blocks = new Blocks(team, arena, kernel, rounds ? roundRows(team, arena, exact.rows) : fast);
+  const gram = new Gram(blocks, arena, arena.copy(Uint32Array, sequence(count)), { actual: 2 ** 28, planned: 2 ** 28 });
+  return { x, arena, blocks, gram };
+}
+
+describe.each([
+  ['a sheet of floats', 9, (random) => random.normal()],
+  ['a sheet of sparse integers', 60, (random) => (random.below(6) ? 0 : random.below(5))],
+  ['a sheet of zeros and ones', 50, (random) => Number(random.below(4) === 0)],
+  ['an inverted index', 1500, (random) => (random.below(30) ? 0 : random.normal())],
+  ['the other side of the diagonal', 170, (random) => random.normal() / 2],
+  ['rounded rows', 333, (random) => random.normal() / 3, true],
+])('rows from %s', (_, columns, value, rounds) => {
+  it('are right, and have the bits of a plain block', () => {
+    const { x, arena, blocks, gram } = setUp(101, columns, value, rounds);
+    const plain = arena.array(Float32Array, padded(x.length));
+    const target = arena.copy(Uint32Array, [plain.byteOffset]);
+    for (const point of x.keys()) {
+      const row = [...arena.view(Float32Array, finishSteps(gram.row(point)), x.length)];
+      finishSteps(blocks.store(gram.rows, gram.rows.subarray(point, point + 1), target));
+      expect(row).toEqual([...plain.subarray(0, x.length)]);
+      expect(row[point]).toBe(1);
+      expectClose(
+        row,
+        x.map((z) => plainKernel(kernel, Float64Array.from(x[point]), Float64Array.from(z))),
+        rounds ? 2e-5 : 2e-6,
+      );
+    }
+    arena.release();
+  });
+});
+
+it('updates only the listed sums, whether the rows are stored or not', () => {
+  const { x, arena, gram } = setUp(4200, 3, (random) => random.normal());
+  const sums = arena.zeros(Float64Array, padded(x.length));
+  const only = arena.copy(Uint32Array, [7, 4199]);
+  const changes = {
+    points: arena.copy(Uint32Array, [1, 2]),
+    amounts: arena.copy(Float64Array, [1, -1]),
+    likely: Uint8Array.of(1, 0),
+  };
+  for (let use = 0; use < 6; use++) finishSteps(gram.accumulate(changes, sums, only));
+  expect(gram.cache.count).toBe(1);
+  const K = (i, j) => plainKernel(kernel, Float64Array.from(x[i]), Float64Array.from(x[j]));
+  expectClose(
+    [...sums.subarray(0, x.length)],
+    x.map((_, p) => (only.includes(p) ? 6 * (K(1, p) - K(2, p)) : 0)),
+    1e-5,
+  );
+  arena.release();
+});
