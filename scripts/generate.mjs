@@ -35,7 +35,9 @@ async function compile(name) {
 
   const { main } = await import('assemblyscript/asc');
   const files = {};
-  const { error } = await main([`assembly/${name}/index.ts`, '-o', 'out.wasm', ...FLAGS], {
+  // Lets shared code leave out what one program alone needs.
+  const marker = ['--use', `IN_${name.toUpperCase()}=1`];
+  const { error } = await main([`assembly/${name}/index.ts`, '-o', 'out.wasm', ...FLAGS, ...marker], {
     stderr: process.stderr,
     writeFile: (file, contents) => {
       files[file] = contents;

@@ -88,7 +88,7 @@ function values<D, T>(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32
   const sums = scratch + SUMS;
   if (!rows) for (let at: usize = 0; at < stride; at += 16) v128.store(sums + at, v128.load(scratch + at, NORMS));
   else if (isInteger<D>()) numericSums<D, Product>(setup, scratch, rows, count, stride);
-  else if (sizeof<D>() == 4 && setup.lane == Lane.Rounded)
+  else if (isDefined(IN_MATRIX) && sizeof<D>() == 4 && setup.lane == Lane.Rounded)
     denseSums<i32, RoundedProduct>(setup, panel, rows, count, stride, sums);
   else if (setup.layout > Layout.Text) givenSums(setup, points, pointCount, rows, count, lanes, sums);
   else if (setup.layout == Layout.Text)

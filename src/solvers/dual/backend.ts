@@ -77,7 +77,9 @@ export const dualBackend: Backend<DualData> = {
 
   *solve(data, labels, task, resources) {
     const arena = resources.team.engine.arena();
-    const rows = task.rows ?? sequence(data.twins.length);
+    const { weights } = labels;
+    const listed = task.rows ?? sequence(data.twins.length);
+    const rows = weights ? listed.filter((row) => weights[row] > 0) : listed;
     const atlas = task.kernel.type === 'rbf' && data.narrowGammas.includes(task.kernel.gamma) ? data.atlas : undefined;
     let matrices: Matrices | undefined;
     try {
