@@ -211,15 +211,19 @@ export class Expansion {
 
   /** One row against the support vectors as a sheet: the same sums as a block gives, with no lane wasted. */
   private evaluateAlone(arena: Arena, evaluator: Evaluator, sheet: Sheet, row: number, results: Float64Array): void {
-    const { values: coefficients, indices, offsets, rows: outputs } = this.support.coefficients;
+    const { coefficients } = this.support;
     const Values = evaluator.valueBytes === 4 ? Float32Array : Float64Array;
     const values = arena.array<Float32Array | Float64Array>(Values, padded(this.support.rows.length));
     const list = arena.copy(Uint32Array, [row, values.byteOffset]);
     sheet.store(evaluator, list, list.subarray(1), 1);
-    for (let output = 0; output < outputs; output++) {
-      let sum = 0;
-      for (let at = offsets[output]; at < offsets[output + 1]; at++) sum += coefficients[at] * values[indices[at]];
-      results[row * outputs + output] = sum;
-    }
+    multiply(coefficients, new Float64Array(values), results, row * coefficients.rows);
+ }
+}
+
+function multiply({ values, indices, offsets, rows }: SparseMatrix, vector: Float64Array, results: Float64Array, first: number): void {
+  for (let row = 0; row < rows; row++) {
+    let sum = 0;
+    for (let at = offsets[row], end = offsets[row + 1]; at < end; at++) sum += values[at] * vector[indices[at]];
+    results[first + row] = sum;
   }
 }
