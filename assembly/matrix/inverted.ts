@@ -19,7 +19,7 @@ export function planIndex(setup: Setup, points: Ids, count: i32, lanes: usize, r
   let total: u64 = 0;
   for (let record = records; record < records + (features << 3); record += 8) {
     const bytes = load<usize>(record, 4);
-    const isCommon = bytes > (3 * lanes) / 2;
+    const isCommon = bytes > lanes;
     store<usize>(record, <usize>total);
     store<usize>(record, <usize>!isCommon, 4);
     total += isCommon ? lanes << 2 : bytes;

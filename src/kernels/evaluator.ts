@@ -21,8 +21,8 @@ export function nanosecondsPerValue(kernel: Kernel, { rows, valueBytes }: Format
   const wide = laneBytes(rows.lane) / 4;
   if (kernel.type === 'subsequence') return 2 + 0.4 * wide * kernel.length * rows.average ** 2;
   // A wide sparse panel outgrows a core's first cache.
- const each = rows.layout !== 'sparse' ? 0.065 : rows.words > 256 ? 0.16 : 0.1;
- return (valueBytes === 4 ? 1.1 : 3.5) + wide * rows.average * each;
+  const each = rows.layout !== 'sparse' ? 0.065 : rows.words > 256 ? 0.16 : 0.1;
+  return (valueBytes === 4 ? 1.1 : 3.5) + wide * rows.average * each;
 }
 
 /** One kernel, set up for two sets of packed rows: the one way to a kernel value, whose bits depend on its pair alone. */

@@ -1,4 +1,3 @@
-import { MaxMarginError } from '../core/errors.ts';
 import { type Steps, untimed } from '../core/steps.ts';
 import {
   type Features,
@@ -87,12 +86,7 @@ export class Expansion {
     } finally {
       packed.kept.leave();
     }
-    const overflow = results.findIndex((value) => !Number.isFinite(value));
-    if (overflow < 0) return results;
-    throw new MaxMarginError(
-      'overflow',
-      `The kernel overflows on row ${Math.floor(overflow / outputs) + 1}. Scale it as the training data was.`,
-    );
+    return results;
   }
 
   private enter({ engine }: Team): Packed {
@@ -217,10 +211,15 @@ export class Expansion {
     const list = arena.copy(Uint32Array, [row, values.byteOffset]);
     sheet.store(evaluator, list, list.subarray(1), 1);
     multiply(coefficients, new Float64Array(values), results, row * coefficients.rows);
- }
+  }
 }
 
-function multiply({ values, indices, offsets, rows }: SparseMatrix, vector: Float64Array, results: Float64Array, first: number): void {
+function multiply(
+  { values, indices, offsets, rows }: SparseMatrix,
+  vector: Float64Array,
+  results: Float64Array,
+  first: number,
+): void {
   for (let row = 0; row < rows; row++) {
     let sum = 0;
     for (let at = offsets[row], end = offsets[row + 1]; at < end; at++) sum += values[at] * vector[indices[at]];

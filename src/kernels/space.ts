@@ -88,8 +88,10 @@ export function fitSpace(arena: Arena, kernel: Kernel, x: Matrix, options: Space
   const absolute = kernel.type === 'laplacian';
   const lane = chooseLane(survey, x.columns, unit || absolute ? 'float64' : (options.lane ?? 'binary'));
   // Distances between integers are exact anywhere, as long as the norms fit.
- const isExact = lane === 'binary' || (lane === 'int16' && isDistanceKernel(kernel) && survey.largest ** 2 * survey.entries < 2 ** 26 * rows);
- const shifts = !isExact && (isDistanceKernel(kernel) || (kernel.type === 'linear' && options.centreLinear));
+  const isExact =
+    lane === 'binary' ||
+    (lane === 'int16' && isDistanceKernel(kernel) && survey.largest ** 2 * survey.entries < 2 ** 26 * rows);
+  const shifts = !isExact && (isDistanceKernel(kernel) || (kernel.type === 'linear' && options.centreLinear));
   const packedColumn = arena.array(Int32Array, x.columns);
   const centred: number[] = [];
   const centres: number[] = [];

@@ -12,6 +12,7 @@ const PRODUCTS_A_STEP = 4e6;
 export class Decider {
   private readonly data: ModelData;
   private expansion?: Expansion;
+  private weights?: Float64Array;
 
   constructor(data: ModelData) {
     this.data = data;
@@ -22,7 +23,8 @@ export class Decider {
     const { kernel, bias, weights, support } = this.data.functions;
     let values: Float64Array;
     if (weights) {
-      values = yield* multiply(x as Matrix, weights, bias.length);
+      this.weights ??= byFeature(weights, bias.length);
+      values = yield* multiply(x as Matrix, this.weights, bias.length);
     } else if (support?.rows.length && rowCount(x) > 0) {
       // Another library's model should give that library's digits.
       this.expansion ??= new Expansion(kernel, support, isImported(this.data.training));
@@ -30,7 +32,7 @@ export class Decider {
     } else {
       values = new Float64Array(rowCount(x) * bias.length);
     }
-    for (let at = 0; at < values.length; ) for (let f = 0; f < bias.length; f++) values[at++] += bias[f];
+    addBias(values, bias);
     if (this.data.formulation.type === 'svdd') {
       const diagonal = kernelDiagonal(kernel, x);
       for (let row = 0; row < values.length; row++) values[row] -= diagonal[row];
@@ -39,7 +41,25 @@ export class Decider {
   }
 }
 
-/** x times each function's row of weights. */
+function addBias(values: Float64Array, bias: Float64Array): void {
+  for (let at = 0; at < values.length; at++) {
+    values[at] += bias[at % bias.length];
+    if (Number.isFinite(values[at])) continue;
+    const row = Math.floor(at / bias.length) + 1;
+    throw new MaxMarginError(
+      'overflow',
+      `Row ${row} has values so large that its decision value overflows. Correct them.`,
+    );
+  }
+}
+
+/** The same weights with those of each feature together, so that one value of a row reads one run of them. */
+function byFeature(weights: Float64Array, functions: number): Float64Array {
+  const width = weights.length / functions;
+  return weights.map((_, at) => weights[(at % functions) * width + Math.floor(at / functions)]);
+}
+
+/** x times the weights, which are by feature. */
 function* multiply(x: Matrix, weights: Float64Array, functions: number): Steps<Float64Array> {
   const values = new Float64Array(x.rows * functions);
   const rowsAStep = Math.ceil((PRODUCTS_A_STEP * x.rows) / (x.values.length * functions + 1));
@@ -50,28 +70,29 @@ function* multiply(x: Matrix, weights: Float64Array, functions: number): Steps<F
   return values;
 }
 
-function multiplyRows(x: Matrix, start: number, end: number, weights: Float64Array, count: number, out: Float64Array) {
-  const width = weights.length / count;
+function multiplyRows(
+  x: Matrix,
+  start: number,
+  end: number,
+  weights: Float64Array,
+  count: number,
+  out: Float64Array,
+): void {
   const { values } = x;
-  const sparse = isSparse(x) ? x : undefined;
+  const indices = isSparse(x) ? x.indices : undefined;
   for (let row = start; row < end; row++) {
-    for (let f = 0, base = 0; f < count; f++, base += width) {
-      let sum = 0;
-      if (sparse) {
-        const { indices, offsets } = sparse;
-        // A column that training never saw has no weight.
-        for (let at = offsets[row], stop = offsets[row + 1]; at < stop && indices[at] < width; at++) {
-          sum += values[at] * weights[base + indices[at]];
-        }
-      } else {
-        for (let column = 0, at = row * width; column < width; column++) sum += values[at++] * weights[base + column];
-      }
-      if (!Number.isFinite(sum))
-        throw new MaxMarginError(
-          'overflow',
-          `Row ${row + 1} has values so large that its decision value overflows. Correct them.`,
-        );
-      out[row * count + f] = sum;
+    const first = isSparse(x) ? x.offsets[row] : row * x.columns;
+    const stop = isSparse(x) ? x.offsets[row + 1] : first + x.columns;
+    // Most models have one function, whose sum can stay in a register.
+    let sum = 0;
+    for (let at = first; at < stop; at++) {
+      const place = (indices ? indices[at] : at - first) * count;
+      // A column that training never saw has no weight.
+      if (place >= weights.length) break;
+      const value = values[at];
+      sum += value * weights[place];
+      for (let f = 1; f < count; f++) out[row * count + f] += value * weights[place + f];
     }
+    out[row * count] = sum;
   }
 }

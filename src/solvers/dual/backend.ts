@@ -96,8 +96,10 @@ export const dualBackend: Backend<DualData> = {
       const session = new Session(arena, task, points, matrices);
       const results: FitResult[] = [];
       for (const [index, fit] of task.fits.entries()) {
-        const steps = session.solve(index, trainingRows(labels, rows, fit));
-        results.push(yield* asPart(steps, index / task.fits.length, (index + 1) / task.fits.length));
+        const [from, to] = [index / task.fits.length, (index + 1) / task.fits.length];
+        results.push(
+          session.repeat(index) ?? (yield* asPart(session.solve(index, trainingRows(labels, rows, fit)), from, to)),
+        );
       }
       return results;
     } finally {

@@ -80,7 +80,7 @@ export class DirectSolver {
   /** Fetches the missing row with those likely to follow, since a block of rows costs much less than each alone. */
   private *fetch({ wasm, gram }: State, missing: number, tolerance: number): Steps<boolean> {
     const { list } = this;
-    const wanted = Math.min(32, Math.max(8, 4 * Math.round(gram.cache.count / 48)));
+    const wanted = Math.min(96, Math.max(24, 4 * Math.round(gram.cache.count / 12)));
     list[0] = missing;
     const count = 1 + wasm.foreseeRows(this.pointer, tolerance / 2, wanted / 2, list.byteOffset + 4);
     return (yield* gram.hold(list.subarray(0, Math.min(count, wanted)))) && !(yield);

@@ -11,7 +11,7 @@ import { balanceStart, Platt } from './platt.ts';
 import type { Points } from './points.ts';
 import { type Outcome, Refinement } from './precision.ts';
 import { Run } from './run-state.ts';
-import { type Solution, startScale, startSums } from './start.ts';
+import { isSameSolution, type Solution, startScale, startSums } from './start.ts';
 import { State } from './state.ts';
 import { Variables } from './variables.ts';
 
@@ -35,6 +35,16 @@ export class Session {
     this.matrices = matrices;
     this.direct = new DirectSolver(arena);
     for (const [index, { start }] of task.fits.entries()) if (typeof start === 'number') this.lastUse.set(start, index);
+  }
+
+  /** The result of an earlier fit, if a search would get no other from this one. */
+  repeat(index: number): FitResult | undefined {
+    const fit = this.task.fits[index];
+    if (typeof fit.start !== 'number' || !fit.discard) return undefined;
+    const earlier = this.solutions.get(fit.start);
+    if (!earlier?.result || !isSameSolution(earlier, this.task.fits[fit.start], fit)) return undefined;
+    this.remember(index, earlier);
+    return { ...earlier.result, iterations: 0 };
   }
 
   *solve(index: number, training: TrainingRows, isPlatt = this.task.solver.type === 'platt-smo'): Steps<FitResult> {
@@ -78,10 +88,15 @@ export class Session {
       const outcome: Outcome = started ? yield* steps : { stop: 'time-limit', error: 0, pure: false };
       if (recipe.cost === Infinity && outcome.stop === 'precision' && run.floor > 1e-4) throw notSeparable();
       const { coefficients, bounded } = variables.toRows(state.beta);
-      this.remember(index, { coefficients, cost: recipe.cost, bounded }, arena, outcome.pure ? state : undefined);
+
       const result = this.read(fit, training, recipe, state, run, outcome, coefficients);
       result.support = { count: coefficients.rows.length, bounded };
       if (task.history) result.history = history;
+      const sums =
+        outcome.pure && this.isWanted(index, index)
+          ? { gram: state.gram, values: state.sums.slice(), of: state.pointCoefficients(arena).slice() }
+          : undefined;
+      this.remember(index, { coefficients, cost: recipe.cost, bounded, result, sums });
       return result;
     } finally {
       arena.release();
@@ -138,11 +153,10 @@ export class Session {
     return (this.lastUse.get(fit) ?? -1) > now;
   }
 
-  private remember(index: number, solution: Solution, arena: Arena, state?: State): void {
+  private remember(index: number, solution: Solution): void {
     for (const earlier of this.solutions.keys()) if (!this.isWanted(earlier, index)) this.solutions.delete(earlier);
     if (!this.isWanted(index, index)) return;
-    if (state)
-      solution.sums = { gram: state.gram, values: state.sums.slice(), of: state.pointCoefficients(arena).slice() };
+
     this.solutions.set(index, solution);
   }
 }

@@ -1,7 +1,7 @@
 import type { Steps } from '../../core/steps.ts';
 import type { Arena } from '../../engine/arena.ts';
 import type { Gram } from '../../kernels/gram.ts';
-import type { Coefficients } from '../job.ts';
+import type { Coefficients, Fit, FitResult } from '../job.ts';
 import type { TrainingRows } from '../rows.ts';
 import type { Recipe } from './formulations.ts';
 import type { State } from './state.ts';
@@ -11,8 +11,18 @@ export interface Solution {
   coefficients: Coefficients;
   cost: number;
   bounded: number;
+  result?: FitResult;
   /** `values` = `gram` × `of`, by point. */
   sums?: { gram: Gram; values: Float64Array; of: Float64Array };
+}
+
+/** When no coefficient has reached its bound, a higher cost has the very same solution. */
+export function isSameSolution(earlier: Solution, before: Fit, fit: Fit): boolean {
+  const sameRows =
+    before.heldOut === fit.heldOut && before.positive === fit.positive && before.classWeights === fit.classWeights;
+  const isHigher =
+    before.formulation.type === 'c-svc' && fit.formulation.type === 'c-svc' && fit.formulation.cost >= earlier.cost;
+  return sameRows && isHigher && earlier.bounded === 0 && earlier.result?.stop === 'converged';
 }
 
 /** What to multiply earlier coefficients by. Those at their bound should follow it when the cost changes. */
