@@ -10,9 +10,12 @@ const COSTLY_NS = 10;
 /** A part is solved until its gap is this share of the first, when the other variables will move it again. */
 const ROUGHLY = 0.1;
 const SAMPLE_SHARE = 1 / 8;
-/** A tier has this many variables for each that is free or violating, and at most this share of all. */
+/** A tier needs this many variables for each that is free or violating, within this share of all. */
 const TIER_GROWTH = 2.5;
 const TIER_SHARE = 0.5;
+/** Where there is room it takes up to this many, since each violator that it misses costs a pass over all points. */
+const AMPLE_GROWTH = 8;
+const AMPLE_SHARE = 0.42;
 /** With a narrow kernel, a working set is a run of neighbours and a few of the worst violators anywhere. */
 const NEIGHBOURS = 1024;
 const STRANGERS = 128;
@@ -103,13 +106,13 @@ export class Selection {
     const room = state.summarise().groups.reduce((sum, { roomUp, roomDown }) => sum + roomUp + roomDown, 0);
     // Two groups pull against each other, and need the rows that hold them back as well.
     const spare = state.groups === 2 ? 10 : 3;
-    const size = Math.min(
-      Math.max(least, Math.ceil((spare * state.count * lacking) / room)),
-      Math.max(SMALL_GRAM, state.count >> 1),
-    );
+    const wanted = Math.ceil((spare * state.count * lacking) / room);
+    const size = Math.min(Math.max(least, wanted), Math.max(SMALL_GRAM, state.count >> 1));
     let reach = 0;
     for (let v = 0; v < state.count; v++) reach = Math.max(reach, this.slack(v, state.levels));
     const choice = this.withWorst(this.takeRecent(size / 2), state.candidates(1.01 * reach), size);
+    // A set that is smaller than it should be takes on less.
+    choice.share = Math.min(1, (1.5 * size) / wanted);
     return size > SMALL_GRAM ? { ...choice, reduction: ROUGHLY / 10, isTier: true } : choice;
   }
 
@@ -118,8 +121,9 @@ export class Selection {
     const { state } = this;
     const levels = this.last?.levels ?? state.freeLevels();
     const core = state.near(levels, 0).length;
-    const size = Math.max(TIER_GROWTH * core, core + 512);
-    if (size > TIER_SHARE * state.count) return undefined;
+    const least = Math.max(TIER_GROWTH * core, core + 512);
+    if (least > TIER_SHARE * state.count) return undefined;
+    const size = Math.max(least, Math.min(AMPLE_GROWTH * core, AMPLE_SHARE * state.count));
     const slacks = new Float64Array(1024);
     const stride = state.count / slacks.length;
     for (let k = 0; k < slacks.length; k++) slacks[k] = this.slack(Math.floor(k * stride), levels);
