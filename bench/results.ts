@@ -61,6 +61,7 @@ function timesOf({ workload, ours, peers, libsvmRow }: Result): [ours: number, t
 
 const time = (seconds?: number): string => {
   if (seconds === undefined) return '';
+  if (seconds >= 60) return `${Math.round(seconds)} s`;
   return seconds < 0.001 ? `${significant(1e6 * seconds, 3)} µs` : duration(seconds);
 };
 const times = (ratio: number): string => (Number.isNaN(ratio) ? '' : `${significant(ratio, ratio < 10 ? 2 : 3)}×`);
