@@ -91,11 +91,11 @@ async function sideBySide(queue: Queue, { team }: Resources, control: Control): 
       .then(() => wake());
   }
   try {
-    const steps = watched(workOn(queue, team), ({ gap }) => ({
-      fraction: fractionDone(queue),
-      gap,
-    }));
-    const own = await runSteps(control.onProgress ? steps : workOn(queue, team), control);
+    const steps = workOn(queue, team);
+    const own = await runSteps(
+      control.onProgress ? watched(steps, ({ gap }) => ({ fraction: fractionDone(queue), gap })) : steps,
+      control,
+    );
     while (own.length + finished.length < tasks.length) {
       if (failure) throw failure;
       throwIfAborted(control.signal);
