@@ -4,7 +4,7 @@
 
 import { addScaled, dot, factorise, rowOf, solveLower, solveUpper } from '../algebra';
 import { Bytes, Doubles, doubleAt, Ids, idAt, pointerAt, setDouble, setId } from '../lanes';
-import { arrayOf, DESCENT, groupOf, place, setValue, valueAt, WorkingSet } from './working-set';
+import { arrayOf, DESCENT, groupOf, isInside, place, setValue, valueAt, WorkingSet } from './working-set';
 
 /** Lies at the start of the work memory, which holds 8 × (2 × free² + 8 × the set's size + 64) bytes. */
 @unmanaged
@@ -26,9 +26,8 @@ class Face {
 export function listFree(set: WorkingSet, list: Ids): i32 {
   let count = 0;
   for (let k = 0; k < set.size; k++) {
-    const beta = doubleAt(set.beta, k);
     setId(list, count, k);
-    count += <i32>(beta > doubleAt(set.lower, k)) & <i32>(beta < doubleAt(set.upper, k));
+    count += isInside(set, k, doubleAt(set.beta, k));
   }
   return count;
 }

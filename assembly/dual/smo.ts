@@ -1,7 +1,8 @@
 // Second-order SMO (Fan, Chen and Lin, 2005) on a working set.
 // A score carries its variable's index in its low 12 bits, so that one running maximum finds both.
-import { callback } from '../env';
-import { Bytes, doubleAt, largestLane, pointerAt, splat } from '../lanes';
+
+import { Bytes, doubleAt, largestLane, splat } from '../lanes';
+import { coast } from './momentum';
 import {
   arrayOf,
   BARRED,
@@ -12,6 +13,7 @@ import {
   MASKS,
   paddedBytes,
   place,
+  rowAtHand,
   shiftGroup,
   valueAt,
   WorkingSet,
@@ -108,16 +110,7 @@ function partner<T>(
   return <f64>largestLane<T>(gap) < tolerance ? -1 : indexOf<T>(largestLane<T>(best));
 }
 
-/** A variable's row, with zeros after its end, or 0 when SMO must stop for it. The row of `other` stays at hand. */
-function rowAtHand<T>(set: WorkingSet, k: i32, other: i32): Bytes {
-  if (!pointerAt(set.rows, k) && set.callsForRows) callback(k, other);
-  const row = pointerAt(set.rows, k);
-  if (!row) set.missing = k;
-  else for (let at: usize = 0; at < 32; at += 16) v128.store(row + set.size * sizeof<T>() + at, i32x4.splat(0));
-  return row;
-}
-
-function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
+function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   const base = arrayOf(set, 0);
   const descent = base + DESCENT;
   const bytes = paddedBytes<T>(set);
@@ -129,7 +122,7 @@ function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   let second = first;
   let step: f64 = 0;
   let steps = 0;
-  set.missing = -1;
+
   // With two groups, they take turns.
   for (let settled = 0; settled < set.groups; set.turn ^= set.groups - 1) {
     const masks = base + MASKS + set.turn * GROUP_MASKS;
@@ -161,6 +154,21 @@ function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
     if (abs(<f64>lead) > 32 * max(scaled, tolerance)) shiftGroup<T>(set, set.turn, <f64>lead);
     settled = 0;
     steps++;
+  }
+  return steps;
+}
+
+function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
+  set.missing = -1;
+  let steps = 0;
+  while (steps < limit) {
+    if (set.movers || !set.stretch) coast<T>(set);
+    if (set.missing >= 0) break;
+    const wanted = min(set.stretch, limit - steps);
+    const taken = takeSteps<T>(set, tolerance, wanted);
+    set.stretch -= taken;
+    steps += taken;
+    if (taken < wanted) break;
   }
   return steps;
 }

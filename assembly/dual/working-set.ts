@@ -1,6 +1,7 @@
 // A problem small enough for SMO to take whole: one variable to each point, and rows of the kernel matrix, of T, fetched
 // as they are needed. Its arrays lie at fixed distances, so that one register addresses them all.
 // The descent is scaled to be near 1 and shifted to be near 0, which changes no step.
+import { callback } from '../env';
 import { Bytes, Doubles, doubleAt, Ids, Pointers, pointerAt, setDouble, setId } from '../lanes';
 import { Variables } from './variables';
 
@@ -14,6 +15,15 @@ export const HALF_DIAGONAL: usize = DESCENT + SPAN;
 export const MASKS: usize = HALF_DIAGONAL + SPAN;
 export const FALL_MASK: usize = SPAN;
 export const GROUP_MASKS: usize = 2 * SPAN;
+
+/** For momentum.ts: the descent where this stretch of steps began, and its fall in the last one. */
+export const EARLIER_DESCENT: usize = MASKS + 2 * GROUP_MASKS;
+export const FALL: usize = EARLIER_DESCENT + SPAN;
+// Likewise, of f64: the variables where the stretch began, and how far those in the list of movers have gone.
+export const EARLIER_BETA: usize = FALL + SPAN;
+export const MOVES: usize = EARLIER_BETA + SPAN;
+export const MOVERS: usize = MOVES + SPAN;
+export const LEAST_STRETCH = 24;
 
 /** Finite, since an index is written into the low bits of a score. */
 export const BARRED: f64 = -1e30;
@@ -44,6 +54,11 @@ export class WorkingSet {
   turn: i32;
   lower: Doubles;
   upper: Doubles;
+  /** The steps left in this stretch. */
+  stretch: i32;
+  /** While a stretch is being ended: how many variables moved in it, and how many of those have been looked at. */
+  movers: i32;
+  nextMover: i32;
 }
 
 export function arrayOf(set: WorkingSet, offset: usize): Bytes {
@@ -66,6 +81,19 @@ export function groupOf(set: WorkingSet, k: i32): i32 {
   return <i32>(set.groups == 2 && doubleAt(set.upper, k) <= 0);
 }
 
+export function isInside(set: WorkingSet, k: i32, beta: f64): i32 {
+  return <i32>(beta > doubleAt(set.lower, k)) & <i32>(beta < doubleAt(set.upper, k));
+}
+
+/** A variable's row, with zeros after its end, or 0 when SMO must stop for it. The row of `other` stays at hand. */
+export function rowAtHand<T>(set: WorkingSet, k: i32, other: i32): Bytes {
+  if (!pointerAt(set.rows, k) && set.callsForRows) callback(k, other);
+  const row = pointerAt(set.rows, k);
+  if (!row) set.missing = k;
+  else for (let at: usize = 0; at < 32; at += 16) v128.store(row + set.size * sizeof<T>() + at, i32x4.splat(0));
+  return row;
+}
+
 function setMasks<T>(set: WorkingSet, k: i32, beta: f64): void {
   const masks = arrayOf(set, MASKS) + groupOf(set, k) * GROUP_MASKS;
   setValue<T>(masks, k, BARRED * <f64>(beta >= doubleAt(set.upper, k)));
@@ -83,22 +111,41 @@ export function place<T>(set: WorkingSet, k: i32, beta: f64): void {
 
 export function shiftGroup<T>(set: WorkingSet, group: i32, shift: f64): void {
   const descent = arrayOf(set, DESCENT);
-  for (let k = 0; k < set.size; k++)
-    if (groupOf(set, k) == group) setValue<T>(descent, k, valueAt<T>(descent, k) - shift);
+  const earlier = arrayOf(set, EARLIER_DESCENT);
+  for (let k = 0; k < set.size; k++) {
+    if (groupOf(set, k) != group) continue;
+    setValue<T>(descent, k, valueAt<T>(descent, k) - shift);
+    setValue<T>(earlier, k, valueAt<T>(earlier, k) - shift);
+  }
 }
 
-function prepare<T>(set: WorkingSet, variables: Variables, diagonal: Doubles, level0: f64, level1: f64): void {
+function prepare<T>(
+  set: WorkingSet,
+  variables: Variables,
+  diagonal: Doubles,
+  level0: f64,
+  level1: f64,
+  carried: f64,
+): void {
   const size = set.size;
   const scale = 1 / set.unit;
   let largest: f64 = 1e-300;
   for (let k = set.groups == 1 ? size : 0; k < size + 8; k++) {
     for (let mask = 0; mask < 2 * set.groups; mask++) setValue<T>(arrayOf(set, MASKS) + mask * SPAN, k, BARRED);
+  }
+  for (let k = size; k < size + 8; k++) {
     setValue<T>(arrayOf(set, DESCENT), k, 0);
+    setValue<T>(arrayOf(set, EARLIER_DESCENT), k, 0);
     setValue<T>(arrayOf(set, HALF_DIAGONAL), k, 0);
   }
   for (let k = 0; k < size; k++) {
-    const descent = doubleAt(variables.linear, k) - doubleAt(variables.sums, k);
-    setValue<T>(arrayOf(set, DESCENT), k, (descent - (groupOf(set, k) ? level1 : level0)) * scale);
+    const level = groupOf(set, k) ? level1 : level0;
+    const descent = (doubleAt(variables.linear, k) - doubleAt(variables.sums, k) - level) * scale;
+    let fall: f64 = 0;
+    if (carried) fall = valueAt<T>(arrayOf(set, EARLIER_DESCENT), k) - valueAt<T>(arrayOf(set, DESCENT), k);
+    else setDouble(arrayOf(set, EARLIER_BETA), k, doubleAt(variables.beta, k));
+    setValue<T>(arrayOf(set, DESCENT), k, descent);
+    setValue<T>(arrayOf(set, EARLIER_DESCENT), k, descent + carried * fall);
     setValue<T>(arrayOf(set, HALF_DIAGONAL), k, doubleAt(diagonal, k) / 2);
     if (abs(doubleAt(diagonal, k)) > largest) largest = abs(doubleAt(diagonal, k));
     setDouble(set.beta, k, doubleAt(variables.beta, k));
@@ -107,7 +154,10 @@ function prepare<T>(set: WorkingSet, variables: Variables, diagonal: Doubles, le
   set.flat = sizeof<T>() == 4 ? max(1e-7 * largest, 1e-22) : max(2e-16 * largest, 1e-200);
 }
 
-/** Starts from the variables as they stand, with each group's descent measured from its level in units of `unit`. */
+/**
+ * Starts from the variables as they stand, with each group's descent measured from its level in units of `unit`.
+ * `goesOn` says that they are as the set left them, so that it keeps its momentum.
+ */
 export function prepareSet(
   set: WorkingSet,
   variables: Variables,
@@ -115,7 +165,11 @@ export function prepareSet(
   unit: f64,
   level0: f64,
   level1: f64,
+  goesOn: i32,
 ): void {
+  const carried = goesOn ? set.unit / unit : 0;
+  if (!goesOn) set.stretch = LEAST_STRETCH + variables.count / 4;
+  set.movers = 0;
   set.gain = 0;
   set.unit = unit;
   set.size = variables.count;
@@ -124,8 +178,8 @@ export function prepareSet(
   set.level = 0;
   set.lower = variables.lower;
   set.upper = variables.upper;
-  if (set.valueBytes == 4) prepare<f32>(set, variables, diagonal, level0, level1);
-  else prepare<f64>(set, variables, diagonal, level0, level1);
+  if (set.valueBytes == 4) prepare<f32>(set, variables, diagonal, level0, level1, carried);
+  else prepare<f64>(set, variables, diagonal, level0, level1, carried);
 }
 
 function foresee<T>(set: WorkingSet, tolerance: f64, runs: i32, list: Ids): i32 {

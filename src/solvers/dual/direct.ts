@@ -1,11 +1,11 @@
 import type { Steps } from '../../core/steps.ts';
 import type { Arena } from '../../engine/arena.ts';
 import type { Pointer } from '../../engine/heap.ts';
-import { ROWS_AT_HAND, SMALL_GRAM } from '../../kernels/gram.ts';
+import { type Gram, ROWS_AT_HAND, SMALL_GRAM } from '../../kernels/gram.ts';
 import type { State } from './state.ts';
 
 /** The `WorkingSet` of assembly/dual/working-set.ts, with its arrays. */
-const SET_BYTES = 128 + 6 * 33280;
+const SET_BYTES = 128 + 11 * 33280;
 
 /** One call returns after about this much SMO and Newton. */
 const CALL_NS = 15e6;
@@ -21,6 +21,8 @@ export class DirectSolver {
   private readonly numbers: Float64Array;
   private readonly words: Int32Array;
   private readonly list: Uint32Array;
+  /** What was solved last. */
+  private last?: { state: State; gram: Gram };
   private work = { at: 0, bytes: 0 };
   /** Time spent on SMO, which Newton's method may match. */
   credit = 0;
@@ -45,9 +47,19 @@ export class DirectSolver {
     const { wasm, levels, gram, count } = state;
     const diagonal = yield* gram.diagonal();
     words.set([-1, gram.blocks.valueBytes, gram.cache.addresses.byteOffset, this.beta.byteOffset, +gram.hasQuickRows]);
+    const goesOn = this.last?.state === state && this.last.gram === gram;
+    this.last = { state, gram };
     const { engine } = gram.blocks.team;
     const fetchNow = (point: number, other: number): number => gram.quickRow(point, other);
-    wasm.prepareSet(pointer, state.pointer, diagonal.byteOffset, state.gap, levels[0], levels[state.groups - 1]);
+    wasm.prepareSet(
+      pointer,
+      state.pointer,
+      diagonal.byteOffset,
+      state.gap,
+      levels[0],
+      levels[state.groups - 1],
+      +goesOn,
+    );
     if (gram.cache.count === 0 && !(yield* this.fetchFree(state))) return false;
     const stepNs = 60 + 0.15 * count * gram.blocks.valueBytes;
     const batch = Math.min(512, 2 * count + 16);
