@@ -1,5 +1,5 @@
 // Second-order SMO (Fan, Chen and Lin, 2005) on a working set.
-// A score carries its variable's index in its low 12 bits, so that one running maximum finds both.
+// A score carries its variable's index in its low bits, so that one running maximum finds both.
 
 import { Bytes, doubleAt, largestLane, splat } from '../lanes';
 import { coast } from './momentum';
@@ -19,8 +19,6 @@ import {
   WorkingSet,
 } from './working-set';
 
-const INDEX_BITS = 4095;
-
 function whole<T>(value: i32): v128 {
   return sizeof<T>() == 4 ? i32x4.splat(value) : i64x2.splat(value);
 }
@@ -33,15 +31,23 @@ function tagged(scores: v128, indices: v128, keep: v128): v128 {
   return v128.or(v128.and(scores, keep), indices);
 }
 
-function indexOf<T>(score: T): i32 {
-  return (sizeof<T>() == 4 ? reinterpret<i32>(<f32>score) : <i32>reinterpret<i64>(<f64>score)) & INDEX_BITS;
+function indexOf<T>(score: T, indexBits: i32): i32 {
+  return (sizeof<T>() == 4 ? reinterpret<i32>(<f32>score) : <i32>reinterpret<i64>(<f64>score)) & indexBits;
 }
 
 /** descent −= step × (first − second), and the tagged greatest descent among the variables that can rise. */
-function updateAndLead<T>(set: Bytes, masks: Bytes, bytes: usize, first: Bytes, second: Bytes, step: f64, one: i32): T {
+function updateAndLead<T>(
+  set: Bytes,
+  masks: Bytes,
+  bytes: usize,
+  first: Bytes,
+  second: Bytes,
+  step: f64,
+  indexBits: i32,
+): T {
   const steps = splat<T>(step);
-  const keep = whole<T>(~INDEX_BITS * one);
-  const advance = whole<T>((16 / sizeof<T>()) * one);
+  const keep = whole<T>(~indexBits);
+  const advance = whole<T>((16 / sizeof<T>()) & indexBits);
   let indices = firstIndices<T>();
   let best0 = splat<T>(BARRED);
   let best1 = best0;
@@ -79,14 +85,14 @@ function partner<T>(
   half: f64,
   flat: f64,
   tolerance: f64,
-  one: i32,
+  indexBits: i32,
 ): i32 {
   const lead = splat<T>(descent);
   const halves = splat<T>(half);
   const least = splat<T>(flat);
-  const zero = whole<T>(one - 1);
-  const keep = whole<T>(~INDEX_BITS * one);
-  const advance = whole<T>((16 / sizeof<T>()) * one);
+  const zero = whole<T>(indexBits >> 16);
+  const keep = whole<T>(~indexBits);
+  const advance = whole<T>((16 / sizeof<T>()) & indexBits);
   let indices = firstIndices<T>();
   let best = zero;
   let gap = zero;
@@ -107,15 +113,15 @@ function partner<T>(
     masks += 16;
     row += 16;
   } while (set < end);
-  return <f64>largestLane<T>(gap) < tolerance ? -1 : indexOf<T>(largestLane<T>(best));
+  return <f64>largestLane<T>(gap) < tolerance ? -1 : indexOf<T>(largestLane<T>(best), indexBits);
 }
 
 function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   const base = arrayOf(set, 0);
   const descent = base + DESCENT;
   const bytes = paddedBytes<T>(set);
-  // A 1 that the compiler cannot see through, so that vectors made from it stay in registers.
-  const one = min(set.groups, 1);
+  // Each bit costs a score one of its own. Constant vectors are made from this too, so that they stay in registers.
+  const indexBits = set.size > 4096 ? 8191 : 4095;
   // Going past the best point along a pair saves steps, as in successive over-relaxation, unless there are few.
   const overshoot = set.size > 200 ? 1.3 : 1.0;
   let first = base + HALF_DIAGONAL;
@@ -126,16 +132,16 @@ function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   // With two groups, they take turns.
   for (let settled = 0; settled < set.groups; set.turn ^= set.groups - 1) {
     const masks = base + MASKS + set.turn * GROUP_MASKS;
-    const lead = updateAndLead<T>(base, masks, bytes, first, second, step / set.unit, one);
+    const lead = updateAndLead<T>(base, masks, bytes, first, second, step / set.unit, indexBits);
     step = 0;
     settled++;
     if (steps == limit) break;
     if (lead < <T>(BARRED / 2)) continue;
-    const i = indexOf<T>(lead);
+    const i = indexOf<T>(lead, indexBits);
     first = rowAtHand<T>(set, i, i);
     if (!first) break;
     const half = valueAt<T>(base + HALF_DIAGONAL, i);
-    const j = partner<T>(base, masks, bytes, first, valueAt<T>(descent, i), half, set.flat, tolerance, one);
+    const j = partner<T>(base, masks, bytes, first, valueAt<T>(descent, i), half, set.flat, tolerance, indexBits);
     if (j < 0) continue;
     second = rowAtHand<T>(set, j, i);
     if (!second) break;

@@ -5,8 +5,8 @@ import { callback } from '../env';
 import { Bytes, Doubles, doubleAt, Ids, Pointers, pointerAt, setDouble, setId } from '../lanes';
 import { Variables } from './variables';
 
-/** Room for 4,096 of f64, and cache lines so that the arrays fall into different cache sets. */
-const SPAN: usize = 33280;
+/** Room for 8,192 of f64, and cache lines so that the arrays fall into different cache sets. */
+const SPAN: usize = 66048;
 
 // Arrays of T, padded to whole pairs of vectors.
 export const DESCENT: usize = 128;

@@ -5,7 +5,7 @@ import { foldTile } from './fold';
 import { Layout, PANEL, Setup, STRIP_BYTES, Term, TILE_ROWS, VALUES } from './setup';
 import { closePanel, lanesFor, openPanel, tileOf } from './tile';
 
-function fold(setup: Setup, tile: Bytes, points: i32, coefficients: Doubles, count: i32, sums: Doubles): void {
+export function fold(setup: Setup, tile: Bytes, points: i32, coefficients: Doubles, count: i32, sums: Doubles): void {
   const lanes = lanesFor(setup, points);
   if (setup.table) foldTile<u8>(tile, lanes, points, coefficients, count, sums, setup.table);
   else if (setup.valueBytes == 4) foldTile<f32>(tile, lanes, points, coefficients, count, sums, 0);

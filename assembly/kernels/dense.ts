@@ -119,7 +119,7 @@ export function denseSums<D, Kind>(
 }
 
 /** Rounded rows fill their integers a run of features at a time, and the runs add up as f32. */
-function storeSums<Kind>(to: Bytes, first: v128, second: v128, isFirst: bool): void {
+export function storeSums<Kind>(to: Bytes, first: v128, second: v128, isFirst: bool): void {
   if (sizeof<Kind>() == sizeof<RoundedProduct>()) {
     first = f32x4.convert_i32x4_s(first);
     second = f32x4.convert_i32x4_s(second);

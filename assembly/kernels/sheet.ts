@@ -2,10 +2,22 @@
 // for each value as a block is. It is a run of leaves, each with a line of eight vectors for every feature.
 // The sums have the terms and the order of a panel's, and so the same bits.
 
-import { Bytes, Ids, idAt, loadSplat, Pointers, pointerAt, storeStrip } from '../lanes';
+import { Bytes, Ids, idAt, loadSplat, Pointers, pointerAt } from '../lanes';
 import { lookUp, toIndices } from './binary';
-import { addTerm } from './dense';
-import { Lane, Layout, Product, Setup, SquaredDifference, SUMS, Term, TILE_BYTES, VALUES } from './setup';
+import { addTerm, storeSums } from './dense';
+import {
+  Lane,
+  Layout,
+  Product,
+  ROUNDED_RUN,
+  RoundedProduct,
+  Setup,
+  SquaredDifference,
+  SUMS,
+  Term,
+  TILE_BYTES,
+  VALUES,
+} from './setup';
 import { shape, toArguments } from './shape';
 
 const LINE: usize = 128;
@@ -47,6 +59,7 @@ function leafSums<D, Kind, Prefix>(
   leafBytes: usize,
   sums: Bytes,
   bytes: usize,
+  isFirst: bool = true,
 ): void {
   for (const last = sums + bytes; sums < last; sums += LINE, leaf += leafBytes) {
     let s0 = i32x4.splat(0);
@@ -74,10 +87,10 @@ function leafSums<D, Kind, Prefix>(
       s6 = addTerm<D, Kind>(s6, x, v128.load(z, 96));
       s7 = addTerm<D, Kind>(s7, x, v128.load(z, 112));
     }
-    storeStrip(sums, s0, s1);
-    storeStrip(sums + 32, s2, s3);
-    storeStrip(sums + 64, s4, s5);
-    storeStrip(sums + 96, s6, s7);
+    inline.always(storeSums<Kind>(sums, s0, s1, isFirst));
+    inline.always(storeSums<Kind>(sums + 32, s2, s3, isFirst));
+    inline.always(storeSums<Kind>(sums + 64, s4, s5, isFirst));
+    inline.always(storeSums<Kind>(sums + 96, s6, s7, isFirst));
   }
 }
 
@@ -105,7 +118,20 @@ function storeRow<D, T>(
     const bytes: usize = points * sizeof<D>();
     const leaf = sheet + p * sizeof<D>() * words;
     if (setup.layout == Layout.Sparse) leafSums<D, Product, u32>(start, end, leaf, words * LINE, sums, bytes);
-    else if (isInteger<D>() || setup.term == Term.Product)
+    else if (isDefined(IN_MATRIX) && sizeof<D>() == 4 && setup.lane == Lane.Rounded) {
+      for (let run = start; run < end; run += ROUNDED_RUN) {
+        const lines = leaf + (run - start) * (LINE / 4);
+        leafSums<i32, RoundedProduct, u8>(
+          run,
+          min(end, run + ROUNDED_RUN),
+          lines,
+          words * LINE,
+          sums,
+          bytes,
+          run == start,
+        );
+      }
+    } else if (isInteger<D>() || setup.term == Term.Product)
       leafSums<D, Product, u8>(start, end, leaf, words * LINE, sums, bytes);
     else leafSums<D, SquaredDifference, u8>(start, end, leaf, words * LINE, sums, bytes);
     toArguments<D, T>(setup, sums, row, 1, bytes, norms + p * sizeof<D>(), scratch + VALUES);
@@ -158,7 +184,8 @@ export function storeFromSheet(
     const row = rows + (r << 2);
     const target = pointerAt(targets, r);
     if (setup.lane == Lane.Binary) storeBinaryRow(setup, scratch, idAt(row, 0), sheet, words, norms, count, target);
-    else if (setup.lane == Lane.Float32) storeRow<f32, f32>(setup, scratch, row, sheet, words, norms, count, target);
+    else if (setup.lane == Lane.Float32 || setup.lane == Lane.Rounded)
+      storeRow<f32, f32>(setup, scratch, row, sheet, words, norms, count, target);
     else if (setup.lane == Lane.Float64) storeRow<f64, f64>(setup, scratch, row, sheet, words, norms, count, target);
     else if (setup.valueBytes == 4) storeRow<i32, f32>(setup, scratch, row, sheet, words, norms, count, target);
     else storeRow<i32, f64>(setup, scratch, row, sheet, words, norms, count, target);

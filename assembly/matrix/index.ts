@@ -1,8 +1,10 @@
 // What training alone does with packed rows and kernel values, kept apart so that prediction stays small.
-export { foldBlock, storeBlock } from '../kernels/block';
+export { diagonalBlock, foldBlock, storeBlock } from '../kernels/block';
+export { laySheet, storeFromSheet } from '../kernels/sheet';
 export { enclose, encloseGroups, toCoordinates } from './boxes';
 export { fillIndex, planIndex, storeFromIndex } from './inverted';
 export { listOthers, pickDoubles, pickIds, putDoubles } from './lists';
+export { foldBothWays } from './mutual';
 export { foldNearby } from './nearby';
 export { measureUnits, roundRows } from './rounding';
 export { foldRows, gatherRows, mirrorColumns, spreadRows } from './stored';

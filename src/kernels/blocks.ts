@@ -11,7 +11,7 @@ const MOST_ROWS = 512;
  * Work ends early when time is up, and then returns false.
  */
 export class Blocks extends Evaluator {
-  readonly matrix: Exports = this.team.engine.load(program);
+  override readonly wasm: Exports = this.team.engine.load(program);
   private readonly mostRows = 4 * Math.ceil(Math.min(MOST_ROWS, STEP_NS / 64 / this.nanoseconds) / 4);
 
   /** sums[p] += Σ coefficients[r] K(rows[r], points[p]), in the order of the rows. */
@@ -27,7 +27,7 @@ export class Blocks extends Evaluator {
         coefficients.byteOffset + 8 * top,
         sums.byteOffset,
       ];
-      if (!(yield* this.sweep(this.matrix.foldBlock, points.length, count * this.nanoseconds, args))) return false;
+      if (!(yield* this.sweep(this.wasm.foldBlock, points.length, count * this.nanoseconds, args))) return false;
     }
     return true;
   }
@@ -39,7 +39,7 @@ export class Blocks extends Evaluator {
       const count = Math.min(this.mostRows, rows.length - top);
       const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, targets.byteOffset + 4 * top];
       const grain = this.nanoseconds < 20 ? 128 : 32;
-      if (!(yield* this.sweep(this.matrix.storeBlock, points.length, count * this.nanoseconds, args, grain)))
+      if (!(yield* this.sweep(this.wasm.storeBlock, points.length, count * this.nanoseconds, args, grain)))
         return false;
     }
     return true;

@@ -30,7 +30,8 @@ export class Evaluator {
   readonly team: Team;
   readonly kernel: Kernel;
   readonly format: Format;
-  readonly wasm: Exports;
+  /** What the programs for training and for prediction both have. */
+  readonly wasm: Pick<Exports, 'diagonalBlock' | 'laySheet' | 'storeFromSheet'>;
   readonly setup: Pointer;
   readonly valueBytes: 4 | 8;
   /** For one value. */
@@ -56,7 +57,7 @@ export class Evaluator {
     this.format = format;
     this.wasm = team.engine.load(program);
     this.setup = writeSetup(arena, this.team.threads, kernel, format, points);
-    if (format.rows.lane === 'binary') this.wasm.tabulate(this.setup);
+    if (format.rows.lane === 'binary') team.engine.load(program).tabulate(this.setup);
     this.valueBytes = format.valueBytes;
     this.nanoseconds = nanosecondsPerValue(kernel, format);
     this.custom = custom;

@@ -10,7 +10,7 @@ import { RowCache } from './row-cache.ts';
 import { RowMaker } from './row-maker.ts';
 import { padded } from './rows.ts';
 
-/** A matrix of up to this many points caches every row that it uses, and can hold `ROWS_AT_HAND` at once. */
+/** A small matrix caches every row that it uses, and can hold `ROWS_AT_HAND` at once. Any of up to this many points is one. */
 export const SMALL_GRAM = 4096;
 export const ROWS_AT_HAND = 768;
 /** What it costs to fetch a value from a scattered place in another matrix's row. */
@@ -63,15 +63,22 @@ export class Gram {
   private readonly keptAmounts: Float64Array;
 
   /** `arena` holds all that it allocates. `rows` lies in the engine's memory. */
-  constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, memory: Budget, neighbourhood?: Neighbourhood) {
+  constructor(
+    blocks: Blocks,
+    arena: Arena,
+    rows: Uint32Array,
+    memory: Budget,
+    neighbourhood?: Neighbourhood,
+    isSmall = rows.length <= SMALL_GRAM,
+  ) {
     const count = rows.length;
     this.blocks = blocks;
-    this.wasm = blocks.matrix;
+    this.wasm = blocks.wasm;
     this.arena = arena;
     this.rows = rows;
     this.memory = memory;
     this.neighbourhood = neighbourhood;
-    this.isSmall = count <= SMALL_GRAM;
+    this.isSmall = isSmall;
     this.rowBytes = padded(count) * blocks.valueBytes;
     this.cache = new RowCache(
       arena,
@@ -96,15 +103,20 @@ export class Gram {
     return this;
   }
 
+  /** The most points of which a part is planned to have room for every row. */
+  get roomForPart(): number {
+    return Math.sqrt((SHARE * this.plannedLeft) / this.blocks.valueBytes);
+  }
+
+  private get plannedLeft(): number {
+    return this.memory.planned - (this.admission?.earners ?? 0) * this.rowBytes;
+  }
+
   /** The matrix of some of the points, which may repeat. It draws on this one's cache. */
-  part(arena: Arena, points: Uint32Array): Gram {
+  part(arena: Arena, points: Uint32Array, isSmall: boolean): Gram {
     const lists = new Lists(this.blocks.team, arena);
-    const { actual, planned } = this.memory;
-    const left = {
-      actual: actual - this.cache.bytes,
-      planned: planned - (this.admission?.earners ?? 0) * this.rowBytes,
-    };
-    const part = new Gram(this.blocks, arena, lists.pickIds(this.rows, points), left, this.neighbourhood);
+    const left = { actual: this.memory.actual - this.cache.bytes, planned: this.plannedLeft };
+    const part = new Gram(this.blocks, arena, lists.pickIds(this.rows, points), left, this.neighbourhood, isSmall);
     part.wholes.push({ gram: this, places: points });
     for (const { gram, places } of this.wholes) part.wholes.push({ gram, places: lists.pickIds(places, points) });
     return part;

@@ -79,7 +79,7 @@ export class Neighbourhood {
         ];
         args.push(reaches.byteOffset, coordinates, bytes, boxes, lists);
         if (
-          !(yield* blocks.sweep(blocks.matrix.foldNearby, points.length, (count * blocks.nanoseconds) / 4, args, GROUP))
+          !(yield* blocks.sweep(blocks.wasm.foldNearby, points.length, (count * blocks.nanoseconds) / 4, args, GROUP))
         )
           return false;
       }

@@ -1,6 +1,7 @@
 import type { Steps } from '../core/steps.ts';
 import type { SparseMatrix } from '../data/features.ts';
 import type { Arena } from '../engine/arena.ts';
+import { program } from '../generated/kernels.ts';
 import type { Evaluator } from './evaluator.ts';
 import { padded } from './rows.ts';
 
@@ -52,6 +53,7 @@ export class Projection {
     place: (k: number) => number,
   ): Steps<void> {
     const { rows, offsets, entries, outputs } = this;
+    const { projectBlock } = evaluator.team.engine.load(program);
     const points = arena.copy(Uint32Array, list);
     // For each panel of 32 points in turn, the 32 sums of each output.
     const sums = arena.zeros(Float64Array, padded(list.length) * outputs);
@@ -71,7 +73,7 @@ export class Projection {
         outputs,
         sums.byteOffset,
       ];
-      yield* evaluator.sweep(evaluator.wasm.projectBlock, points.length, count * each, args);
+      yield* evaluator.sweep(projectBlock, points.length, count * each, args);
     }
     unpack(sums, list.length, outputs, results, place);
   }

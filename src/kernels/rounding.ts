@@ -3,13 +3,10 @@ import type { Team } from '../engine/team.ts';
 import { program } from '../generated/matrix.ts';
 import type { Format, Rows } from './rows.ts';
 
-/** With fewer columns, the products are too small a part of a kernel value's cost. */
-const FEWEST_COLUMNS = 130;
-
-/** A copy of wide, dense float rows in 16 bits, whose products are up to twice as fast and good to about five digits. */
+/** A copy of dense float64 rows in 16 bits, whose products are up to twice as fast and good to about five digits. */
 export function roundRows(team: Team, arena: Arena, exact: Rows): Format | undefined {
   const { count, words: width } = exact;
-  if (exact.layout !== 'dense' || exact.lane !== 'float64' || width < FEWEST_COLUMNS) return undefined;
+
   const wasm = team.engine.load(program);
   const [values] = arena.view(Uint32Array, exact.starts, 1);
   const units = arena.array(Float64Array, count);

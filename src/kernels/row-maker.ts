@@ -34,7 +34,7 @@ export class RowMaker {
   constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, isSmall: boolean) {
     const { words, lane, layout, average } = blocks.format.rows;
     this.blocks = blocks;
-    this.wasm = blocks.matrix;
+    this.wasm = blocks.wasm;
     this.arena = arena;
     this.rows = rows;
     this.sources = arena.array(Uint32Array, rows.length + 1);

@@ -21,7 +21,7 @@ export class Sheet {
 
   static suits({ kernel, format }: Pick<Evaluator, 'kernel' | 'format'>, points: number, mostBytes: number): boolean {
     const { layout, lane, words } = format.rows;
-    const hasTerms = (layout === 'sparse' || layout === 'dense') && lane !== 'rounded' && kernel.type !== 'laplacian';
+    const hasTerms = (layout === 'sparse' || layout === 'dense') && kernel.type !== 'laplacian';
     return hasTerms && points * words * laneBytes(lane) <= mostBytes;
   }
 

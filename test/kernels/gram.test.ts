@@ -6,6 +6,7 @@ import { currentEngine } from '../../src/engine/engine.ts';
 import { Team } from '../../src/engine/team.ts';
 import { Blocks } from '../../src/kernels/blocks.ts';
 import { Gram } from '../../src/kernels/gram.ts';
+import { foldMutual } from '../../src/kernels/mutual.ts';
 import { roundRows } from '../../src/kernels/rounding.ts';
 import { padded } from '../../src/kernels/rows.ts';
 import { createStore } from '../../src/kernels/store.ts';
@@ -31,6 +32,7 @@ describe.each([
   ['a sheet of zeros and ones', 50, (random) => Number(random.below(4) === 0)],
   ['an inverted index', 1500, (random) => (random.below(30) ? 0 : random.normal())],
   ['the other side of the diagonal', 170, (random) => random.normal() / 2],
+  ['a sheet of rounded rows', 100, (random) => random.normal() / 2, true],
   ['rounded rows', 333, (random) => random.normal() / 3, true],
 ])('rows from %s', (_, columns, value, rounds) => {
   it('are right, and have the bits of a plain block', () => {
@@ -50,6 +52,22 @@ describe.each([
     }
     arena.release();
   });
+});
+
+it.each([
+  ['floats', (random) => random.normal()],
+  ['zeros and ones', (random) => Number(random.below(3) === 0)],
+])('sums %s from one side of the diagonal as from both', (_, value) => {
+  const { x, arena, blocks, gram } = setUp(613, 12, value);
+  const coefficients = arena.copy(
+    Float64Array,
+    x.map((_, k) => Math.sin(k)),
+  );
+  const [mutual, plain] = [0, 1].map(() => arena.zeros(Float64Array, padded(x.length)));
+  finishSteps(foldMutual(blocks, gram.rows, coefficients, mutual));
+  finishSteps(blocks.fold(gram.rows, gram.rows, coefficients, plain));
+  expectClose([...mutual.subarray(0, x.length)], [...plain.subarray(0, x.length)], 1e-6);
+  arena.release();
 });
 
 it('updates only the listed sums, whether the rows are stored or not', () => {

@@ -74,6 +74,27 @@ const CASES = {
     formulation: cost(8),
   },
   'refinement in float64': { ...draw(7, 4500, 5, normal, ring(0.3)), kernel: rbf(0.1), formulation: cost(3000) },
+  'a few rows that are repeated very often': {
+    ...draw(
+      4,
+      4500,
+      5,
+      (random) => (random.uniform() < 0.2 ? random.normal() : 0),
+      ([a], random) => Number(Math.sin(4 * a) + random.normal() / 2 > 0),
+    ),
+    kernel: rbf(5),
+    formulation: cost(100),
+  },
+  'all free variables at once': {
+    ...draw(17, 5200, 8, normal, wave),
+    kernel: rbf(0.4),
+    formulation: { type: 'epsilon-svr', cost: 5, epsilon: 0.01 },
+  },
+  'short rounded rows': {
+    ...draw(18, 8500, 22, (random, column) => random.normal() / (1 + column), ring(0.5)),
+    kernel: rbf(0.3),
+    formulation: cost(5),
+  },
   'a rise to float64': { ...draw(8, 600, 2, normal, ring(1)), kernel: rbf(0.001), formulation: cost(1e7) },
   'a polynomial': {
     ...draw(9, 6000, 4, normal, ring(0.1)),

@@ -17,7 +17,7 @@ import type { Backend } from '../backend.ts';
 import type { FitResult, Job, Task } from '../job.ts';
 import { trainingRows } from '../rows.ts';
 import { addWeights } from '../weights.ts';
-import { Matrices, type Precisions } from './matrices.ts';
+import { gainsByRounding, Matrices, type Precisions } from './matrices.ts';
 import { pointsOf } from './points.ts';
 import { Session } from './session.ts';
 
@@ -43,7 +43,8 @@ function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
   if (kernel.type !== 'custom')
     team.expect(job.tasks.reduce((sum, task) => sum + 0.2 * (task.rows ?? job.y).length ** 2, 0));
   const { exact, fast, basis } = yield* createStore(team, arena, kernel, job.x, { centreLinear: isBalanced(job) });
-  const rounded = roundRows(team, arena, exact.rows);
+  const rounds = job.tasks.some((task) => gainsByRounding(task, exact.rows, (task.rows ?? job.y).length));
+  const rounded = rounds ? roundRows(team, arena, exact.rows) : undefined;
 
   const data: DualData = { exact, fast, rounded, twins: yield* findTwins(team, arena, exact.rows), narrowGammas: [] };
   if (kernel.type === 'custom') data.custom = pairFunction(kernel, job.x, job.x);

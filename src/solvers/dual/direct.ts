@@ -1,11 +1,14 @@
 import type { Steps } from '../../core/steps.ts';
 import type { Arena } from '../../engine/arena.ts';
 import type { Pointer } from '../../engine/heap.ts';
-import { type Gram, ROWS_AT_HAND, SMALL_GRAM } from '../../kernels/gram.ts';
+import { type Gram, ROWS_AT_HAND } from '../../kernels/gram.ts';
 import type { State } from './state.ts';
 
 /** The `WorkingSet` of assembly/dual/working-set.ts, with its arrays. */
-const SET_BYTES = 128 + 11 * 33280;
+const SET_BYTES = 128 + 11 * 66048;
+
+/** The most variables that it has room for. */
+export const MOST_DIRECT = 8192;
 
 /** One call returns after about this much SMO and Newton. */
 const CALL_NS = 15e6;
@@ -32,8 +35,8 @@ export class DirectSolver {
     this.pointer = arena.bytes(SET_BYTES);
     this.numbers = arena.view(Float64Array, this.pointer, 1);
     this.words = arena.view(Int32Array, this.pointer + 8, 5);
-    this.beta = arena.array(Float64Array, SMALL_GRAM);
-    this.list = arena.array(Uint32Array, SMALL_GRAM + 1);
+    this.beta = arena.array(Float64Array, MOST_DIRECT);
+    this.list = arena.array(Uint32Array, MOST_DIRECT + 1);
   }
 
   /** How far the objective fell. */
@@ -102,7 +105,8 @@ export class DirectSolver {
   private *tryNewton({ wasm, gram, count }: State): Steps<number> {
     const free = wasm.listFree(this.pointer, this.list.byteOffset);
     const factoring = 0.06 * free ** 3 + 6 * free ** 2 + 0.3 * free * count;
-    if (free < 2 || free > ROWS_AT_HAND || this.credit < factoring) return 0;
+    // The more are free, the more bounds cut a step short, and the better momentum does in its place.
+    if (free < 2 || free > ROWS_AT_HAND || this.credit < factoring * (1 + free / 200)) return 0;
     if (!(yield* gram.hold(this.list.subarray(0, free)))) return -1;
     const bytes = 8 * (2 * free ** 2 + 8 * count + 64);
     if (this.work.bytes < bytes) this.work = { at: this.arena.bytes(2 * bytes), bytes: 2 * bytes };

@@ -1,15 +1,17 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import { type Steps, untimed } from '../../core/steps.ts';
+import { sequence } from '../../data/features.ts';
 import type { Arena } from '../../engine/arena.ts';
 import { largestValue, valueError } from '../../kernels/accuracy.ts';
 import type { Atlas } from '../../kernels/atlas.ts';
 import { Blocks } from '../../kernels/blocks.ts';
 import type { PairFunction } from '../../kernels/custom.ts';
-import { type Budget, Gram } from '../../kernels/gram.ts';
+import { type Budget, Gram, SMALL_GRAM } from '../../kernels/gram.ts';
 import { isPositive, type Kernel } from '../../kernels/kernel.ts';
 import { Lists } from '../../kernels/lists.ts';
+import { foldMutual } from '../../kernels/mutual.ts';
 import { foldSome, Neighbourhood } from '../../kernels/neighbourhood.ts';
-import type { Format } from '../../kernels/rows.ts';
+import { type Format, padded, type Rows } from '../../kernels/rows.ts';
 import type { Formats } from '../../kernels/store.ts';
 import type { Resources } from '../backend.ts';
 import type { Task } from '../job.ts';
@@ -20,35 +22,52 @@ const FINE_TOLERANCE = 1e-5;
 /** The share of the tolerance that one skipped term may be. Their sum is measured like any other error. */
 const NEGLIGIBLE = 1e-3;
 
+/** With fewer columns than these, the products are a smaller part of a kernel value's cost, or too small a part. */
+const LONG_ROW = 130;
+const SHORT_ROW = 20;
+/** With fewer support vectors, symmetry saves too little. */
+const FEW_VECTORS = 512;
+
+/** How many large coefficients have their terms checked. One that stands for many equal rows can outweigh all others. */
+const HEAVY = 16;
+
 export interface Precisions extends Formats {
   rounded?: Format;
 }
 
-/** The quickest format that is likely to give the task its answer. */
-function firstFormat({ kernel, tolerance }: Task, { exact, fast, rounded }: Precisions, points: number): Format {
-  if (!fast || points <= FEW_POINTS || tolerance < FINE_TOLERANCE) return exact;
+/** The formats worth using for the task, from the quickest that is likely to give its answer up to float64. */
+function ladderOf(task: Task, { exact, fast, rounded }: Precisions, points: number): Format[] {
+  const { kernel, tolerance } = task;
+  if (!fast || points <= FEW_POINTS || tolerance < FINE_TOLERANCE) return [exact];
   const largest = largestValue(kernel, exact.rows.largestNorm);
-  if (rounded && valueError(kernel, rounded) < 0.01 * tolerance * largest) return rounded;
-  return valueError(kernel, fast) < 1e-3 * largest ? fast : exact;
+  const ladder = valueError(kernel, fast) < 1e-3 * largest ? [fast, exact] : [exact];
+  const isFineEnough = rounded && valueError(kernel, rounded) < 0.02 * tolerance * largest;
+  return isFineEnough && gainsByRounding(task, exact.rows, points) ? [rounded, ...ladder] : ladder;
 }
 
-/** A task's kernel matrix, in float32 for as long as that serves, and in float64 to check it. */
+/** On short rows 16 bits save a little on each value, which must pay for recomputing the sums at the end of each fit. */
+export function gainsByRounding({ fits }: Task, { layout, lane, words }: Rows, points: number): boolean {
+  if (layout !== 'dense' || lane !== 'float64') return false;
+  return words >= LONG_ROW || (words >= SHORT_ROW && points > 2 * SMALL_GRAM && fits.length === 1);
+}
+
+/** A task's kernel matrix, in the quickest format that serves, and in float64 to check it. */
 export class Matrices {
   /** The one that the solver works on. */
   gram: Gram;
   /** The error of one of its values, and of a float64 value. */
-  error: number;
+  error = 0;
   readonly exactError: number;
   /** The largest |K|. */
   readonly largest: number;
   /** The greatest √K(x, x), or Infinity if the kernel may be indefinite. */
   readonly reach: number;
   readonly exact: Blocks;
-  /** The next precision above the first. */
-  readonly finer: Blocks;
+  /** The solver's precision, and then each finer one. */
+  private readonly ladder: Blocks[];
   private readonly rows: Uint32Array;
   private readonly memory: Budget;
-  private readonly neighbourhood?: Neighbourhood;
+  private neighbourhood?: Neighbourhood;
   private readonly hasMoreFits: boolean;
   private readonly gramArena: Arena;
 
@@ -62,7 +81,7 @@ export class Matrices {
     custom?: PairFunction,
   ) {
     const { kernel, tolerance } = task;
-    const { exact, fast, rounded } = formats;
+    const { exact } = formats;
     const { team } = resources;
     const memory: Budget = { actual: resources.memory, planned: resources.plannedMemory };
     this.largest = checkedLargest(kernel, exact.rows.largestNorm);
@@ -73,31 +92,35 @@ export class Matrices {
     this.memory = memory;
     if (atlas && kernel.type === 'rbf')
       this.neighbourhood = new Neighbourhood(atlas, kernel.gamma, NEGLIGIBLE * tolerance);
-    const first = firstFormat(task, formats, rows.length);
-    this.error = valueError(kernel, first);
-    this.finer = first === rounded && fast ? new Blocks(team, arena, kernel, fast) : this.exact;
+    this.ladder = ladderOf(task, formats, rows.length).map((format) =>
+      format === exact ? this.exact : new Blocks(team, arena, kernel, format),
+    );
     this.hasMoreFits = task.fits.length > 1;
     this.gramArena = team.engine.arena();
-    this.gram = new Gram(
-      first === exact ? this.exact : new Blocks(team, arena, kernel, first),
-      this.gramArena,
-      this.rows,
-      memory,
-      this.neighbourhood,
-    ).offerRows(this.hasMoreFits);
+    this.gram = this.open();
   }
 
   get isExact(): boolean {
-    return this.gram.blocks === this.exact;
+    return this.ladder.length === 1;
   }
 
-  /** Goes over to float64, for this fit and all that follow. */
+  /** The next precision above the solver's. */
+  get finer(): Blocks {
+    return this.ladder[1] ?? this.exact;
+  }
+
+  /** Goes over to the next precision, for this fit and all that follow. */
   raise(): void {
     this.release();
-    const neighbourhood = this.neighbourhood?.withNegligible(this.neighbourhood.negligible / 1000);
+    this.ladder.shift();
+    if (this.isExact) this.neighbourhood = this.neighbourhood?.withNegligible(this.neighbourhood.negligible / 1000);
+    this.gram = this.open();
+  }
 
-    this.gram = new Gram(this.exact, this.gramArena, this.rows, this.memory, neighbourhood).offerRows(this.hasMoreFits);
-    this.error = this.exactError;
+  private open(): Gram {
+    const [blocks] = this.ladder;
+    this.error = valueError(blocks.kernel, blocks.format);
+    return new Gram(blocks, this.gramArena, this.rows, this.memory, this.neighbourhood).offerRows(this.hasMoreFits);
   }
 
   /** Sets the sums of some points to K × coefficients, from nothing, leaving out no more than `allowed`. False if time ran out. */
@@ -110,29 +133,54 @@ export class Matrices {
   ): Steps<boolean> {
     const arena = this.exact.team.engine.arena();
     try {
-      const rows = arena.array(Uint32Array, coefficients.length);
-      const amounts = arena.array(Float64Array, coefficients.length);
-      const count = listNonZeros(coefficients, this.rows, rows, amounts);
-      new Lists(blocks.team, arena).put(sums, points, arena.zeros(Float64Array, points.length));
-      const neighbourhood = this.neighbourhood?.withNegligible(allowed / (count + 1));
-      return yield* foldSome(blocks, neighbourhood, this.rows, points, rows.subarray(0, count), amounts, sums);
+      const lists = new Lists(blocks.team, arena);
+      const support = listWhere(arena, sequence(coefficients.length), coefficients, true);
+      const [rows, amounts] = [lists.pickIds(this.rows, support), lists.pick(coefficients, support)];
+      const neighbourhood = this.neighbourhood?.withNegligible(allowed / (support.length + 1));
+      lists.put(sums, points, arena.zeros(Float64Array, points.length));
+      const others = listWhere(arena, points, coefficients, false);
+      const hasSupport = support.length > FEW_VECTORS && points.length - others.length === support.length;
+      if (!hasSupport || neighbourhood || !blocks.isSymmetric)
+        return yield* foldSome(blocks, neighbourhood, this.rows, points, rows, amounts, sums);
+      const theirs = lists.pick(sums, support);
+      if (!(yield* foldMutual(blocks, rows, amounts, theirs))) return false;
+      lists.put(sums, support, theirs);
+      return yield* foldSome(blocks, undefined, this.rows, others, rows, amounts, sums);
     } finally {
       arena.release();
     }
   }
 
-  /** The point with the largest norm, whose sum has the largest error, from each of `size` runs of the variables. */
-  sampleLargest(arena: Arena, variables: Uint32Array, pointOf: Uint32Array, size: number): Uint32Array {
+  /**
+   * About `size` of the points, among which the largest error of a sum is likely to be: those with the largest norms,
+   * and those where the terms of the largest coefficients are furthest off. Undefined if time ran out.
+   */
+  *suspects(
+    arena: Arena,
+    points: Uint32Array,
+    coefficients: Float64Array,
+    size: number,
+  ): Steps<Uint32Array | undefined> {
+    if (points.length <= size) return points;
+    const blocks = this.ladder[0];
+    const lists = new Lists(blocks.team, arena);
+    const rows = lists.pickIds(this.rows, points);
     const { norms, count, lane } = this.exact.format.rows;
     const sizes = arena.view<Float64Array | Int32Array>(lane === 'float64' ? Float64Array : Int32Array, norms, count);
-    const sample = arena.array(Uint32Array, size);
-    for (let k = 0, last = -1; k < variables.length; k++) {
-      const run = Math.floor((k * size) / variables.length);
-      const point = pointOf[variables[k]];
-      if (run > last || sizes[this.rows[point]] > sizes[this.rows[sample[run]]]) sample[run] = point;
-      last = run;
-    }
-    return sample;
+    const heavy = arena.copy(Uint32Array, peaks(coefficients, HEAVY));
+    const [theirRows, amounts] = [lists.pickIds(this.rows, heavy), lists.pick(coefficients, heavy)];
+    const errors = arena.zeros(Float64Array, padded(points.length)).subarray(0, points.length);
+    if (!(yield* blocks.fold(rows, theirRows, amounts, errors))) return undefined;
+    amounts.set(amounts.map((amount) => -amount));
+    if (!(yield* this.exact.fold(rows, theirRows, amounts, errors))) return undefined;
+    const places = [
+      ...peaks(
+        new Float64Array(rows).map((row) => sizes[row]),
+        size / 2,
+      ),
+      ...peaks(errors, size / 2),
+    ];
+    return lists.pickIds(points, arena.copy(Uint32Array, [...new Set(places)]));
   }
 
   /** K(x, x) for each point. */
@@ -145,19 +193,21 @@ export class Matrices {
   }
 }
 
-function listNonZeros(
-  coefficients: Float64Array,
-  rowOf: Uint32Array,
-  rows: Uint32Array,
-  amounts: Float64Array,
-): number {
-  let count = 0;
-  for (let point = 0; point < coefficients.length; point++) {
-    if (coefficients[point] === 0) continue;
-    rows[count] = rowOf[point];
-    amounts[count++] = coefficients[point];
+/** The place of the largest size in each of `runs` interleaved runs of the values. */
+function peaks(values: Float64Array, runs: number): Uint32Array {
+  const places = new Uint32Array(Math.min(runs, values.length)).map((_, run) => run);
+  for (let k = runs; k < values.length; k++) {
+    if (Math.abs(values[k]) > Math.abs(values[places[k % runs]])) places[k % runs] = k;
   }
-  return count;
+  return places;
+}
+
+/** Those of the points that have a coefficient, or those that have none. */
+function listWhere(arena: Arena, points: ArrayLike<number>, coefficients: Float64Array, has: boolean): Uint32Array {
+  const list = arena.array(Uint32Array, points.length);
+  let count = 0;
+  for (let k = 0; k < points.length; k++) if ((coefficients[points[k]] !== 0) === has) list[count++] = points[k];
+  return list.subarray(0, count);
 }
 
 function checkedLargest(kernel: Kernel, norm: number): number {

@@ -1,6 +1,7 @@
 import type { Steps } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
 import type { Arena } from '../../engine/arena.ts';
+import { Lists } from '../../kernels/lists.ts';
 import type { Stop } from '../job.ts';
 import type { Matrices } from './matrices.ts';
 import type { Halt, Run } from './run-state.ts';
@@ -16,6 +17,8 @@ const WORST_PAIR = 3;
 const ALLOWED_GAP = 1.6;
 const ALLOWED_IN_OBJECTIVE = 2e-6;
 const SAMPLE = 32;
+/** With an estimate of this many tolerances, a small error in a sample says that errors are uneven, so the last check takes all. */
+const TOO_UNEVEN = 30;
 /** When the sums have been recomputed this often, the matrix is too coarse. */
 const MOST_REFRESHES = 3;
 
@@ -41,6 +44,8 @@ export class Refinement {
   private readonly watched: Uint32Array;
   private readonly arena: Arena;
   private refreshes = 0;
+  /** Each point's coefficient at the last refresh. Only what changed since then has gone through the solver's matrix. */
+  private refreshed?: Float64Array;
   private error = 0;
 
   constructor(state: State, run: Run, matrices: Matrices, watched: Uint32Array) {
@@ -106,6 +111,7 @@ export class Refinement {
     if (matrices.isExact && isHopeless && (this.refreshes > 0 || error < this.goal)) return 'precision';
     const count = state.gram.rows.length;
     this.refreshes++;
+    this.refreshed = state.pointCoefficients(arena).slice();
     run.strictness = 1;
     run.travel = 0;
     run.doubts = (run.doubts ?? new Float64Array(count)).map((doubt) => doubt + 8 * error + Number.MIN_VALUE);
@@ -121,21 +127,30 @@ export class Refinement {
 
   private *recompute(points: Uint32Array): Steps<Stop | undefined> {
     const { state, run, matrices } = this;
-    const blocks = this.refreshes > 1 || matrices.isExact ? matrices.exact : matrices.finer;
+    const blocks = this.refreshes > 1 ? matrices.exact : matrices.finer;
     if (!(yield* matrices.recompute(points, state.pointCoefficients(this.arena), state.sums, this.goal / 100, blocks)))
       return 'time-limit';
     for (const point of points) (run.doubts as Float64Array)[point] = 0;
     return undefined;
   }
 
-  /** Sets `error` to the largest among a sample of the sums nearest the margin. Returns false if time ran out. */
+  /** Replaces the estimate in `error` by the largest among a sample of the sums nearest the margin. Returns false if time ran out. */
   private *measure(): Steps<boolean> {
     const { state, matrices, arena } = this;
-    const near = state.candidates(this.goal);
-    const size = Math.min(near.length, near.length > 32 * SAMPLE ? 4 * SAMPLE : SAMPLE);
-    const sample = matrices.sampleLargest(arena, near, state.point, size);
+    const near = new Lists(matrices.exact.team, arena).pickIds(state.point, state.candidates(this.goal));
+    const coefficients = state.pointCoefficients(arena);
+    const { refreshed } = this;
+    const changes = refreshed
+      ? arena.copy(
+          Float64Array,
+          coefficients.map((value, point) => value - refreshed[point]),
+        )
+      : coefficients;
+    const isLast = state.gap < this.goal && this.error > TOO_UNEVEN * this.goal;
+    const size = isLast ? near.length : near.length > 32 * SAMPLE ? 4 * SAMPLE : SAMPLE;
+    const sample = yield* matrices.suspects(arena, near, changes, size);
     const exact = arena.array(Float64Array, state.sums.length);
-    if (!(yield* matrices.recompute(sample, state.pointCoefficients(arena), exact, this.goal / 100, matrices.exact)))
+    if (!sample || !(yield* matrices.recompute(sample, coefficients, exact, this.goal / 100, matrices.exact)))
       return false;
     this.error = sample.reduce((most, point) => Math.max(most, Math.abs(exact[point] - state.sums[point])), 0);
     return true;

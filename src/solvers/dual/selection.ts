@@ -1,10 +1,12 @@
 import type { Arena } from '../../engine/arena.ts';
 import type { Pointer } from '../../engine/heap.ts';
 import { SMALL_GRAM } from '../../kernels/gram.ts';
+import { MOST_DIRECT } from './direct.ts';
+
 import type { State } from './state.ts';
 
 /** The candidates are solved on their own when they are no more than this share of the variables. */
-export const SHRINK_BELOW = 0.4;
+export const SHRINK_BELOW = 0.5;
 /** Kernel values dearer than this are worth caching at first use, and then working sets compute the fewest. */
 const COSTLY_NS = 10;
 /** A part is solved until its gap is this share of the first, when the other variables will move it again. */
@@ -16,6 +18,9 @@ const TIER_SHARE = 0.5;
 /** Where there is room it takes up to this many, since each violator that it misses costs a pass over all points. */
 const AMPLE_GROWTH = 8;
 const AMPLE_SHARE = 0.42;
+/** A core has up to this many variables for each that is free or violating. If those are fewer than this share, a tier is cheaper. */
+const CORE_GROWTH = 1.2;
+const CORE_SHARE = 0.2;
 /** With a narrow kernel, a working set is a run of neighbours and a few of the worst violators anywhere. */
 const NEIGHBOURS = 1024;
 const STRANGERS = 128;
@@ -30,6 +35,8 @@ export interface Choice {
   share?: number;
   /** Whether they are all that should move for long, so that few such parts will follow. */
   isTier?: boolean;
+  /** Whether SMO is to take them all at once, however many they are. */
+  isSmall?: boolean;
 }
 
 /** Chooses one part after another of a state that is too large to solve directly. */
@@ -69,6 +76,8 @@ export class Selection {
     const size = Math.min(SMALL_GRAM / 2, Math.max(SMALL_GRAM / 4, Math.round(state.count / 16)));
     if (this.round++ === 0 && isCheap && state.summarise().size === 0) return this.sample();
     if (!state.isFeasible) return this.growth(size);
+    const core = isStuck || neighbourhood ? undefined : this.core(size);
+    if (core) return core;
     const tier = isCheap && !isStuck ? this.tier() : undefined;
     if (tier) return tier;
     const candidates = state.candidates();
@@ -76,7 +85,8 @@ export class Selection {
       return { members: this.keep(candidates), reduction: 0 };
     if (neighbourhood && !isStuck)
       return this.withWorst(this.takeNeighbours(candidates), candidates, NEIGHBOURS + STRANGERS);
-    const fitting = this.fitSize(size);
+    // The first violators are as good as any other points, and a dear row that is not needed is a loss.
+    const fitting = Math.min(this.fitSize(size), isCheap ? Infinity : 64 * 2 ** this.round);
     return this.withWorst(this.takeRecent(fitting / 2), candidates, fitting);
   }
 
@@ -116,6 +126,24 @@ export class Selection {
     return size > SMALL_GRAM ? { ...choice, reduction: ROUGHLY / 10, isTier: true } : choice;
   }
 
+  /**
+   * Once few but the free variables still move, all of them together. Working sets that each hold only some would undo each
+   * other's work, while SMO with momentum follows the valley.
+   */
+  private core(usual: number): Choice | undefined {
+    const { state } = this;
+    const free = this.countFree();
+    const most = Math.min(MOST_DIRECT, Math.max(SMALL_GRAM, state.gram.roomForPart));
+    if (free < usual / 4 || free > most) return undefined;
+    const levels = this.last?.levels ?? state.freeLevels();
+    const moving = state.near(levels, 0).length;
+    if (moving > Math.min(most, 2 * free) || moving < CORE_SHARE * state.count) return undefined;
+    const size = Math.min(most, CORE_GROWTH * moving);
+    let slack = state.gap / 2;
+    while (slack > 0 && state.near(levels, slack).length > size) slack = slack > state.gap / 100 ? slack / 2 : 0;
+    return { members: this.keep(state.near(levels, slack)), reduction: ROUGHLY, isSmall: true };
+  }
+
   /** The free variables and the violators, with those nearest to being one, if all that is not too many. */
   private tier(): Choice | undefined {
     const { state } = this;
@@ -127,7 +155,9 @@ export class Selection {
     const slacks = new Float64Array(1024);
     const stride = state.count / slacks.length;
     for (let k = 0; k < slacks.length; k++) slacks[k] = this.slack(Math.floor(k * stride), levels);
-    const members = state.near(levels, Math.max(0, slacks.sort()[Math.floor(size / stride)]));
+    // Hardly any descent will change by more than the gap.
+    const reach = Math.min(state.gap, slacks.sort()[Math.floor(size / stride)]);
+    const members = state.near(levels, Math.max(0, reach));
     if (members.length > 1.4 * TIER_SHARE * state.count) return undefined;
     // While violators outnumber the free variables, more will turn up outside the tier.
     return { members: this.keep(members), reduction: core > 2 * this.countFree() ? ROUGHLY / 2 : 0, isTier: true };

@@ -106,7 +106,7 @@ export class Session {
   /** Platt's SMO reads float64 values. It would never end without a hard margin, so the fast solver looks for one first. */
   private *prepareForPlatt(index: number, training: TrainingRows): Steps<void> {
     const { formulation } = this.task.fits[index];
-    if (!this.matrices.isExact) this.matrices.raise();
+    while (!this.matrices.isExact) this.matrices.raise();
     if ('cost' in formulation && formulation.cost === Infinity) yield* asPart(this.solve(index, training, false), 0, 0);
   }
 

@@ -24,7 +24,8 @@ const PATIENCE = 20;
 export function* solve(state: State, run: Run, reduction = 0): Steps<Halt> {
   const arena = state.gram.blocks.team.engine.arena();
   try {
-    const selection = state.count > SMALL_GRAM ? new Selection(arena, state) : undefined;
+    const isSmall = state.count <= SMALL_GRAM || (state.gram.isSmall && state.hasOwnPoints);
+    const selection = isSmall ? undefined : new Selection(arena, state);
     const lastStep = reduction > 0 ? run.steps + PATIENCE * state.count : Infinity;
     let goal = -1;
     for (let idle = 0, round = 0; idle < 3; round++) {
@@ -52,7 +53,7 @@ function smallChoice(arena: Arena, state: State, run: Run, mayShrink: boolean): 
   if (!state.hasOwnPoints) return { members: arena.copy(Uint32Array, sequence(state.count)), reduction: 0 };
   if (!mayShrink || state.count <= TINY || !state.isFeasible || run.onRound) return undefined;
   const members = state.candidates();
-  return members.length < SHRINK_BELOW * state.count ? { members, reduction: 0 } : undefined;
+  return members.length < SHRINK_BELOW * state.count ? { members, reduction: 0, isSmall: true } : undefined;
 }
 
 /** Returns false if time ran out, as does `solvePart`. */
@@ -75,13 +76,13 @@ function* solveDirectly(state: State, run: Run, goal: number): Steps<boolean> {
 function* solvePart(
   state: State,
   run: Run,
-  { members, reduction, share, isTier }: Choice,
+  { members, reduction, share, isTier, isSmall = members.length <= SMALL_GRAM }: Choice,
   selection?: Selection,
 ): Steps<boolean> {
   const { team } = state.gram.blocks;
   const [arena, partArena] = [team.engine.arena(), team.engine.arena()];
   try {
-    const { part, points: theirs } = state.part(partArena, members);
+    const { part, points: theirs } = state.part(partArena, members, isSmall);
     if (!state.isFeasible) delegateTotals(state, part, share);
     const leave = run.enter(members.length < state.count, reduction > 0);
     const firstStep = run.steps;

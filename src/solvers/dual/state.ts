@@ -1,7 +1,7 @@
 import type { Arena } from '../../engine/arena.ts';
 import type { Pointer } from '../../engine/heap.ts';
 import { type Exports, program } from '../../generated/dual.ts';
-import { type Changes, type Gram, SMALL_GRAM } from '../../kernels/gram.ts';
+import type { Changes, Gram } from '../../kernels/gram.ts';
 import { padded } from '../../kernels/rows.ts';
 import type { DualProblem } from './problem.ts';
 
@@ -208,15 +208,15 @@ export class State {
    * The problem in the members alone, with the place of each of its points in this one. A small part gets a point for
    * each variable.
    */
-  part(arena: Arena, members: Uint32Array): { part: State; points: Uint32Array } {
+  part(arena: Arena, members: Uint32Array, isSmall: boolean): { part: State; points: Uint32Array } {
     const { wasm, pointer } = this;
-    const sharesPoints = +(members.length > SMALL_GRAM);
+    const sharesPoints = +!isSmall;
     const all = arena.array(Uint32Array, members.length);
     const points = all.subarray(
       0,
       wasm.listPoints(pointer, members.byteOffset, members.length, sharesPoints, all.byteOffset),
     );
-    const part = new State(arena, this.gram.part(arena, points), members.length, this.groups);
+    const part = new State(arena, this.gram.part(arena, points, isSmall), members.length, this.groups);
     wasm.copyToPart(pointer, members.byteOffset, sharesPoints, part.pointer);
     part.rounding = this.rounding;
     part.hasOwnPoints = points.length === members.length;
