@@ -87,6 +87,10 @@ export class Setup {
   table: Doubles;
 }
 
+export function laneBytes(setup: Setup): usize {
+  return setup.lane == Lane.Float64 ? 8 : setup.lane == Lane.Binary ? 1 : 4;
+}
+
 // A thread's scratch: three tiles, the norms of the panel's points, a sparse layout's table of lines, then the panel.
 export const TILE_BYTES: usize = 8192;
 export const SUMS: usize = 0;

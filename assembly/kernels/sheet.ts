@@ -8,6 +8,7 @@ import { addTerm, storeSums } from './dense';
 import {
   Lane,
   Layout,
+  laneBytes,
   Product,
   ROUNDED_RUN,
   RoundedProduct,
@@ -166,7 +167,7 @@ function storeBinaryRow(
   }
 }
 
-/** targets[r][p] = K(rows[r], point p of the sheet), for the rows from `from` up to `to`. `count` is of whole panels. */
+/** targets[r][p] = K(rows[r], point p of the sheet), for the points from `from`, which begins a leaf, up to `to`, which ends a panel. */
 export function storeFromSheet(
   thread: i32,
   from: i32,
@@ -175,19 +176,22 @@ export function storeFromSheet(
   sheet: Bytes,
   words: usize,
   norms: Bytes,
-  count: i32,
   rows: Ids,
+  count: i32,
   targets: Pointers,
 ): void {
   const scratch = pointerAt(setup.scratches, thread);
-  for (let r = from; r < to; r++) {
+  const points = to - from;
+  sheet += from * laneBytes(setup) * words;
+  norms += from * laneBytes(setup);
+  for (let r = 0; r < count; r++) {
     const row = rows + (r << 2);
-    const target = pointerAt(targets, r);
-    if (setup.lane == Lane.Binary) storeBinaryRow(setup, scratch, idAt(row, 0), sheet, words, norms, count, target);
+    const target = pointerAt(targets, r) + from * setup.valueBytes;
+    if (setup.lane == Lane.Binary) storeBinaryRow(setup, scratch, idAt(row, 0), sheet, words, norms, points, target);
     else if (setup.lane == Lane.Float32 || setup.lane == Lane.Rounded)
-      storeRow<f32, f32>(setup, scratch, row, sheet, words, norms, count, target);
-    else if (setup.lane == Lane.Float64) storeRow<f64, f64>(setup, scratch, row, sheet, words, norms, count, target);
-    else if (setup.valueBytes == 4) storeRow<i32, f32>(setup, scratch, row, sheet, words, norms, count, target);
-    else storeRow<i32, f64>(setup, scratch, row, sheet, words, norms, count, target);
+      storeRow<f32, f32>(setup, scratch, row, sheet, words, norms, points, target);
+    else if (setup.lane == Lane.Float64) storeRow<f64, f64>(setup, scratch, row, sheet, words, norms, points, target);
+    else if (setup.valueBytes == 4) storeRow<i32, f32>(setup, scratch, row, sheet, words, norms, points, target);
+    else storeRow<i32, f64>(setup, scratch, row, sheet, words, norms, points, target);
   }
 }

@@ -9,6 +9,7 @@ import {
   Lane,
   Layout,
   LINES,
+  laneBytes,
   NORMS,
   PANEL,
   Product,
@@ -23,10 +24,6 @@ import {
 import { shape, toArguments } from './shape';
 import { clearLines, fillSparsePanel, sparseSums } from './sparse';
 import { textSums } from './text';
-
-function laneBytes(setup: Setup): usize {
-  return setup.lane == Lane.Float64 ? 8 : setup.lane == Lane.Binary ? 1 : 4;
-}
 
 /** How many lanes a panel of that many points has: one strip, or all. */
 export function lanesFor(setup: Setup, count: i32): i32 {

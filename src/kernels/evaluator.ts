@@ -12,7 +12,7 @@ import { writeSetup } from './setup.ts';
 /** Work between two yields, for each thread. */
 export const STEP_NS = 20e6;
 /** Work in one chunk: enough to hide the claim, and little enough to keep the threads level. */
-const CHUNK_NS = 20e3;
+export const CHUNK_NS = 20e3;
 
 /** About what one kernel value costs on one thread. */
 export function nanosecondsPerValue(kernel: Kernel, { rows, valueBytes }: Format): number {

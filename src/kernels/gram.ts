@@ -87,7 +87,7 @@ export class Gram {
       SHARE * memory.actual,
       this.isSmall ? ROWS_AT_HAND : undefined,
     );
-    this.maker = new RowMaker(blocks, arena, rows, this.isSmall);
+    this.maker = new RowMaker(blocks, arena, rows, this.isSmall, memory.actual);
     const room = neighbourhood ? 0 : (SHARE * memory.planned) / this.rowBytes;
     if (!this.isSmall) this.admission = new Admission(count, blocks.nanoseconds, room);
     this.sources = arena.array(Uint32Array, count);

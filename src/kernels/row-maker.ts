@@ -8,10 +8,10 @@ import { Lists } from './lists.ts';
 import { padded } from './rows.ts';
 import { Sheet } from './sheet.ts';
 
-/** A sheet should stay in the processor's caches. */
-const SHEET_BYTES = 2 ** 21;
-/** Dearer rows are computed in batches, which threads can share. */
-const SHEET_NS = 8;
+/** A larger sheet is read too slowly. */
+const SHEET_BYTES = 2 ** 25;
+/** Of sparse rows, in words. */
+const LONG_ROW = 32;
 /** Copying a value from the other side of the diagonal pays when computing it costs more than this. */
 const MIRROR_NS = 10;
 
@@ -31,7 +31,7 @@ export class RowMaker {
   private index?: { records: Pointer; norms: Pointer };
   private sheet?: Sheet;
 
-  constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, isSmall: boolean) {
+  constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, isSmall: boolean, memory: number) {
     const { words, lane, layout, average } = blocks.format.rows;
     this.blocks = blocks;
     this.wasm = blocks.wasm;
@@ -43,10 +43,14 @@ export class RowMaker {
       layout === 'sparse' &&
       lane === 'float32' &&
       blocks.kernel.type !== 'laplacian' &&
-      average > 32 &&
+      average > LONG_ROW &&
       words > 16 * average;
+    // Sparse panels are slow to fill, which a sheet does once. Large dense matrices are better off with blocks.
+    const isSlowToFill = layout === 'sparse' && average > LONG_ROW;
     this.hasSheet =
-      isSmall && !this.hasIndex && blocks.nanoseconds < SHEET_NS && Sheet.suits(blocks, rows.length, SHEET_BYTES);
+      (isSmall || isSlowToFill) &&
+      !this.hasIndex &&
+      Sheet.suits(blocks, rows.length, Math.min(SHEET_BYTES, memory / 8));
   }
 
   /** Writes each point's row at its address. `held` rows in all have one. Returns false if time ran out first. */

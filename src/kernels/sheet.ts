@@ -1,7 +1,10 @@
 import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
-import type { Evaluator } from './evaluator.ts';
+import { CHUNK_NS, type Evaluator } from './evaluator.ts';
 import { laneBytes, padded } from './rows.ts';
+
+/** A piece of a row should take this long, to hide what beginning one costs. */
+const PIECE_NS = 300;
 
 /** Points laid out once, so that one row against them costs no more for each value than a block: assembly/kernels/sheet.ts. */
 export class Sheet {
@@ -33,17 +36,20 @@ export class Sheet {
     count: number,
   ): void {
     const { leaves, norms, lanes } = this;
+    // A chunk of leaves serves all the rows, and so stays in a core's cache.
+    const leaf = format.rows.lane === 'binary' ? 128 : 32;
+    const chunk = leaf * Math.ceil(Math.max(CHUNK_NS / count, PIECE_NS) / nanoseconds / leaf);
     team.run(
       wasm.storeFromSheet,
-      count,
-      2,
+      lanes,
+      chunk,
       count * lanes * nanoseconds,
       setup,
       leaves,
       format.rows.words,
       norms,
-      lanes,
       rows.byteOffset,
+      count,
       targets.byteOffset,
     );
   }

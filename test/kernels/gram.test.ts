@@ -15,14 +15,14 @@ import { expectClose, toSparse } from '../support/problems.ts';
 
 const kernel = { type: 'rbf', gamma: 0.02 };
 
-function setUp(count, columns, value, rounds = false) {
+function setUp(count, columns, value, { rounds = false, memory = 2 ** 28 } = {}) {
   const random = new Random(1);
   const x = Array.from({ length: count }, () => Array.from({ length: columns }, () => value(random)));
   const team = new Team(currentEngine(), 1);
   const arena = team.engine.arena();
   const { fast, exact } = finishSteps(createStore(team, arena, kernel, toSparse(x)));
   const blocks = new Blocks(team, arena, kernel, rounds ? roundRows(team, arena, exact.rows) : fast);
-  const gram = new Gram(blocks, arena, arena.copy(Uint32Array, sequence(count)), { actual: 2 ** 28, planned: 2 ** 28 });
+  const gram = new Gram(blocks, arena, arena.copy(Uint32Array, sequence(count)), { actual: memory, planned: 2 ** 28 });
   return { x, arena, blocks, gram };
 }
 
@@ -31,12 +31,12 @@ describe.each([
   ['a sheet of sparse integers', 60, (random) => (random.below(6) ? 0 : random.below(5))],
   ['a sheet of zeros and ones', 50, (random) => Number(random.below(4) === 0)],
   ['an inverted index', 1500, (random) => (random.below(30) ? 0 : random.normal())],
-  ['the other side of the diagonal', 170, (random) => random.normal() / 2],
-  ['a sheet of rounded rows', 100, (random) => random.normal() / 2, true],
-  ['rounded rows', 333, (random) => random.normal() / 3, true],
-])('rows from %s', (_, columns, value, rounds) => {
+  ['the other side of the diagonal', 170, (random) => random.normal() / 2, { memory: 2 ** 18 }],
+  ['a sheet of rounded rows', 100, (random) => random.normal() / 2, { rounds: true }],
+  ['rounded rows', 333, (random) => random.normal() / 3, { rounds: true, memory: 2 ** 18 }],
+])('rows from %s', (_, columns, value, options = {}) => {
   it('are right, and have the bits of a plain block', () => {
-    const { x, arena, blocks, gram } = setUp(101, columns, value, rounds);
+    const { x, arena, blocks, gram } = setUp(101, columns, value, options);
     const plain = arena.array(Float32Array, padded(x.length));
     const target = arena.copy(Uint32Array, [plain.byteOffset]);
     for (const point of x.keys()) {
@@ -47,7 +47,7 @@ describe.each([
       expectClose(
         row,
         x.map((z) => plainKernel(kernel, Float64Array.from(x[point]), Float64Array.from(z))),
-        rounds ? 2e-5 : 2e-6,
+        options.rounds ? 2e-5 : 2e-6,
       );
     }
     arena.release();
