@@ -7,7 +7,7 @@ import type { Blocks } from './blocks.ts';
 import { Lists } from './lists.ts';
 import { foldSome, type Neighbourhood } from './neighbourhood.ts';
 import { RowCache } from './row-cache.ts';
-import { RowMaker } from './row-maker.ts';
+import { RowMaker, type Use } from './row-maker.ts';
 import { padded } from './rows.ts';
 
 /** A small matrix caches every row that it uses, and can hold `ROWS_AT_HAND` at once. Any of up to this many points is one. */
@@ -69,7 +69,7 @@ export class Gram {
     rows: Uint32Array,
     memory: Budget,
     neighbourhood?: Neighbourhood,
-    isSmall = rows.length <= SMALL_GRAM,
+    use: Use = rows.length <= SMALL_GRAM ? 'small' : 'large',
   ) {
     const count = rows.length;
     this.blocks = blocks;
@@ -78,7 +78,7 @@ export class Gram {
     this.rows = rows;
     this.memory = memory;
     this.neighbourhood = neighbourhood;
-    this.isSmall = isSmall;
+    this.isSmall = use !== 'large';
     this.rowBytes = padded(count) * blocks.valueBytes;
     this.cache = new RowCache(
       arena,
@@ -87,7 +87,7 @@ export class Gram {
       SHARE * memory.actual,
       this.isSmall ? ROWS_AT_HAND : undefined,
     );
-    this.maker = new RowMaker(blocks, arena, rows, this.isSmall, memory.actual);
+    this.maker = new RowMaker(blocks, arena, rows, use, memory.actual);
     const room = neighbourhood ? 0 : (SHARE * memory.planned) / this.rowBytes;
     if (!this.isSmall) this.admission = new Admission(count, blocks.nanoseconds, room);
     this.sources = arena.array(Uint32Array, count);
@@ -116,7 +116,14 @@ export class Gram {
   part(arena: Arena, points: Uint32Array, isSmall: boolean): Gram {
     const lists = new Lists(this.blocks.team, arena);
     const left = { actual: this.memory.actual - this.cache.bytes, planned: this.plannedLeft };
-    const part = new Gram(this.blocks, arena, lists.pickIds(this.rows, points), left, this.neighbourhood, isSmall);
+    const part = new Gram(
+      this.blocks,
+      arena,
+      lists.pickIds(this.rows, points),
+      left,
+      this.neighbourhood,
+      isSmall ? 'part' : 'large',
+    );
     part.wholes.push({ gram: this, places: points });
     for (const { gram, places } of this.wholes) part.wholes.push({ gram, places: lists.pickIds(places, points) });
     return part;

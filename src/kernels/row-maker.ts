@@ -12,8 +12,13 @@ import { Sheet } from './sheet.ts';
 const SHEET_BYTES = 2 ** 25;
 /** Of sparse rows, in words. */
 const LONG_ROW = 32;
+/** A part's rows that are dearer than this are better gathered from the whole, or mirrored. */
+const DEAR_NS = 8;
 /** Copying a value from the other side of the diagonal pays when computing it costs more than this. */
 const MIRROR_NS = 10;
+
+/** A large matrix makes its rows in batches. A small one, which may be part of another, makes them as they are needed. */
+export type Use = 'large' | 'small' | 'part';
 
 /** Writes whole rows of the kernel matrix of a list of points, in the way that suits them. All ways give the same bits. */
 export class RowMaker {
@@ -31,7 +36,7 @@ export class RowMaker {
   private index?: { records: Pointer; norms: Pointer };
   private sheet?: Sheet;
 
-  constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, isSmall: boolean, memory: number) {
+  constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, use: Use, memory: number) {
     const { words, lane, layout, average } = blocks.format.rows;
     this.blocks = blocks;
     this.wasm = blocks.wasm;
@@ -48,7 +53,7 @@ export class RowMaker {
     // Sparse panels are slow to fill, which a sheet does once. Large dense matrices are better off with blocks.
     const isSlowToFill = layout === 'sparse' && average > LONG_ROW;
     this.hasSheet =
-      (isSmall || isSlowToFill) &&
+      (use === 'part' ? blocks.nanoseconds < DEAR_NS : use === 'small' || isSlowToFill) &&
       !this.hasIndex &&
       Sheet.suits(blocks, rows.length, Math.min(SHEET_BYTES, memory / 8));
   }

@@ -167,8 +167,15 @@ export class Matrices {
     const rows = lists.pickIds(this.rows, points);
     const { norms, count, lane } = this.exact.format.rows;
     const sizes = arena.view<Float64Array | Int32Array>(lane === 'float64' ? Float64Array : Int32Array, norms, count);
-    const heavy = arena.copy(Uint32Array, peaks(coefficients, HEAVY));
-    const [theirRows, amounts] = [lists.pickIds(this.rows, heavy), lists.pick(coefficients, heavy)];
+    const heavy = peaks(coefficients, HEAVY);
+    const theirRows = arena.copy(
+      Uint32Array,
+      heavy.map((point) => this.rows[point]),
+    );
+    const amounts = arena.copy(
+      Float64Array,
+      Array.from(heavy, (point) => coefficients[point]),
+    );
     const errors = arena.zeros(Float64Array, padded(points.length)).subarray(0, points.length);
     if (!(yield* blocks.fold(rows, theirRows, amounts, errors))) return undefined;
     amounts.set(amounts.map((amount) => -amount));

@@ -47,6 +47,8 @@ export class Refinement {
   /** Each point's coefficient at the last refresh. Only what changed since then has gone through the solver's matrix. */
   private refreshed?: Float64Array;
   private error = 0;
+  /** The error in the last sample, and the run's travel then. */
+  private measured?: { error: number; travel: number };
 
   constructor(state: State, run: Run, matrices: Matrices, watched: Uint32Array) {
     this.state = state;
@@ -114,6 +116,7 @@ export class Refinement {
     this.refreshed = state.pointCoefficients(arena).slice();
     run.strictness = 1;
     run.travel = 0;
+    this.measured = undefined;
     run.doubts = (run.doubts ?? new Float64Array(count)).map((doubt) => doubt + 8 * error + Number.MIN_VALUE);
     if (matrices.isExact || !(isHopeless || error > 100 * run.tolerance)) {
       return yield* this.recompute(doubtfulPoints(arena, state, run, this.watched));
@@ -136,23 +139,24 @@ export class Refinement {
 
   /** Replaces the estimate in `error` by the largest among a sample of the sums nearest the margin. Returns false if time ran out. */
   private *measure(): Steps<boolean> {
-    const { state, matrices, arena } = this;
-    const near = new Lists(matrices.exact.team, arena).pickIds(state.point, state.candidates(this.goal));
-    const coefficients = state.pointCoefficients(arena);
-    const { refreshed } = this;
-    const changes = refreshed
-      ? arena.copy(
-          Float64Array,
-          coefficients.map((value, point) => value - refreshed[point]),
-        )
-      : coefficients;
+    const { state, run, matrices, arena, measured, refreshed } = this;
     const isLast = state.gap < this.goal && this.error > TOO_UNEVEN * this.goal;
+    // What the solver has done since the last look may be too little to matter.
+    const isKnown = measured && matrices.error * Math.sqrt(run.travel - measured.travel) < measured.error / 10;
+    if (isKnown && !isLast && !state.gram.neighbourhood) {
+      this.error = measured.error;
+      return true;
+    }
+    const near = new Lists(matrices.exact.team, arena).pickIds(state.point, state.candidates(this.goal));
     const size = isLast ? near.length : near.length > 32 * SAMPLE ? 4 * SAMPLE : SAMPLE;
+    const coefficients = state.pointCoefficients(arena);
+    const changes = refreshed ? coefficients.map((value, point) => value - refreshed[point]) : coefficients;
     const sample = yield* matrices.suspects(arena, near, changes, size);
     const exact = arena.array(Float64Array, state.sums.length);
     if (!sample || !(yield* matrices.recompute(sample, coefficients, exact, this.goal / 100, matrices.exact)))
       return false;
     this.error = sample.reduce((most, point) => Math.max(most, Math.abs(exact[point] - state.sums[point])), 0);
+    this.measured = { error: this.error, travel: run.travel };
     return true;
   }
 
@@ -161,7 +165,9 @@ export class Refinement {
     const { state, run, matrices, arena } = this;
     const { objective, size } = state.summarise();
 
-    if (matrices.isExact || 0.28 * this.error * Math.sqrt(size) < ALLOWED_IN_OBJECTIVE * Math.abs(objective)) return;
+    // Rounded rows move the function as a whole, and much of that cancels between coefficients of opposite signs.
+    const usual = (state.gram.blocks.format.rows.lane === 'rounded' ? 0.12 : 0.28) * this.error;
+    if (matrices.isExact || usual * Math.sqrt(size) < ALLOWED_IN_OBJECTIVE * Math.abs(objective)) return;
     const coefficients = state.pointCoefficients(arena);
     const support = arena.copy(
       Uint32Array,

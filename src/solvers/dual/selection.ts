@@ -76,7 +76,7 @@ export class Selection {
     const size = Math.min(SMALL_GRAM / 2, Math.max(SMALL_GRAM / 4, Math.round(state.count / 16)));
     if (this.round++ === 0 && isCheap && state.summarise().size === 0) return this.sample();
     if (!state.isFeasible) return this.growth(size);
-    const core = isStuck || neighbourhood ? undefined : this.core(size);
+    const core = isStuck || neighbourhood ? undefined : this.core(size, isCheap);
     if (core) return core;
     const tier = isCheap && !isStuck ? this.tier() : undefined;
     if (tier) return tier;
@@ -130,18 +130,20 @@ export class Selection {
    * Once few but the free variables still move, all of them together. Working sets that each hold only some would undo each
    * other's work, while SMO with momentum follows the valley.
    */
-  private core(usual: number): Choice | undefined {
+  private core(usual: number, isCheap: boolean): Choice | undefined {
     const { state } = this;
     const free = this.countFree();
     const most = Math.min(MOST_DIRECT, Math.max(SMALL_GRAM, state.gram.roomForPart));
     if (free < usual / 4 || free > most) return undefined;
     const levels = this.last?.levels ?? state.freeLevels();
     const moving = state.near(levels, 0).length;
-    if (moving > Math.min(most, 2 * free) || moving < CORE_SHARE * state.count) return undefined;
+    // A dear matrix is worth gathering only once, at the end.
+    const isReady = isCheap ? moving < 2 * free && moving > CORE_SHARE * state.count : moving < 1.25 * free;
+    if (!isReady || moving > most) return undefined;
     const size = Math.min(most, CORE_GROWTH * moving);
     let slack = state.gap / 2;
     while (slack > 0 && state.near(levels, slack).length > size) slack = slack > state.gap / 100 ? slack / 2 : 0;
-    return { members: this.keep(state.near(levels, slack)), reduction: ROUGHLY, isSmall: true };
+    return { members: this.keep(state.near(levels, slack)), reduction: isCheap ? ROUGHLY : 0, isSmall: true };
   }
 
   /** The free variables and the violators, with those nearest to being one, if all that is not too many. */
