@@ -1,6 +1,6 @@
 // How far a problem is from its optimum, and which variables to work on.
 import { Doubles, doubleAt, Ids, idAt, largestLane, setDouble, setId } from '../lanes';
-import { Variables } from './variables';
+import { pairOfSums, Variables } from './variables';
 
 /** Fills `rising`, `falling` and `extremes`. `infinity` is passed in so that it stays in a register. */
 export function survey(variables: Variables, infinity: f64): void {
@@ -17,11 +17,7 @@ export function survey(variables: Variables, infinity: f64): void {
   let at: usize = 0;
   do {
     const points = variables.point + (at >> 1);
-    const first = v128.load64_zero(sums + (load<u32>(points) << 3));
-    const g = f64x2.sub(
-      v128.load(variables.linear + at),
-      v128.load64_lane(sums + (load<u32>(points, 4) << 3), first, 1),
-    );
+    const g = f64x2.sub(v128.load(variables.linear + at), inline.always(pairOfSums(sums, points)));
     const beta = v128.load(variables.beta + at);
     const upper = v128.load(variables.upper + at);
     let rising = v128.bitselect(g, low, f64x2.lt(beta, upper));
@@ -53,26 +49,41 @@ function sideOf(variables: Variables, v: i32): i32 {
 /** Lists the variables inside the window, in order, and returns how many there are. */
 export function listCandidates(variables: Variables, list: Ids): i32 {
   const window = variables.window;
+  const split = variables.groups == 2;
   const rising = variables.rising;
   const falling = variables.falling;
-  const split = variables.groups == 2;
+  const count = variables.count;
+  const zero = i32x4.splat(0);
   let found = 0;
-  for (let v = 0, count = variables.count; v < count; v++) {
-    const side = split ? sideOf(variables, v) : 0;
+  let v = 0;
+  do {
+    let least = v128.load64_splat(window);
+    let greatest = v128.load64_splat(window, 8);
+    if (split) {
+      const positive = f64x2.gt(v128.load(variables.upper + (v << 3)), zero);
+      least = v128.bitselect(least, v128.load64_splat(window, 16), positive);
+      greatest = v128.bitselect(greatest, v128.load64_splat(window, 24), positive);
+    }
+    const inside = i64x2.bitmask(
+      v128.or(f64x2.ge(v128.load(rising + (v << 3)), least), f64x2.le(v128.load(falling + (v << 3)), greatest)),
+    );
     setId(list, found, v);
-    found +=
-      <i32>(doubleAt(rising, v) >= doubleAt(window, side)) | <i32>(doubleAt(falling, v) <= doubleAt(window, side + 1));
-  }
-  return found;
+    found += inside & 1;
+    setId(list, found, v + 1);
+    found += inside >> 1;
+    v += 2;
+  } while (v < count);
+  return found && idAt(list, found - 1) == count ? found - 1 : found;
 }
 
 const BUCKETS = 64;
 
-/** Sorts each candidate that is not taken into a side (a group, and rising or falling) and a bucket, worst first. */
+/** Sorts every `stride`-th candidate that is not taken into a side (a group, and rising or falling) and a bucket, worst first. */
 function rank(
   variables: Variables,
   list: Ids,
   count: i32,
+  stride: i32,
   taken: Ids,
   stamp: i32,
   buckets: Ids,
@@ -90,7 +101,7 @@ function rank(
   const rising = variables.rising;
   const falling = variables.falling;
   const split = variables.groups == 2;
-  for (let k = 0; k < count; k++) {
+  for (let k = 0; k < count; k += stride) {
     const v = idAt(list, k);
     const first = split ? sideOf(variables, v) : 0;
     const descents = v128.load64_lane(falling + (v << 3), v128.load64_zero(rising + (v << 3)), 1);
@@ -112,9 +123,20 @@ function sideSize(histogram: Ids, side: i32): i32 {
   return size;
 }
 
+/** Ends each side's window after the bucket in which the histogram has counted `enough`. */
+function narrowWindow(variables: Variables, histogram: Ids, scales: Doubles, enough: i32): void {
+  for (let side = 0; side < 2 * variables.groups; side++) {
+    let bucket = 0;
+    for (let seen = 0; seen < enough && bucket < BUCKETS; bucket++) seen += idAt(histogram, side * BUCKETS + bucket);
+    if (bucket < BUCKETS - 1)
+      setDouble(variables.window, side, doubleAt(variables.extremes, side) + bucket / doubleAt(scales, side));
+  }
+}
+
 /**
  * Writes up to `wanted` of the worst candidates, as many from each side as it has, and returns how many.
- * A histogram finds them without a sort; within the last bucket they are spread evenly. `work` holds 16 kB.
+ * A histogram finds them without a sort; within the last bucket they are spread evenly. `work` holds 16 kB,
+ * and the list, which must be that of the window, is used up.
  */
 export function pickWorst(
   variables: Variables,
@@ -131,7 +153,15 @@ export function pickWorst(
   const quotas = work + 5120;
   const credits = work + 10240;
   const sizes = work + 15360;
-  rank(variables, list, count, taken, stamp, buckets, histogram, sizes + 16);
+  const scales = sizes + 16;
+  // Ranking costs several times as much as listing, so a sample tells first how narrow a window will do.
+  const stride = min(wanted / 24, 16) | 1;
+  if (count > 8 * wanted && stride > 2) {
+    rank(variables, list, count, stride, taken, stamp, buckets, histogram, scales);
+    narrowWindow(variables, histogram, scales, wanted / stride);
+    count = listCandidates(variables, list);
+  }
+  rank(variables, list, count, 1, taken, stamp, buckets, histogram, scales);
   for (let side = 0; side < 4; side++) setId(sizes, side, sideSize(histogram, side));
   // The most that each side may give, so that together they give no more than is wanted.
   let share = 0;

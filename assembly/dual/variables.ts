@@ -1,5 +1,5 @@
 // The variables of a dual problem, and the passes over them that keep its books.
-import { Bytes, Doubles, doubleAt, Ids, idAt, setDouble, setId } from '../lanes';
+import { Bytes, Doubles, doubleAt, Ids, idAt, multiplyAdd, setDouble, setId, sumOfLanes } from '../lanes';
 
 /** src/solvers/dual/state.ts writes it, in this order. The arrays are padded to an even length with a fixed variable. */
 @unmanaged
@@ -27,6 +27,11 @@ function descentOf(variables: Variables, v: i32): f64 {
   return doubleAt(variables.linear, v) - doubleAt(variables.sums, idAt(variables.point, v));
 }
 
+/** The sums of the two points at `points`. */
+export function pairOfSums(sums: Doubles, points: Ids): v128 {
+  return v128.load64_lane(sums + (load<u32>(points, 4) << 3), v128.load64_zero(sums + (load<u32>(points) << 3)), 1);
+}
+
 function isFree(variables: Variables, v: i32): i32 {
   const beta = doubleAt(variables.beta, v);
   return <i32>(beta > doubleAt(variables.lower, v)) & <i32>(beta < doubleAt(variables.upper, v));
@@ -40,25 +45,58 @@ function add(totals: Doubles, index: i32, value: f64): void {
   setDouble(totals, index, doubleAt(totals, index) + value);
 }
 
+function summariseGroup(variables: Variables, group: i32, totals: Doubles): void {
+  const zero = i32x4.splat(0);
+  const sums = variables.sums;
+  // Masks: one group has every variable, and the second of two has those whose upper bound is not positive.
+  const all = i32x4.splat(variables.groups - 2);
+  const flip = i32x4.splat(-group);
+  let objective = zero;
+  let size = zero;
+  let sum = zero;
+  let free = zero;
+  let descents = zero;
+  let roomUp = zero;
+  let roomDown = zero;
+  const end: usize = variables.count << 3;
+  let at: usize = 0;
+  do {
+    const linear = v128.load(variables.linear + at);
+    const points = variables.point + (at >> 1);
+    const descent = f64x2.sub(linear, inline.always(pairOfSums(sums, points)));
+    const upper = v128.load(variables.upper + at);
+    const belongs = v128.or(v128.xor(f64x2.gt(upper, zero), flip), all);
+    const beta = v128.and(v128.load(variables.beta + at), belongs);
+    const up = v128.and(f64x2.sub(upper, beta), belongs);
+    const down = v128.and(f64x2.sub(beta, v128.load(variables.lower + at)), belongs);
+    const inside = v128.and(f64x2.gt(up, zero), f64x2.gt(down, zero));
+    objective = multiplyAdd<f64>(beta, f64x2.add(linear, descent), objective);
+    size = multiplyAdd<f64>(beta, beta, size);
+    sum = f64x2.add(sum, beta);
+    free = i64x2.sub(free, inside);
+    descents = f64x2.add(descents, v128.and(descent, inside));
+    roomUp = f64x2.add(roomUp, up);
+    roomDown = f64x2.add(roomDown, down);
+    at += 16;
+  } while (at < end);
+  add(totals, 0, -sumOfLanes<f64>(objective) / 2);
+  add(totals, 1, sumOfLanes<f64>(size));
+  const first = 2 + 5 * group;
+  setDouble(totals, first, sumOfLanes<f64>(sum));
+  setDouble(totals, first + 1, <f64>(i64x2.extract_lane(free, 0) + i64x2.extract_lane(free, 1)));
+  setDouble(totals, first + 2, sumOfLanes<f64>(descents));
+  setDouble(totals, first + 3, sumOfLanes<f64>(roomUp));
+  setDouble(totals, first + 4, sumOfLanes<f64>(roomDown));
+}
+
 /**
  * Writes the objective and ‖β‖², then five numbers for each group: Σ β, how many variables are free, the sum of their
  * descents, and the room that there is to rise and to fall.
  */
 export function summarise(variables: Variables, totals: Doubles): void {
-  for (let k = 0; k < 12; k++) setDouble(totals, k, 0);
-  for (let v = 0; v < variables.count; v++) {
-    const beta = doubleAt(variables.beta, v);
-    const descent = descentOf(variables, v);
-    const free = <f64>isFree(variables, v);
-    const first = 2 + 5 * groupOf(variables, v);
-    add(totals, 0, (-beta * (doubleAt(variables.linear, v) + descent)) / 2);
-    add(totals, 1, beta * beta);
-    add(totals, first, beta);
-    add(totals, first + 1, free);
-    add(totals, first + 2, free * descent);
-    add(totals, first + 3, doubleAt(variables.upper, v) - beta);
-    add(totals, first + 4, beta - doubleAt(variables.lower, v));
-  }
+  setDouble(totals, 0, 0);
+  setDouble(totals, 1, 0);
+  for (let group = 0; group < variables.groups; group++) summariseGroup(variables, group, totals);
 }
 
 /** ½ ‖w‖² + Σ bound × loss at the given bias, for a problem with one group. A hard margin has no loss. */

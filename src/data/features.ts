@@ -76,10 +76,9 @@ export function selectRows(x: Features, rows: ArrayLike<number>): Features {
   const values = new Values(offsets[rows.length]);
   const indices = new Int32Array(values.length);
   for (let k = 0; k < rows.length; k++) {
-    for (let to = offsets[k], from = x.offsets[rows[k]]; to < offsets[k + 1]; to++, from++) {
-      values[to] = x.values[from];
-      indices[to] = x.indices[from];
-    }
+    const [from, to] = [x.offsets[rows[k]], x.offsets[rows[k] + 1]];
+    values.set(x.values.subarray(from, to), offsets[k]);
+    indices.set(x.indices.subarray(from, to), offsets[k]);
   }
   return { values, indices, offsets, rows: rows.length, columns };
 }

@@ -75,7 +75,7 @@ export class RowCache {
   private grow(): void {
     const count = Math.min(
       this.capacity - this.owners.length,
-      Math.max(FEWEST_ROWS, Math.floor(SLAB_BYTES / this.rowBytes)),
+      Math.max(FEWEST_ROWS, Math.floor(SLAB_BYTES / this.rowBytes), this.owners.length >> 4),
     );
     const start = this.arena.bytes(count * this.rowBytes);
     for (let k = count - 1; k >= 0; k--) this.spare.push(start + k * this.rowBytes);
