@@ -3,7 +3,7 @@ export { diagonalBlock, foldBlock, storeBlock } from '../kernels/block';
 export { laySheet, storeFromSheet } from '../kernels/sheet';
 export { enclose, encloseGroups, toCoordinates } from './boxes';
 export { fillIndex, planIndex, storeFromIndex } from './inverted';
-export { listOthers, pickDoubles, pickIds, putDoubles } from './lists';
+export { copyRows, listOthers, pickDoubles, pickIds, putDoubles } from './lists';
 export { foldBothWays } from './mutual';
 export { foldNearby } from './nearby';
 export { measureUnits, roundRows } from './rounding';

@@ -6,7 +6,7 @@ import type { Team } from '../engine/team.ts';
 import { program } from '../generated/matrix.ts';
 import { Blocks } from './blocks.ts';
 import type { Kernel } from './kernel.ts';
-import type { Format, Rows } from './rows.ts';
+import { laneBytes, type Rows } from './rows.ts';
 import type { Formats } from './store.ts';
 
 /** Where each row lies, for skipping the pairs on which a narrow kernel is nearly 0: see assembly/matrix/nearby.ts. */
@@ -14,8 +14,6 @@ export interface Atlas {
   coordinates: Pointer;
   /** For each row. */
   bytes: number;
-  /** The rows in the order of a tree's leaves, so that a run of them is compact. */
-  order: Uint32Array;
 }
 
 const FEWEST_ROWS = 4096;
@@ -49,13 +47,11 @@ export function* isNarrow(team: Team, kernel: Kernel, { fast, exact }: Formats):
   }
 }
 
-/** Halves each box along its longest side until the leaves are small. */
-export function* buildAtlas(team: Team, arena: Arena, { rows }: Format): Steps<Atlas> {
+export function buildAtlas(team: Team, arena: Arena, rows: Rows): Atlas {
   const wasm = team.engine.load(program);
   const width = 4 * Math.ceil(columnsOf(rows) / 4);
   const bytes = 4 * width;
-  const coordinates = arena.array(Float32Array, rows.count * width);
-  const start = coordinates.byteOffset;
+  const start = arena.bytes(rows.count * bytes);
   const sparse = +(rows.layout === 'sparse');
   team.run(
     wasm.toCoordinates,
@@ -68,35 +64,61 @@ export function* buildAtlas(team: Team, arena: Arena, { rows }: Format): Steps<A
     start,
     bytes,
   );
+  return { coordinates: start, bytes };
+}
+
+/** The rows in the order of a tree's leaves, so that a run of them is compact. Each box is halved along its longest side. */
+export function* orderByPlace(team: Team, arena: Arena, rows: Rows): Steps<Uint32Array> {
   const order = arena.copy(Uint32Array, sequence(rows.count));
-  const box = arena.array(Float32Array, 2 * width);
+  const scratch = team.engine.arena();
+  try {
+    const wasm = team.engine.load(program);
+    const { coordinates: start, bytes } = buildAtlas(team, scratch, rows);
+    const width = bytes / 4;
+    const coordinates = scratch.view(Float32Array, start, rows.count * width);
+    const box = scratch.array(Float32Array, 2 * width);
 
-  function split(from: number, to: number): number {
-    wasm.enclose(start, bytes, order.byteOffset + 4 * from, to - from, box.byteOffset);
-    let axis = 0;
-    for (let k = 1; k < width; k++) if (box[width + k] - box[k] > box[width + axis] - box[axis]) axis = k;
-    const middle = (box[axis] + box[width + axis]) / 2;
-    let cut = from;
-    for (let at = from; at < to; at++) {
-      const row = order[at];
-      if (coordinates[row * width + axis] > middle) continue;
-      order[at] = order[cut];
-      order[cut++] = row;
+    function split(from: number, to: number): number {
+      wasm.enclose(start, bytes, order.byteOffset + 4 * from, to - from, box.byteOffset);
+      let axis = 0;
+      for (let k = 1; k < width; k++) if (box[width + k] - box[k] > box[width + axis] - box[axis]) axis = k;
+      const middle = (box[axis] + box[width + axis]) / 2;
+      let cut = from;
+      for (let at = from; at < to; at++) {
+        const row = order[at];
+        if (coordinates[row * width + axis] > middle) continue;
+        order[at] = order[cut];
+        order[cut++] = row;
+      }
+      return cut;
     }
-    return cut;
-  }
 
-  const ends = [rows.count];
-  for (let from = 0, work = 0; ends.length > 0; ) {
-    const to = ends[ends.length - 1];
-    const cut = to - from > LEAF ? split(from, to) : to;
-    work += to - from;
-    if (cut < to) ends.push(cut);
-    else from = ends.pop() as number;
-    if (work < 200_000) continue;
-    work = 0;
-    // Any order is right, if slower.
-    if (yield) break;
+    const ends = [rows.count];
+    for (let from = 0, work = 0; ends.length > 0; ) {
+      const to = ends[ends.length - 1];
+      const cut = to - from > LEAF ? split(from, to) : to;
+      work += to - from;
+      if (cut < to) ends.push(cut);
+      else from = ends.pop() as number;
+      if (work < 200_000) continue;
+      work = 0;
+      // Any order is right, if slower.
+      if (yield) break;
+    }
+    return order;
+  } finally {
+    scratch.release();
   }
-  return { coordinates: start, bytes, order };
+}
+
+/** A copy of the rows in another order. Neighbours are read together, and then lie together too. */
+export function reorder({ engine }: Team, arena: Arena, rows: Rows, order: Uint32Array): Rows {
+  const { count } = rows;
+  const given = arena.view(Uint32Array, rows.starts, count + 1);
+  const normBytes = laneBytes(rows.lane);
+  const starts = arena.array(Uint32Array, count + 1);
+  const norms = arena.bytes(normBytes * count);
+  starts[0] = arena.bytes(given[count] - given[0]);
+  engine.load(program).copyRows(rows.starts, rows.norms, normBytes, order.byteOffset, count, starts.byteOffset, norms);
+  return { ...rows, starts: starts.byteOffset, norms };
 }

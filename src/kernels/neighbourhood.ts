@@ -62,7 +62,7 @@ export class Neighbourhood {
     const arena = blocks.team.engine.arena();
     try {
       const most = Math.min(rows.length, 2048);
-      const lists = arena.bytes(16 * (most + 1) * blocks.team.threads);
+      const lists = arena.bytes(24 * (most + 1) * blocks.team.threads);
       const reaches = arena.array(Float64Array, most);
       for (let top = 0; top < rows.length; top += most) {
         if (top > 0 && (yield)) return false;

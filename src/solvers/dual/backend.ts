@@ -5,12 +5,12 @@ import type { Team } from '../../engine/team.ts';
 import { program as dual } from '../../generated/dual.ts';
 import { program as kernels } from '../../generated/kernels.ts';
 import { program as matrix } from '../../generated/matrix.ts';
-import { type Atlas, buildAtlas, isNarrow } from '../../kernels/atlas.ts';
+import { type Atlas, buildAtlas, isNarrow, orderByPlace, reorder } from '../../kernels/atlas.ts';
 import { type PairFunction, pairFunction } from '../../kernels/custom.ts';
 import { nanosecondsPerValue } from '../../kernels/evaluator.ts';
 import { SMALL_GRAM } from '../../kernels/gram.ts';
 import { roundRows } from '../../kernels/rounding.ts';
-import type { Format } from '../../kernels/rows.ts';
+
 import { createStore } from '../../kernels/store.ts';
 import { findTwins, orderByLength } from '../../kernels/twins.ts';
 import type { Backend } from '../backend.ts';
@@ -22,11 +22,13 @@ import { pointsOf } from './points.ts';
 import { Session } from './session.ts';
 
 export interface DualData extends Precisions {
-  /** For each row, the first row equal to it. */
-  twins: Int32Array;
+  /** For each row, the first row equal to it. Present when a task is large. */
+  twins?: Int32Array;
   /** Present when a task's kernel is narrow, with the gammas that are. */
   atlas?: Atlas;
   narrowGammas: number[];
+  /** Where the packed rows are not in the job's order, the row that each is. */
+  order?: Uint32Array;
   /** With the linear kernel, what was subtracted from each column. */
   centre?: Float64Array;
   custom?: PairFunction;
@@ -37,16 +39,18 @@ function isBalanced({ tasks }: Job): boolean {
   return tasks.every(({ fits }) => fits.every(({ formulation: { type } }) => type !== 'one-class' && type !== 'svdd'));
 }
 
+function sizeOf({ rows }: Task, { exact }: DualData): number {
+  return rows?.length ?? exact.rows.count;
+}
+
 function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
   const { kernel } = job.tasks[0];
   // Workers start while the rows are packed.
   if (kernel.type !== 'custom')
     team.expect(job.tasks.reduce((sum, task) => sum + 0.2 * (task.rows ?? job.y).length ** 2, 0));
   const { exact, fast, basis } = yield* createStore(team, arena, kernel, job.x, { centreLinear: isBalanced(job) });
-  const rounds = job.tasks.some((task) => gainsByRounding(task, exact.rows, (task.rows ?? job.y).length));
-  const rounded = rounds ? roundRows(team, arena, exact.rows) : undefined;
-
-  const data: DualData = { exact, fast, rounded, twins: yield* findTwins(team, arena, exact.rows), narrowGammas: [] };
+  const data: DualData = { exact, fast, narrowGammas: [] };
+  if (job.tasks.some((task) => sizeOf(task, data) > SMALL_GRAM)) data.twins = yield* findTwins(team, arena, exact.rows);
   if (kernel.type === 'custom') data.custom = pairFunction(kernel, job.x, job.x);
   if (kernel.type === 'linear' && basis.space) {
     const { packedColumn, centre } = basis.space;
@@ -58,12 +62,30 @@ function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
   for (const gamma of new Set(job.tasks.flatMap((task) => (task.kernel.type === 'rbf' ? [task.kernel.gamma] : [])))) {
     if (yield* isNarrow(team, { type: 'rbf', gamma }, data)) data.narrowGammas.push(gamma);
   }
-  if (data.narrowGammas.length > 0) data.atlas = yield* buildAtlas(team, arena, fast as Format);
+  if (data.narrowGammas.length > 0) return yield* withAtlas(team, arena, data);
+  if (job.tasks.some((task) => gainsByRounding(task, exact.rows, sizeOf(task, data))))
+    data.rounded = roundRows(team, arena, exact.rows);
   return data;
 }
 
+/** The data with its rows sorted by place. */
+function* withAtlas(team: Team, arena: Arena, data: DualData): Steps<DualData> {
+  const { exact, fast = exact } = data;
+  const order = yield* orderByPlace(team, arena, fast.rows);
+  const exactRows = reorder(team, arena, exact.rows, order);
+  const fastRows = fast.rows === exact.rows ? exactRows : reorder(team, arena, fast.rows, order);
+  return {
+    ...data,
+    exact: { ...exact, rows: exactRows },
+    fast: { ...fast, rows: fastRows },
+
+    order,
+    atlas: buildAtlas(team, arena, fastRows),
+  };
+}
+
 function nanoseconds(data: DualData, task: Task): number {
-  const rows = task.rows?.length ?? data.twins.length;
+  const rows = sizeOf(task, data);
   const { exact, fast = exact } = data;
   const fits = task.fits.length;
   // About a tenth of the rows become support vectors, and a warm start does a third of the work.
@@ -79,7 +101,7 @@ export const dualBackend: Backend<DualData> = {
   *solve(data, labels, task, resources) {
     const arena = resources.team.engine.arena();
     const { weights } = labels;
-    const listed = task.rows ?? sequence(data.twins.length);
+    const listed = task.rows ?? sequence(data.exact.rows.count);
     const rows = weights ? listed.filter((row) => weights[row] > 0) : listed;
     const atlas = task.kernel.type === 'rbf' && data.narrowGammas.includes(task.kernel.gamma) ? data.atlas : undefined;
     let matrices: Matrices | undefined;
@@ -89,11 +111,19 @@ export const dualBackend: Backend<DualData> = {
       const points = pointsOf(
         task,
         rows,
-        data.twins.length,
+        data.exact.rows.count,
         twins,
-        atlas?.order ?? orderByLength(arena, data.exact.rows),
+        data.order ?? orderByLength(arena, data.exact.rows),
       );
-      matrices = new Matrices(arena, resources, task, data, points.rows, atlas, data.custom);
+      matrices = new Matrices(
+        arena,
+        resources,
+        task,
+        data,
+        data.order ? points.places : points.rows,
+        atlas,
+        data.custom,
+      );
       const session = new Session(arena, task, points, matrices);
       const results: FitResult[] = [];
       for (const [index, fit] of task.fits.entries()) {
