@@ -4,20 +4,17 @@
 import { Bytes, Doubles, Ids, idAt, pointerAt, storeStrip } from '../lanes';
 import { Setup } from './setup';
 
-/** Sixteen products as the indices of their kernel values. */
-export function toIndices(setup: Setup, products: v128, row: i32, norms: Bytes): v128 {
-  if (!setup.usesNorms) return products;
-  const both = i8x16.add(v128.load8_splat(setup.rowNorms + (row << 2)), v128.load(norms));
-  return i8x16.sub(both, i8x16.add(products, products));
+export function toDistances(products: v128, norm: v128, norms: v128): v128 {
+  return i8x16.sub(i8x16.add(norm, norms), i8x16.add(products, products));
 }
 
-/** Writes `value` for each feature of each point. The panel has a line of 32 for every feature, and is 0 while closed. */
-export function markPanel(setup: Setup, panel: Bytes, points: Ids, count: i32, value: u8): void {
+/** Writes `value` for each feature of each point. The panel has a `line` of bytes for every feature, and is 0 while closed. */
+export function markPanel(setup: Setup, panel: Bytes, line: usize, points: Ids, count: i32, value: u8): void {
   for (let lane = 0; lane < count; lane++) {
     const point = idAt(points, lane);
     const end = pointerAt(setup.pointStarts, point + 1);
     for (let entry = pointerAt(setup.pointStarts, point); entry < end; entry += 4)
-      store<u8>(panel + lane + (load<u32>(entry) << 3), value);
+      store<u8>(panel + lane + load<u32>(entry) * (line / 4), value);
     store<u8>(panel + lane, 0);
   }
 }
@@ -41,11 +38,12 @@ export function binaryTile(setup: Setup, panel: Bytes, norms: Bytes, rows: Ids, 
         i8x16.add(v128.load(c, 16), v128.load(d, 16)),
       );
     }
-    storeStrip(
-      tile,
-      inline.always(toIndices(setup, low, row, norms)),
-      inline.always(toIndices(setup, high, row, norms + 16)),
-    );
+    if (setup.usesNorms) {
+      const norm = v128.load8_splat(setup.rowNorms + (row << 2));
+      low = toDistances(low, norm, v128.load(norms));
+      high = toDistances(high, norm, v128.load(norms, 16));
+    }
+    storeStrip(tile, low, high);
   }
 }
 

@@ -3,7 +3,7 @@
 // The sums have the terms and the order of a panel's, and so the same bits.
 
 import { Bytes, Ids, idAt, loadSplat, Pointers, pointerAt } from '../lanes';
-import { lookUp, toIndices } from './binary';
+import { lookUp, toDistances } from './binary';
 import { addTerm, storeSums } from './dense';
 import {
   Lane,
@@ -21,7 +21,7 @@ import {
 } from './setup';
 import { shape, toArguments } from './shape';
 
-const LINE: usize = 128;
+export const LINE: usize = 128;
 
 function layOut<D>(setup: Setup, points: Ids, count: i32, sheet: Bytes, words: usize, norms: Bytes): void {
   const lanes = <i32>(LINE / sizeof<D>());
@@ -140,6 +140,35 @@ function storeRow<D, T>(
   }
 }
 
+/** Writes the indices of a binary row's values with `count` points, from a leaf on. */
+export function binaryIndices(
+  setup: Setup,
+  row: i32,
+  leaf: Bytes,
+  words: usize,
+  norms: Bytes,
+  count: i32,
+  to: Bytes,
+): void {
+  leafSums<u8, Product, u32>(
+    pointerAt(setup.rowStarts, row),
+    pointerAt(setup.rowStarts, row + 1),
+    leaf,
+    words * LINE,
+    to,
+    count,
+  );
+  if (!setup.usesNorms) return;
+  const norm = v128.load8_splat(setup.rowNorms + (row << 2));
+  const end = to + count;
+  do {
+    v128.store(to, toDistances(v128.load(to), norm, v128.load(norms)));
+    v128.store(to, toDistances(v128.load(to, 16), norm, v128.load(norms, 16)), 16);
+    to += 32;
+    norms += 32;
+  } while (to < end);
+}
+
 function storeBinaryRow(
   setup: Setup,
   scratch: Bytes,
@@ -153,16 +182,7 @@ function storeBinaryRow(
   const sums = scratch + SUMS;
   for (let p = 0; p < count; p += TILE_BYTES) {
     const points = min(<i32>TILE_BYTES, count - p);
-    leafSums<u8, Product, u32>(
-      pointerAt(setup.rowStarts, row),
-      pointerAt(setup.rowStarts, row + 1),
-      sheet + p * words,
-      words * LINE,
-      sums,
-      points,
-    );
-    for (let at = 0; at < points; at += 16)
-      v128.store(sums + at, toIndices(setup, v128.load(sums + at), row, norms + p + at));
+    binaryIndices(setup, row, sheet + p * words, words, norms + p, points, sums);
     lookUp(setup, sums, points, target + p * setup.valueBytes);
   }
 }

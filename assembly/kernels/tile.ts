@@ -34,7 +34,7 @@ export function lanesFor(setup: Setup, count: i32): i32 {
 function open<D>(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   const lanes = lanesFor(setup, count);
   const panel = scratch + setup.panelOffset;
-  if (sizeof<D>() == 1) markPanel(setup, panel, points, count, 1);
+  if (sizeof<D>() == 1) markPanel(setup, panel, PANEL, points, count, 1);
   else if (setup.layout == Layout.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
   else if (setup.layout == Layout.Sparse)
     fillSparsePanel<D>(setup, panel, scratch + LINES, points, count, lanes * sizeof<D>());
@@ -54,7 +54,7 @@ export function openPanel(setup: Setup, scratch: Bytes, points: Ids, count: i32)
 export function closePanel(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   if (setup.layout != Layout.Sparse) return;
   if (laneBytes(setup) == 4) clearLines<u32>(setup, scratch + LINES, points, count);
-  else if (laneBytes(setup) == 1) markPanel(setup, scratch + setup.panelOffset, points, count, 0);
+  else if (laneBytes(setup) == 1) markPanel(setup, scratch + setup.panelOffset, PANEL, points, count, 0);
   else clearLines<u64>(setup, scratch + LINES, points, count);
 }
 

@@ -1,6 +1,7 @@
 // What training alone does with packed rows and kernel values, kept apart so that prediction stays small.
 export { diagonalBlock, foldBlock, storeBlock } from '../kernels/block';
 export { laySheet, storeFromSheet } from '../kernels/sheet';
+export { foldBinary } from './binary';
 export { enclose, encloseGroups, toCoordinates } from './boxes';
 export { fillIndex, planIndex, storeFromIndex } from './inverted';
 export { copyRows, listOthers, pickDoubles, pickIds, putDoubles } from './lists';

@@ -1,4 +1,5 @@
 import type { Steps } from '../core/steps.ts';
+import type { Pointer } from '../engine/heap.ts';
 import { type Exports, program } from '../generated/matrix.ts';
 import { Evaluator, STEP_NS } from './evaluator.ts';
 
@@ -14,6 +15,15 @@ export class Blocks extends Evaluator {
   override readonly wasm: Exports = this.team.engine.load(program);
   private readonly mostRows = 4 * Math.ceil(Math.min(MOST_ROWS, STEP_NS / 64 / this.nanoseconds) / 4);
 
+  /** For binary rows, a leaf for each thread: see assembly/matrix/binary.ts. */
+  private readonly leaves?: Pointer;
+
+  constructor(...parameters: ConstructorParameters<typeof Evaluator>) {
+    super(...parameters);
+    const [, arena, , { rows }] = parameters;
+    if (rows.lane === 'binary') this.leaves = arena.zeros(Uint8Array, 128 * rows.words * this.team.threads).byteOffset;
+  }
+
   /** sums[p] += Σ coefficients[r] K(rows[r], points[p]), in the order of the rows. */
   *fold(points: Uint32Array, rows: Uint32Array, coefficients: Float64Array, sums: Float64Array): Steps<boolean> {
     for (let top = 0; top < rows.length; top += this.mostRows) {
@@ -27,7 +37,11 @@ export class Blocks extends Evaluator {
         coefficients.byteOffset + 8 * top,
         sums.byteOffset,
       ];
-      if (!(yield* this.sweep(this.wasm.foldBlock, points.length, count * this.nanoseconds, args))) return false;
+      const work = count * this.nanoseconds;
+      const steps = this.leaves
+        ? this.sweep(this.wasm.foldBinary, points.length, work, [...args, this.leaves, this.format.rows.words], 128)
+        : this.sweep(this.wasm.foldBlock, points.length, work, args);
+      if (!(yield* steps)) return false;
     }
     return true;
   }
