@@ -7,6 +7,8 @@ import type { State } from './state.ts';
 
 /** The candidates are solved on their own when they are no more than this share of the variables. */
 export const SHRINK_BELOW = 0.5;
+/** Where rows are cached, their part must be smaller to pay for its copy of them. */
+const SHRINK_CACHED_BELOW = 0.25;
 /** Kernel values dearer than this are worth caching at first use, and then working sets compute the fewest. */
 const COSTLY_NS = 10;
 /** A part is solved until its gap is this share of the first, when the other variables will move it again. */
@@ -81,7 +83,9 @@ export class Selection {
     const tier = isCheap && !isStuck ? this.tier() : undefined;
     if (tier) return tier;
     const candidates = state.candidates();
-    if (candidates.length <= Math.max(size, NEIGHBOURS + STRANGERS, SHRINK_BELOW * state.count))
+    const isCached = !isCheap && !neighbourhood;
+    const share = isCached ? SHRINK_CACHED_BELOW : SHRINK_BELOW;
+    if (candidates.length <= Math.max(size, NEIGHBOURS + STRANGERS, share * state.count))
       return { members: this.keep(candidates), reduction: 0 };
     if (neighbourhood && !isStuck)
       return this.withWorst(this.takeNeighbours(candidates), candidates, NEIGHBOURS + STRANGERS);
