@@ -28,6 +28,8 @@ const QUICK_SWEEPS = 15;
 const CALM = 0.002;
 /** All terms are judged again each time the gap among those in play has fallen this many times. */
 const FALL_BETWEEN_CHECKS = 20;
+/** The first sweeps say little, so a descent's pace is judged only after this share of its time. */
+const GRACE = 0.05;
 
 export function visitNanoseconds(x: PackedRows): number {
   return 30 + 2 * x.dotNanoseconds;
@@ -41,6 +43,8 @@ export class CoordinateDescent {
   private readonly problem: Problem;
   private readonly state: Float64Array;
   private visits = 0;
+  private firstGap = 0;
+  private leastGap = Infinity;
   /** The gap at the last check, and the spread in a sweep at which the fit may be done. */
   private checkedGap = 0;
   private finalSpread: number;
@@ -64,12 +68,12 @@ export class CoordinateDescent {
     ]);
   }
 
-  /** Sweeps until the monitor has a stop, or until about `nanoseconds` of work are spent. */
+  /** Sweeps until the monitor has a stop, or until it is plain that about `nanoseconds` of work will not be enough. */
   *run(nanoseconds: number): Steps<void> {
     const { problem, state } = this;
     const { design, terms, weights, monitor } = problem;
     yield* this.start();
-    while (!monitor.stop && this.visits * visitNanoseconds(design.x) < nanoseconds) {
+    while (!monitor.stop && this.isOnCourse((this.visits * visitNanoseconds(design.x)) / nanoseconds)) {
       yield* this.sweep();
       const correction = state[Field.penalty] * state[Field.imbalance];
       const spread = state[Field.highest] - state[Field.lowest];
@@ -77,11 +81,24 @@ export class CoordinateDescent {
       this.visits += Math.max(state[Field.active], terms.count / 8);
       monitor.count();
       const gap = this.isDue(spread) ? yield* this.check() : spread + Math.abs(correction);
+      this.firstGap ||= gap;
+      this.leastGap = Math.min(this.leastGap, gap);
       state[Field.patience] = PATIENCE * this.caution * (gap + monitor.tolerance);
       if (monitor.iterations > QUICK_SWEEPS) state[Field.calm] = (CALM / this.caution) * gap;
       yield* recordHistory(problem);
       yield* monitor.pause(gap);
     }
+  }
+
+  /**
+   * Whether to go on after the `spent` share of the time. Under the squared hinge the gap falls geometrically, so its
+   * pace tells. Under the plain one it may rest for long and then drop.
+   */
+  private isOnCourse(spent: number): boolean {
+    const { firstGap, leastGap } = this;
+    const { loss, monitor } = this.problem;
+    if (spent < GRACE || loss.softness === 0) return spent < 1;
+    return spent < 1 && leastGap <= firstGap * (monitor.tolerance / firstGap) ** spent;
   }
 
   /** Whether the terms in play are so near their optimum that all should be judged. */

@@ -42,8 +42,8 @@ function descentNanoseconds(x: PackedRows, task: Task): number {
 }
 
 /**
- * How long coordinate descent may try. It is first wherever Newton's method is dear, and hands over once it has spent
- * half of what that would cost, so that a wrong guess costs little.
+ * How long coordinate descent may try. It is first wherever Newton's method is dear, and hands over unless it will be
+ * done for half of what that would cost, so that a wrong guess costs little.
  */
 function descentBudget(x: PackedRows, task: LinearTask): number {
   if (task.solver.method) return task.solver.method === 'newton' ? 0 : Infinity;
