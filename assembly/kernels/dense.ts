@@ -18,25 +18,38 @@ function rowBytes(setup: Setup): usize {
   return pointerAt(setup.pointStarts, 1) - pointerAt(setup.pointStarts, 0);
 }
 
-/** Lanes past `count` repeat the last point. */
+/** The row of a lane. Lanes past `count` repeat the last point. */
+function pointOfLane(setup: Setup, points: Ids, count: i32, lane: i32): Bytes {
+  return pointerAt(setup.pointStarts, idAt(points, min(lane, count - 1)));
+}
+
+/** Writes the first halves of a and b as one feature's vector, and the second halves as the next one's. */
+function storeHalves(to: Bytes, a: v128, b: v128): void {
+  v128.store(to, v128.shuffle<i64>(a, b, 0, 2));
+  v128.store(to, v128.shuffle<i64>(a, b, 1, 3), STRIP_BYTES);
+}
+
+/** Transposes a vector's worth of points at a time. What it reads past a row's end lands where later lanes overwrite it. */
 export function fillDensePanel<D>(setup: Setup, panel: Bytes, points: Ids, count: i32, lanes: i32): void {
   const bytes = rowBytes(setup);
   const stripLanes = <i32>(STRIP_BYTES / sizeof<D>());
-  for (let lane = 0; lane < lanes; lane += 2) {
-    const first = pointerAt(setup.pointStarts, idAt(points, min(lane, count - 1)));
-    const second = pointerAt(setup.pointStarts, idAt(points, min(lane + 1, count - 1)));
+  for (let lane = 0; lane < lanes; lane += stripLanes / 2) {
+    const x0 = pointOfLane(setup, points, count, lane);
+    const x1 = pointOfLane(setup, points, count, lane + 1);
+    const x2 = pointOfLane(setup, points, count, lane + 2);
+    const x3 = pointOfLane(setup, points, count, lane + 3);
     let to = panel + (lane / stripLanes) * bytes * stripLanes + (lane % stripLanes) * sizeof<D>();
-    for (let at: usize = 0; at < bytes; at += 2 * sizeof<D>(), to += 2 * STRIP_BYTES) {
-      if (sizeof<D>() == 4) {
-        const both = v128.shuffle<i32>(v128.load64_zero(first + at), v128.load64_zero(second + at), 0, 4, 1, 5);
-        v128.store64_lane(to, both, 0);
-        v128.store64_lane(to, both, 1, STRIP_BYTES);
-      } else {
-        const a = v128.load(first + at);
-        const b = v128.load(second + at);
-        v128.store(to, v128.shuffle<i64>(a, b, 0, 2));
-        v128.store(to, v128.shuffle<i64>(a, b, 1, 3), STRIP_BYTES);
+    for (let at: usize = 0; at < bytes; at += 16, to += 16 * stripLanes) {
+      const a = v128.load(x0 + at);
+      const b = v128.load(x1 + at);
+      if (sizeof<D>() == 8) {
+        storeHalves(to, a, b);
+        continue;
       }
+      const c = v128.load(x2 + at);
+      const d = v128.load(x3 + at);
+      storeHalves(to, v128.shuffle<i32>(a, b, 0, 4, 1, 5), v128.shuffle<i32>(c, d, 0, 4, 1, 5));
+      storeHalves(to + 2 * STRIP_BYTES, v128.shuffle<i32>(a, b, 2, 6, 3, 7), v128.shuffle<i32>(c, d, 2, 6, 3, 7));
     }
   }
 }

@@ -1,12 +1,12 @@
-// From rows as they were given to packed rows. Each is read as entries by rising packed column, centred, and written.
-import { Bytes, Doubles, doubleAt, Ids, idAt, Pointers, setDouble, setId } from '../lanes';
+// From rows as they were given to packed rows. Each is read by rising packed column, centred, measured and written.
+import { Bytes, Doubles, doubleAt, Ids, idAt, Pointers, pointerAt, setDouble, setId } from '../lanes';
 import { Lane } from './setup';
 
 /** With norms below these, every product and squared distance fits 31 bits, or 8. */
 const INTEGER_NORM: f64 = 0x20000000;
 const BINARY_NORM: f64 = 128;
 
-/** src/kernels/pack.ts writes it, in this order. The first fields are those of a `Space` there. */
+/** src/kernels/pack.ts writes one for each thread, in this order. The first fields are those of a `Space` there. */
 @unmanaged
 export class Packer {
   lane: Lane;
@@ -21,7 +21,7 @@ export class Packer {
   centredCount: i32;
   /** Of a dense packed row. */
   rowBytes: usize;
-  /** The row that was read last. */
+  /** The row that was read last: its entries, or for a dense layout all its values. */
   columns: Ids;
   values: Doubles;
   count: i32;
@@ -33,8 +33,23 @@ function put(packer: Packer, count: i32, column: i32, value: f64): i32 {
   return count + <i32>(value != 0);
 }
 
-/** Reads `length` values, at the given columns or else at 0, 1 and so on. */
-function read(packer: Packer, values: Doubles, columns: Ids, length: i32): void {
+/** The packed column of the k-th value, which is at the k-th of the given columns or else at k. */
+function packedColumnOf(packer: Packer, columns: Ids, k: i32): i32 {
+  const column = columns ? idAt(columns, k) : k;
+  return column < packer.knownColumns ? idAt(packer.packedColumn, column) : -1;
+}
+
+/** What a value adds to a norm. */
+function sizeOf(packer: Packer, value: f64): f64 {
+  return packer.absolute ? abs(value) : value * value;
+}
+
+/** No known row has a value in the unknown columns, so one value that adds as much to the norm stands for them all. */
+function valueOfSize(packer: Packer, size: f64): f64 {
+  return packer.absolute ? size : sqrt(size);
+}
+
+function readSparse(packer: Packer, values: Doubles, columns: Ids, length: i32): void {
   const centre = packer.centre;
   const centred = packer.centred;
   let count = 0;
@@ -42,11 +57,10 @@ function read(packer: Packer, values: Doubles, columns: Ids, length: i32): void 
   // A merge with the centred columns, whose zeros are zeros no more. Their list ends with the width.
   let next = centred;
   for (let k = 0; k < length; k++) {
-    const column = columns ? idAt(columns, k) : k;
-    const packed = column < packer.knownColumns ? idAt(packer.packedColumn, column) : -1;
+    const packed = inline.always(packedColumnOf(packer, columns, k));
     const value = doubleAt(values, k);
     if (packed < 0) {
-      unknown += packer.absolute ? abs(value) : value * value;
+      unknown += sizeOf(packer, value);
       continue;
     }
     for (; load<i32>(next) < packed; next += 4)
@@ -56,8 +70,25 @@ function read(packer: Packer, values: Doubles, columns: Ids, length: i32): void 
   }
   for (; next < centred + (packer.centredCount << 2); next += 4)
     count = put(packer, count, load<i32>(next), -doubleAt(centre, load<i32>(next)));
-  // No known row has a value in the other columns, so all that counts of them is what they add to the norm.
-  packer.count = put(packer, count, packer.width - 1, packer.absolute ? unknown : sqrt(unknown));
+  packer.count = put(packer, count, packer.width - 1, valueOfSize(packer, unknown));
+}
+
+function readDense(packer: Packer, values: Doubles, columns: Ids, length: i32): void {
+  const row = packer.values;
+  const centre = packer.centre;
+  const last = packer.width - 1;
+  // The centre has zeros after its end, which pad the row.
+  const count = packer.rowBytes >> (packer.lane == Lane.Float64 ? 3 : 1);
+  packer.count = count;
+  for (let at: usize = 0; at < count << 3; at += 16)
+    v128.store(row + at, f64x2.sub(f64x2.splat(0), v128.load(centre + at)));
+  let unknown: f64 = 0;
+  for (let k = 0; k < length; k++) {
+    const packed = inline.always(packedColumnOf(packer, columns, k));
+    if (packed < 0) unknown += sizeOf(packer, doubleAt(values, k));
+    else setDouble(row, packed, doubleAt(row, packed) + doubleAt(values, k));
+  }
+  setDouble(row, last, doubleAt(row, last) + valueOfSize(packer, unknown));
 }
 
 /** Scales the row, and returns its norm. */
@@ -66,7 +97,7 @@ function measure(packer: Packer, scale: f64): f64 {
   for (let at = packer.values, end = at + (packer.count << 3); at < end; at += 8) {
     const value = scale * load<f64>(at);
     store<f64>(at, value);
-    norm += packer.absolute ? abs(value) : value * value;
+    norm += inline.always(sizeOf(packer, value));
   }
   return norm;
 }
@@ -81,13 +112,12 @@ function fits(packer: Packer, norm: f64): bool {
 }
 
 function writeDense(packer: Packer, to: Bytes): Bytes {
-  for (let at = to; at < to + packer.rowBytes; at += 8) store<u64>(at, 0);
-  for (let k = 0; k < packer.count; k++) {
-    const value = doubleAt(packer.values, k);
-    if (packer.lane == Lane.Float64) setDouble(to, idAt(packer.columns, k), value);
-    else store<i16>(to + (idAt(packer.columns, k) << 1), <i16>value);
-  }
-  return to + packer.rowBytes;
+  const values = packer.values;
+  const bytes = packer.rowBytes;
+  if (packer.lane == Lane.Float64)
+    for (let at: usize = 0; at < bytes; at += 16) v128.store(to + at, v128.load(values + at));
+  else for (let at: usize = 0; at < bytes; at += 2) store<i16>(to + at, <i16>load<f64>(values + 4 * at));
+  return to + bytes;
 }
 
 function writeSparse(packer: Packer, to: Bytes): Bytes {
@@ -113,24 +143,30 @@ function writeSparse(packer: Packer, to: Bytes): Bytes {
 }
 
 /**
- * Packs `count` rows from `starts[0]` on, and writes the other starts and the norms: Infinity for a row that does not fit
- * the lane, which is left empty. Row r is `values` and `columns` from offsets[r] − offsets[0] on, or else `length` values.
+ * Packs rows from `starts[0]` on, and writes the other starts and the norms: Infinity for a row that does not fit the
+ * lane. Row r is `values` and `columns` from offsets[r] − offsets[0] on, or else `length` values.
+ * A sparse row begins where the last one ended, so only dense ones can be shared among threads.
  */
 export function packRows(
-  packer: Packer,
+  thread: i32,
+  from: i32,
+  to: i32,
+  packers: Pointers,
   values: Doubles,
   columns: Ids,
   offsets: Ids,
   length: i32,
-  count: i32,
   starts: Pointers,
   norms: Doubles,
 ): void {
-  for (let row = 0; row < count; row++) {
+  const packer = changetype<Packer>(pointerAt(packers, thread));
+  let target = pointerAt(starts, 0) + from * packer.rowBytes;
+  for (let row = from; row < to; row++) {
     const first = offsets ? idAt(offsets, row) - idAt(offsets, 0) : row * length;
-    if (offsets)
-      read(packer, values + (first << 3), columns + (first << 2), idAt(offsets, row + 1) - idAt(offsets, row));
-    else read(packer, values + (first << 3), 0, length);
+    const count = offsets ? idAt(offsets, row + 1) - idAt(offsets, row) : length;
+    const theirColumns = offsets ? columns + (first << 2) : 0;
+    if (packer.sparse) readSparse(packer, values + (first << 3), theirColumns, count);
+    else readDense(packer, values + (first << 3), theirColumns, count);
     let norm = measure(packer, 1);
     if (packer.unit && norm > 0 && norm < Infinity) norm = measure(packer, 1 / sqrt(norm));
     if (!fits(packer, norm)) {
@@ -138,7 +174,7 @@ export function packRows(
       packer.count = 0;
     }
     setDouble(norms, row, norm);
-    const to = <usize>idAt(starts, row);
-    setId(starts, row + 1, packer.sparse ? writeSparse(packer, to) : writeDense(packer, to));
+    target = packer.sparse ? writeSparse(packer, target) : writeDense(packer, target);
+    setId(starts, row + 1, target);
   }
 }

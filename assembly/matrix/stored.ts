@@ -43,9 +43,25 @@ export function foldRows(
   else foldStored<f64>(first + from, first + to, stored, coefficients, count, sums);
 }
 
-function gather<T>(source: Bytes, columns: Ids, count: i32, target: Bytes): void {
-  for (const end = columns + (count << 2); columns < end; columns += 4, target += sizeof<T>()) {
-    store<T>(target, load<T>(source + load<u32>(columns) * sizeof<T>()));
+/** Four rows at a time, whose cache misses then overlap. The last is repeated. */
+function gather<T>(from: i32, to: i32, sources: Pointers, columns: Ids, count: i32, targets: Pointers): void {
+  for (let row = from; row < to; row += 4) {
+    const s0 = pointerAt(sources, row);
+    const s1 = pointerAt(sources, min(row + 1, to - 1));
+    const s2 = pointerAt(sources, min(row + 2, to - 1));
+    const s3 = pointerAt(sources, min(row + 3, to - 1));
+    const t0 = pointerAt(targets, row);
+    const t1 = pointerAt(targets, min(row + 1, to - 1));
+    const t2 = pointerAt(targets, min(row + 2, to - 1));
+    const t3 = pointerAt(targets, min(row + 3, to - 1));
+    for (let c = 0; c < count; c++) {
+      const column = idAt(columns, c) * sizeof<T>();
+      const at = c * sizeof<T>();
+      store<T>(t0 + at, load<T>(s0 + column));
+      store<T>(t1 + at, load<T>(s1 + column));
+      store<T>(t2 + at, load<T>(s2 + column));
+      store<T>(t3 + at, load<T>(s3 + column));
+    }
   }
 }
 
@@ -60,10 +76,8 @@ export function gatherRows(
   count: i32,
   targets: Pointers,
 ): void {
-  for (let row = from; row < to; row++) {
-    if (valueBytes == 4) gather<u32>(pointerAt(sources, row), columns, count, pointerAt(targets, row));
-    else gather<u64>(pointerAt(sources, row), columns, count, pointerAt(targets, row));
-  }
+  if (valueBytes == 4) gather<u32>(from, to, sources, columns, count, targets);
+  else gather<u64>(from, to, sources, columns, count, targets);
 }
 
 function copyValue(valueBytes: i32, target: Bytes, to: i32, source: Bytes, from: i32): void {

@@ -8,7 +8,6 @@ import {
   selectRows,
   sequence,
 } from '../data/features.ts';
-import type { Arena } from '../engine/arena.ts';
 import { currentEngine } from '../engine/engine.ts';
 import { Kept } from '../engine/keep.ts';
 import { Team } from '../engine/team.ts';
@@ -134,7 +133,8 @@ export class Expansion {
             format.rows,
           );
           sheets[name] ??= new Sheet(packed.kept.arena, evaluator, packed.projection.rows);
-          this.evaluateAlone(arena, evaluator, sheets[name], groups[name][0], results);
+          const [row] = groups[name];
+          results.set(packed.projection.applyToOne(arena, evaluator, sheets[name], row), row * outputs);
         } else {
           const evaluator = new Evaluator(
             team,
@@ -201,28 +201,5 @@ export class Expansion {
       arena.release();
     }
     return rough.reduce((most, value, at) => Math.max(most, Math.abs(value - fine[at])), 0);
-  }
-
-  /** One row against the support vectors as a sheet: the same sums as a block gives, with no lane wasted. */
-  private evaluateAlone(arena: Arena, evaluator: Evaluator, sheet: Sheet, row: number, results: Float64Array): void {
-    const { coefficients } = this.support;
-    const Values = evaluator.valueBytes === 4 ? Float32Array : Float64Array;
-    const values = arena.array<Float32Array | Float64Array>(Values, padded(this.support.rows.length));
-    const list = arena.copy(Uint32Array, [row, values.byteOffset]);
-    sheet.store(evaluator, list, list.subarray(1), 1);
-    multiply(coefficients, new Float64Array(values), results, row * coefficients.rows);
-  }
-}
-
-function multiply(
-  { values, indices, offsets, rows }: SparseMatrix,
-  vector: Float64Array,
-  results: Float64Array,
-  first: number,
-): void {
-  for (let row = 0; row < rows; row++) {
-    let sum = 0;
-    for (let at = offsets[row], end = offsets[row + 1]; at < end; at++) sum += values[at] * vector[indices[at]];
-    results[first + row] = sum;
   }
 }

@@ -9,8 +9,9 @@ import { LANES, type Rows } from './rows.ts';
 import type { Space } from './space.ts';
 
 /** Rows pass through the engine's memory in runs of about this many values, which stay in a core's cache. */
-const RUN_VALUES = 2 ** 14;
-const RUNS_IN_A_STEP = 64;
+const RUN_VALUES = 2 ** 15;
+const CHUNK_VALUES = 2 ** 12;
+const RUNS_IN_A_STEP = 32;
 const WORD_BYTES = { binary: 0, int16: 4, float64: 8 };
 
 export interface Packing {
@@ -45,7 +46,7 @@ function largest(values: Float64Array): number {
 /** The `Packer` of assembly/kernels/pack.ts. */
 function writePacker(arena: Arena, space: Space, rowBytes: number, longest: number): Pointer {
   const { packedColumn, centre, centred } = space;
-  const entries = longest + centred.length + 1;
+  const entries = space.sparse ? longest + centred.length + 1 : space.width;
   return arena.copy(Uint32Array, [
     ...[LANES.indexOf(space.lane), +space.sparse, +space.unit, +space.absolute, space.width],
     ...[packedColumn.length, packedColumn.byteOffset, centre.byteOffset, centred.byteOffset, centred.length - 1],
@@ -54,14 +55,8 @@ function writePacker(arena: Arena, space: Space, rowBytes: number, longest: numb
 }
 
 /** Packs the rows from `from` up to `to` without loss. */
-export function* packRows(
-  { engine }: Team,
-  arena: Arena,
-  space: Space,
-  x: Matrix,
-  from: number,
-  to: number,
-): Steps<Packing> {
+export function* packRows(team: Team, arena: Arena, space: Space, x: Matrix, from: number, to: number): Steps<Packing> {
+  const { engine } = team;
   const { sparse, lane, width } = space;
   const count = to - from;
   const words = lane === 'int16' ? 2 * Math.ceil(width / 4) : 2 * Math.ceil(width / 2) + (lane === 'binary' ? 1 : 0);
@@ -76,7 +71,8 @@ export function* packRows(
   const scratch = engine.arena();
   try {
     const longest = isSparse(x) ? longestStep(x.offsets.subarray(from, to + 1)) : x.columns;
-    const packer = writePacker(scratch, space, words * wordBytes, longest);
+    const packers = scratch.array(Uint32Array, team.threads);
+    for (let k = 0; k < packers.length; k++) packers[k] = writePacker(scratch, space, words * wordBytes, longest);
     const room = Math.min(last - first, Math.max(RUN_VALUES, longest));
     const values = scratch.array(Float64Array, room);
     const columns = scratch.array(Int32Array, room);
@@ -86,18 +82,19 @@ export function* packRows(
       values.set(x.values.subarray(startOf(x, row), startOf(x, end)));
       if (isSparse(x)) columns.set(x.indices.subarray(x.offsets[row], x.offsets[end]));
       const k = row - from;
-      engine
-        .load(program)
-        .packRows(
-          packer,
-          values.byteOffset,
-          columns.byteOffset,
-          offsets && offsets + 4 * k,
-          x.columns,
-          end - row,
-          starts.byteOffset + 4 * k,
-          norms.byteOffset + 8 * k,
-        );
+      team.run(
+        engine.load(program).packRows,
+        end - row,
+        sparse ? count : Math.ceil(CHUNK_VALUES / width),
+        3 * room,
+        packers.byteOffset,
+        values.byteOffset,
+        columns.byteOffset,
+        offsets && offsets + 4 * k,
+        x.columns,
+        starts.byteOffset + 4 * k,
+        norms.byteOffset + 8 * k,
+      );
       row = end;
       if (runs % RUNS_IN_A_STEP === 0) yield;
     }

@@ -1,9 +1,11 @@
 import type { Steps } from '../core/steps.ts';
 import type { SparseMatrix } from '../data/features.ts';
 import type { Arena } from '../engine/arena.ts';
+import type { Pointer } from '../engine/heap.ts';
 import { program } from '../generated/kernels.ts';
 import type { Evaluator } from './evaluator.ts';
 import { padded } from './rows.ts';
+import type { Sheet } from './sheet.ts';
 
 const TILE_ROWS = 32;
 /** Rows streamed past a panel in one pass, so that they stay in a core's cache. A multiple of the tile. */
@@ -18,6 +20,8 @@ export class Projection {
   private readonly offsets: Uint32Array;
   private readonly entries: Uint32Array;
   private readonly usesOfRow: number;
+  /** The coefficients, their columns and where each output's begin. */
+  private readonly matrix: [Pointer, Pointer, Pointer];
 
   /** `coefficients` has a row for each output, and a column for each of `rows`. */
   constructor(arena: Arena, rows: ArrayLike<number>, coefficients: SparseMatrix) {
@@ -35,6 +39,11 @@ export class Projection {
       }
       this.gain = Math.max(this.gain, Math.sqrt(squares));
     }
+    this.matrix = [
+      values.byteOffset,
+      arena.copy(Uint32Array, indices).byteOffset,
+      arena.copy(Uint32Array, offsets).byteOffset,
+    ];
     this.outputs = coefficients.rows;
     this.usesOfRow = values.length / Math.max(1, rows.length);
     this.rows = arena.copy(Uint32Array, rows);
@@ -76,6 +85,17 @@ export class Projection {
       yield* evaluator.sweep(projectBlock, points.length, count * each, args);
     }
     unpack(sums, list.length, outputs, results, place);
+  }
+
+  /** The outputs of one point, against the rows as a sheet: the same sums as `apply` gives, with no lane wasted. */
+  applyToOne(arena: Arena, evaluator: Evaluator, sheet: Sheet, point: number): Float64Array {
+    const { team, valueBytes } = evaluator;
+    const values = arena.bytes(valueBytes * padded(this.rows.length));
+    const list = arena.copy(Uint32Array, [point, values]);
+    const sums = arena.array(Float64Array, this.outputs);
+    sheet.store(evaluator, list, list.subarray(1), 1);
+    team.engine.load(program).combineValues(values, valueBytes, ...this.matrix, this.outputs, sums.byteOffset);
+    return sums;
   }
 }
 

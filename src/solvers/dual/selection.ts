@@ -142,7 +142,7 @@ export class Selection {
     const levels = this.last?.levels ?? state.freeLevels();
     const moving = state.near(levels, 0).length;
     // A dear matrix is worth gathering only once, at the end.
-    const isReady = isCheap ? moving < 2 * free && moving > CORE_SHARE * state.count : moving < 1.25 * free;
+    const isReady = isCheap ? moving < 2 * free && moving > CORE_SHARE * state.count : moving < 1.1 * free;
     if (!isReady || moving > most) return undefined;
     const size = Math.min(most, CORE_GROWTH * moving);
     let slack = state.gap / 2;
