@@ -22,6 +22,7 @@ import {
 import { shape, toArguments } from './shape';
 
 export const LINE: usize = 128;
+const MANY_ROWS = 8;
 
 function layOut<D>(setup: Setup, points: Ids, count: i32, sheet: Bytes, words: usize, norms: Bytes): void {
   const lanes = <i32>(LINE / sizeof<D>());
@@ -187,6 +188,13 @@ function storeBinaryRow(
   }
 }
 
+/** Sparse rows read their lines in an order that no core can foresee, so for many of them the leaves are read in turn first. */
+function prefetch(from: Bytes, bytes: usize, scratch: Bytes): void {
+  let any = 0;
+  for (const end = from + bytes; from < end; from += 64) any |= load<i32>(from);
+  store<i32>(scratch, any);
+}
+
 /** targets[r][p] = K(rows[r], point p of the sheet), for the points from `from`, which begins a leaf, up to `to`, which ends a panel. */
 export function storeFromSheet(
   thread: i32,
@@ -204,6 +212,8 @@ export function storeFromSheet(
   const points = to - from;
   sheet += from * laneBytes(setup) * words;
   norms += from * laneBytes(setup);
+  if (isDefined(IN_MATRIX) && setup.layout == Layout.Sparse && count >= MANY_ROWS)
+    prefetch(sheet, points * laneBytes(setup) * words, scratch);
   for (let r = 0; r < count; r++) {
     const row = rows + (r << 2);
     const target = pointerAt(targets, r) + from * setup.valueBytes;

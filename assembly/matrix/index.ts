@@ -3,7 +3,7 @@ export { diagonalBlock, foldBlock, storeBlock } from '../kernels/block';
 export { laySheet, storeFromSheet } from '../kernels/sheet';
 export { foldBinary } from './binary';
 export { enclose, encloseGroups, toCoordinates } from './boxes';
-export { fillIndex, planIndex, storeFromIndex } from './inverted';
+export { countFeatures, fillIndex, finishFromIndex, planIndex, putCommonFirst } from './inverted';
 export { copyRows, listOthers, pickDoubles, pickIds, putDoubles } from './lists';
 export { foldBothWays } from './mutual';
 export { foldNearby } from './nearby';

@@ -3,15 +3,12 @@ import type { Arena } from '../engine/arena.ts';
 import type { Pointer } from '../engine/heap.ts';
 import type { Exports } from '../generated/matrix.ts';
 import type { Blocks } from './blocks.ts';
-import { STEP_NS } from './evaluator.ts';
+import { InvertedIndex, LONG_ROW } from './inverted.ts';
 import { Lists } from './lists.ts';
-import { padded } from './rows.ts';
 import { Sheet } from './sheet.ts';
 
 /** A larger sheet is read too slowly. */
 const SHEET_BYTES = 2 ** 25;
-/** Of sparse rows, in words. */
-const LONG_ROW = 32;
 /** A part's rows that are dearer than this are better gathered from the whole, or mirrored. */
 const DEAR_NS = 8;
 /** Copying a value from the other side of the diagonal pays when computing it costs more than this. */
@@ -33,23 +30,18 @@ export class RowMaker {
   private readonly rows: Uint32Array;
   private readonly sources: Uint32Array;
   private readonly targets: Uint32Array;
-  private index?: { records: Pointer; norms: Pointer };
+  private index?: InvertedIndex;
   private sheet?: Sheet;
 
   constructor(blocks: Blocks, arena: Arena, rows: Uint32Array, use: Use, memory: number) {
-    const { words, lane, layout, average } = blocks.format.rows;
+    const { layout, average, common } = blocks.format.rows;
     this.blocks = blocks;
     this.wasm = blocks.wasm;
     this.arena = arena;
     this.rows = rows;
     this.sources = arena.array(Uint32Array, rows.length + 1);
     this.targets = arena.array(Uint32Array, rows.length + 1);
-    this.hasIndex =
-      layout === 'sparse' &&
-      lane === 'float32' &&
-      blocks.kernel.type !== 'laplacian' &&
-      average > LONG_ROW &&
-      words > 16 * average;
+    this.hasIndex = common !== undefined;
     // Sparse panels are slow to fill, which a sheet does once. Large dense matrices are better off with blocks.
     const isSlowToFill = layout === 'sparse' && average > LONG_ROW;
     this.hasSheet =
@@ -114,36 +106,9 @@ export class RowMaker {
     return true;
   }
 
-  private *fromIndex(count: number): Steps<boolean> {
-    const { arena, rows, wasm } = this;
-    const { team, setup, format, nanoseconds } = this.blocks;
-    const { words } = format.rows;
-    const lanes = padded(rows.length);
-    if (!this.index) {
-      const records = arena.zeros(Uint32Array, 2 * words).byteOffset;
-      const lists = arena.zeros(Uint8Array, wasm.planIndex(setup, rows.byteOffset, rows.length, lanes, records, words));
-      this.index = { records, norms: arena.zeros(Float32Array, lanes).byteOffset };
-      wasm.fillIndex(setup, rows.byteOffset, rows.length, records, words, lists.byteOffset, this.index.norms);
-    }
-    const { records, norms } = this.index;
-    const most = team.threads * Math.ceil(STEP_NS / (lanes * nanoseconds));
-    for (let first = 0; first < count; first += most) {
-      if (first > 0 && (yield)) return false;
-      const some = Math.min(most, count - first);
-      team.run(
-        wasm.storeFromIndex,
-        some,
-        1,
-        some * lanes * nanoseconds,
-        setup,
-        records,
-        norms,
-        lanes,
-        this.sources.byteOffset + 4 * first,
-        this.targets.byteOffset + 4 * first,
-      );
-    }
-    return true;
+  private fromIndex(count: number): Steps<boolean> {
+    this.index ??= new InvertedIndex(this.arena, this.blocks, this.rows);
+    return this.index.store(this.sources, this.targets, count);
   }
 
   /** K is symmetric, so the columns of the points whose own rows are held are copied from those. */

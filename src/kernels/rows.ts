@@ -22,6 +22,8 @@ export interface Rows {
   largestNorm: number;
   /** What 1 stands for in rounded rows. */
   unit?: number;
+  /** Where sparse rows begin with their common features, those alone. */
+  common?: Rows;
 }
 
 /** What to evaluate a kernel on, and how finely. */

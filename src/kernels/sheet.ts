@@ -4,7 +4,7 @@ import { CHUNK_NS, type Evaluator } from './evaluator.ts';
 import { laneBytes, padded } from './rows.ts';
 
 /** A piece of a row should take this long, to hide what beginning one costs. */
-const PIECE_NS = 300;
+const PIECE_NS = 2000;
 
 /** Points laid out once, so that one row against them costs no more for each value than a block: assembly/kernels/sheet.ts. */
 export class Sheet {

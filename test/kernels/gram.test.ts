@@ -6,6 +6,7 @@ import { currentEngine } from '../../src/engine/engine.ts';
 import { Team } from '../../src/engine/team.ts';
 import { Blocks } from '../../src/kernels/blocks.ts';
 import { Gram } from '../../src/kernels/gram.ts';
+import { withIndexOrder } from '../../src/kernels/inverted.ts';
 import { foldMutual } from '../../src/kernels/mutual.ts';
 import { roundRows } from '../../src/kernels/rounding.ts';
 import { padded } from '../../src/kernels/rows.ts';
@@ -17,11 +18,12 @@ const kernel = { type: 'rbf', gamma: 0.02 };
 
 function setUp(count, columns, value, { rounds = false, memory = 2 ** 28 } = {}) {
   const random = new Random(1);
-  const x = Array.from({ length: count }, () => Array.from({ length: columns }, () => value(random)));
+  const x = Array.from({ length: count }, () => Array.from({ length: columns }, (_, k) => value(random, k)));
   const team = new Team(currentEngine(), 1);
   const arena = team.engine.arena();
   const { fast, exact } = finishSteps(createStore(team, arena, kernel, toSparse(x)));
-  const blocks = new Blocks(team, arena, kernel, rounds ? roundRows(team, arena, exact.rows) : fast);
+  const format = rounds ? roundRows(team, arena, exact.rows) : withIndexOrder(team, arena, kernel, fast);
+  const blocks = new Blocks(team, arena, kernel, format);
   const gram = new Gram(blocks, arena, arena.copy(Uint32Array, sequence(count)), { actual: memory, planned: 2 ** 28 });
   return { x, arena, blocks, gram };
 }
@@ -30,13 +32,22 @@ describe.each([
   ['a sheet of floats', 9, (random) => random.normal()],
   ['a sheet of sparse integers', 60, (random) => (random.below(6) ? 0 : random.below(5))],
   ['a sheet of zeros and ones', 50, (random) => Number(random.below(4) === 0)],
-  ['an inverted index', 1500, (random) => (random.below(30) ? 0 : random.normal())],
+  ['an inverted index', 1500, (random) => (random.below(30) ? 0 : random.normal()), { common: true }],
+  ['an index of rare features alone', 9000, (random) => (random.below(200) ? 0 : random.normal()), { common: false }],
+  [
+    'an index with full features',
+    2000,
+    (random, k) => (k % 99 && random.below(80) ? 0 : 1 + random.normal()),
+    { common: true },
+  ],
   ['the other side of the diagonal', 170, (random) => random.normal() / 2, { memory: 2 ** 18 }],
   ['a sheet of rounded rows', 100, (random) => random.normal() / 2, { rounds: true }],
   ['rounded rows', 333, (random) => random.normal() / 3, { rounds: true, memory: 2 ** 18 }],
 ])('rows from %s', (_, columns, value, options = {}) => {
   it('are right, and have the bits of a plain block', () => {
     const { x, arena, blocks, gram } = setUp(101, columns, value, options);
+    const { common } = blocks.format.rows;
+    expect(common && common.words > 0).toBe(options.common);
     const plain = arena.array(Float32Array, padded(x.length));
     const target = arena.copy(Uint32Array, [plain.byteOffset]);
     for (const point of x.keys()) {

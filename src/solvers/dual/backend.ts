@@ -9,8 +9,8 @@ import { type Atlas, buildAtlas, isNarrow, orderByPlace, reorder } from '../../k
 import { type PairFunction, pairFunction } from '../../kernels/custom.ts';
 import { nanosecondsPerValue } from '../../kernels/evaluator.ts';
 import { SMALL_GRAM } from '../../kernels/gram.ts';
+import { withIndexOrder } from '../../kernels/inverted.ts';
 import { roundRows } from '../../kernels/rounding.ts';
-
 import { createStore } from '../../kernels/store.ts';
 import { findTwins, orderByLength } from '../../kernels/twins.ts';
 import type { Backend } from '../backend.ts';
@@ -65,6 +65,7 @@ function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
   if (data.narrowGammas.length > 0) return yield* withAtlas(team, arena, data);
   if (job.tasks.some((task) => gainsByRounding(task, exact.rows, sizeOf(task, data))))
     data.rounded = roundRows(team, arena, exact.rows);
+  if (fast) data.fast = withIndexOrder(team, arena, kernel, fast);
   return data;
 }
 
