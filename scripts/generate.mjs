@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 
 const OUT = 'src/generated';
 const FLAGS = [
-  ...['-O3', '--runtime', 'stub', '--noAssert', '--use', 'abort=', '--enable', 'simd,threads'],
+  ...['-O3', '--converge', '--runtime', 'stub', '--noAssert', '--use', 'abort=', '--enable', 'simd,threads'],
   ...['--importMemory', '--sharedMemory', '--initialMemory', '1', '--maximumMemory', '65536'],
   ...['--disableWarning', '112', '--disableWarning', '201'],
 ];

@@ -1,8 +1,9 @@
 // Workers check all that they are sent, because the solvers index memory by these numbers without looking.
 import * as v from 'valibot';
+import { doubles, finite, positive } from '../core/schemas.ts';
 import { isTexts, rowCount } from '../data/features.ts';
 import { readsTexts } from '../kernels/kernel.ts';
-import { doubles, featuresSchema, finite, integers, kernelSchema, positive } from '../model/parts-schema.ts';
+import { featuresSchema, integers, kernelSchema } from '../model/parts-schema.ts';
 import type { Fit, Job, Task } from '../solvers/job.ts';
 import { clusterError } from './redis.ts';
 import type { Parcel } from './store.ts';

@@ -53,23 +53,29 @@ function addBias(values: Float64Array, bias: Float64Array): void {
   }
 }
 
+/** Functions are summed this many at a time, in registers. */
+const TOGETHER = 4;
+
 /** The same weights with those of each feature together, so that one value of a row reads one run of them. */
 function byFeature(weights: Float64Array, functions: number): Float64Array {
   const width = weights.length / functions;
-  return weights.map((_, at) => weights[(at % functions) * width + Math.floor(at / functions)]);
+  const sorted = new Float64Array(weights.length + TOGETHER - 1);
+  for (let at = 0; at < weights.length; at++) sorted[(at % width) * functions + Math.floor(at / width)] = weights[at];
+  return sorted;
 }
 
 /** x times the weights, which are by feature. */
 function* multiply(x: Matrix, weights: Float64Array, functions: number): Steps<Float64Array> {
-  const values = new Float64Array(x.rows * functions);
+  const values = new Float64Array(x.rows * functions + TOGETHER - 1);
   const rowsAStep = Math.ceil((PRODUCTS_A_STEP * x.rows) / (x.values.length * functions + 1));
   for (let start = 0; start < x.rows; start += rowsAStep) {
     if (start > 0) yield { fraction: start / x.rows };
     multiplyRows(x, start, Math.min(x.rows, start + rowsAStep), weights, functions, values);
   }
-  return values;
+  return values.subarray(0, x.rows * functions);
 }
 
+/** Sums past a row's last function fall on the next row's places, which it then overwrites. */
 function multiplyRows(
   x: Matrix,
   start: number,
@@ -80,19 +86,31 @@ function multiplyRows(
 ): void {
   const { values } = x;
   const indices = isSparse(x) ? x.indices : undefined;
+  const width = ((weights.length - TOGETHER + 1) / count) | 0;
   for (let row = start; row < end; row++) {
     const first = isSparse(x) ? x.offsets[row] : row * x.columns;
-    const stop = isSparse(x) ? x.offsets[row + 1] : first + x.columns;
-    // Most models have one function, whose sum can stay in a register.
-    let sum = 0;
-    for (let at = first; at < stop; at++) {
-      const place = (indices ? indices[at] : at - first) * count;
-      // A column that training never saw has no weight.
-      if (place >= weights.length) break;
-      const value = values[at];
-      sum += value * weights[place];
-      for (let f = 1; f < count; f++) out[row * count + f] += value * weights[place + f];
+    let stop = isSparse(x) ? x.offsets[row + 1] : first + x.columns;
+    // A column that training never saw has no weight.
+    while (indices && stop > first && indices[stop - 1] >= width) stop--;
+    for (let f = 0; f < count; f += TOGETHER) {
+      let a = 0,
+        b = 0,
+        c = 0,
+        d = 0;
+      for (let at = first; at < stop; at++) {
+        const place = (indices ? indices[at] : at - first) * count + f;
+        const value = values[at];
+        a += value * weights[place];
+        if (count === 1) continue;
+        b += value * weights[place + 1];
+        c += value * weights[place + 2];
+        d += value * weights[place + 3];
+      }
+      const to = row * count + f;
+      out[to] = a;
+      out[to + 1] = b;
+      out[to + 2] = c;
+      out[to + 3] = d;
     }
-    out[row * count] = sum;
   }
 }

@@ -1,16 +1,12 @@
 // Checks of kernels and features that come from outside: from a file, or from another machine.
 import * as v from 'valibot';
+import { allFinite, finite, numberWhere, positive, whole } from '../core/schemas.ts';
 import { type Features, isSparse, type Matrix, type NumberArray } from '../data/features.ts';
 import { LIMITS } from '../data/limits.ts';
 
 /** The most that a string kernel's `length` and a polynomial's `degree` may be. */
 export const MAX_LENGTH = 64;
 export const MAX_DEGREE = 1000;
-
-function allFinite(array: NumberArray): boolean {
-  for (let at = 0; at < array.length; at++) if (!Number.isFinite(array[at])) return false;
-  return true;
-}
 
 export function isRising(array: NumberArray): boolean {
   return array.every((value, at) => at === 0 || value >= array[at - 1]);
@@ -29,14 +25,10 @@ function isWellFormed(x: Matrix): boolean {
   return true;
 }
 
-const whole = (least: number, most: number) => v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
 const ofType = <const Type extends string, Entries extends v.ObjectEntries>(types: Type[], entries: Entries) =>
   v.object({ type: v.picklist(types), ...entries });
 
-export const finite = v.pipe(v.number(), v.finite());
-export const positive = v.pipe(finite, v.gtValue(0));
-export const integers = v.instance(Int32Array);
-export const doubles = v.custom<Float64Array>((array) => array instanceof Float64Array && allFinite(array));
+export const integers = v.custom<Int32Array>((array) => array instanceof Int32Array);
 export const width = whole(0, LIMITS.features);
 
 const values = v.custom<NumberArray>((array) => ArrayBuffer.isView(array) && allFinite(array as NumberArray));
@@ -64,6 +56,6 @@ export const kernelSchema = v.variant('type', [
   ofType(['sigmoid'], { gamma: positive, coef0: finite }),
   ofType(['matern'], { gamma: positive, smoothness: v.picklist([0.5, 1.5, 2.5]) }),
   ofType(['spectrum'], { length: whole(1, MAX_LENGTH) }),
-  ofType(['subsequence'], { length: whole(1, MAX_LENGTH), decay: v.pipe(positive, v.maxValue(1)) }),
+  ofType(['subsequence'], { length: whole(1, MAX_LENGTH), decay: numberWhere((value) => value > 0 && value <= 1) }),
   ofType(['custom'], { name: v.string() }),
 ]);

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { MaxMarginError } from '../core/errors.ts';
+import { whole } from '../core/schemas.ts';
 import type { NumberArray } from '../data/features.ts';
 
 /** From the narrowest to the widest. */
@@ -69,7 +70,7 @@ export function readContainer(bytes: Uint8Array): Container {
   }
   const start = 8 + Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));
   if (start > bytes.length) throw damaged('its header is longer than the file');
-  const count = v.pipe(v.number(), v.integer(), v.minValue(0));
+  const count = whole(0, Infinity);
   const { __metadata__: metadata, ...entries } = parsePart(
     v.objectWithRest(
       { __metadata__: v.record(v.string(), v.string()) },

@@ -1,19 +1,10 @@
 import * as v from 'valibot';
+import { doubles, finite, numberWhere, positive } from '../core/schemas.ts';
 import { type Features, isTexts, rowCount } from '../data/features.ts';
 import { readsTexts } from '../kernels/kernel.ts';
 import { encoderSchema } from '../preprocess/schema.ts';
 import type { ModelData } from './model-data.ts';
-import {
-  doubles,
-  featuresSchema,
-  finite,
-  integers,
-  isRising,
-  kernelSchema,
-  positive,
-  sparseSchema,
-  width,
-} from './parts-schema.ts';
+import { featuresSchema, integers, isRising, kernelSchema, sparseSchema, width } from './parts-schema.ts';
 import { damaged, parsePart } from './safetensors.ts';
 import { functionCount } from './voting.ts';
 
@@ -21,7 +12,7 @@ function modelSchema() {
   const texts = v.array(v.string());
   const rising = v.pipe(doubles, v.check<Float64Array>(isRising));
   const support = v.object({ vectors: featuresSchema, rows: integers, coefficients: sparseSchema });
-  const number = v.union([v.number(), v.nan()]);
+  const number = numberWhere(() => true);
   const common = {
     functions: v.object({
       kernel: kernelSchema,

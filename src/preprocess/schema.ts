@@ -1,11 +1,9 @@
 import * as v from 'valibot';
+import { doubles, finite, positive } from '../core/schemas.ts';
 import type { Encoder } from './encoder.ts';
 
-const finite = v.pipe(v.number(), v.finite());
-const positive = v.pipe(finite, v.gtValue(0));
 const name = v.string();
 const texts = v.array(v.string());
-const finiteArray = v.custom<Float64Array>((array) => array instanceof Float64Array && array.every(Number.isFinite));
 const scale = { fill: finite, center: finite, spread: positive };
 
 const column = v.pipe(
@@ -44,7 +42,7 @@ export const encoderSchema: v.GenericSchema<Encoder> = v.pipe(
       kind: v.literal('matrix'),
       columns: finite,
       firstIndex: v.picklist([0, 1]),
-      scaling: v.optional(v.object({ center: finiteArray, spread: finiteArray })),
+      scaling: v.optional(v.object({ center: doubles, spread: doubles })),
       sparse: v.boolean(),
     }),
   ]),
