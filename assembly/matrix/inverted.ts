@@ -28,15 +28,17 @@ function copyKind(entry: Bytes, end: Bytes, numbers: Ids, rare: u32, isRare: boo
 
 /** Copies the rows, renumbered and common features first, from `wholes[0]` on, and those features alone from `heads[0]` on. */
 export function putCommonFirst(
+  _thread: i32,
+  from: i32,
+  to: i32,
   starts: Pointers,
-  count: i32,
   numbers: Ids,
   rare: u32,
   wholes: Pointers,
   heads: Pointers,
   norms: Bytes,
 ): void {
-  for (let row = 0; row < count; row++) {
+  for (let row = from; row < to; row++) {
     const start = pointerAt(starts, row);
     const end = pointerAt(starts, row + 1);
     const whole = pointerAt(wholes, row);

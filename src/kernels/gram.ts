@@ -203,6 +203,8 @@ export class Gram {
   private *foldCached({ points, amounts }: Changes, sums: Float64Array, only?: Uint32Array): Steps<boolean> {
     const { cache, blocks, sources, wasm } = this;
     if (points.length === 0) return true;
+    // Memory is read fastest in long runs.
+    const grain = padded(Math.min(16384, Math.max(512, this.rows.length / blocks.team.threads)));
     const arena = blocks.team.engine.arena();
     try {
       // Stored rows are folded whole.
@@ -220,10 +222,7 @@ export class Gram {
           amounts.byteOffset + 8 * first,
           all.byteOffset,
         ];
-        if (
-          !(yield* blocks.sweep(wasm.foldRows, this.rows.length, 0.25 * batch.length, args, this.isSmall ? 512 : 1024))
-        )
-          return false;
+        if (!(yield* blocks.sweep(wasm.foldRows, this.rows.length, 0.25 * batch.length, args, grain))) return false;
         first += batch.length;
       }
       const lists = new Lists(blocks.team, arena);

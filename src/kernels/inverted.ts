@@ -33,7 +33,8 @@ export function withIndexOrder(team: Team, arena: Arena, kernel: Kernel, format:
     return starts.byteOffset;
   });
   const norms = arena.bytes(4 * count);
-  wasm.putCommonFirst(rows.starts, count, numbers.byteOffset, 4 * features, wholes, heads, norms);
+  // In order, on this thread. Short calls let the optimised code take over.
+  team.run(wasm.putCommonFirst, count, 256, 0, rows.starts, numbers.byteOffset, 4 * features, wholes, heads, norms);
   const common = { ...rows, starts: heads, words: features, average: entries / count };
   return { ...format, rows: { ...rows, starts: wholes, norms, common } };
 }
