@@ -7,6 +7,8 @@ import type { ModelData } from './model-data.ts';
 import { isImported } from './training.ts';
 
 const PRODUCTS_A_STEP = 4e6;
+/** Linear functions are summed this many at a time, in registers. */
+const TOGETHER = 4;
 
 /** Evaluates a model's decision functions. */
 export class Decider {
@@ -53,9 +55,6 @@ function addBias(values: Float64Array, bias: Float64Array): void {
   }
 }
 
-/** Functions are summed this many at a time, in registers. */
-const TOGETHER = 4;
-
 /** The same weights with those of each feature together, so that one value of a row reads one run of them. */
 function byFeature(weights: Float64Array, functions: number): Float64Array {
   const width = weights.length / functions;
@@ -66,16 +65,16 @@ function byFeature(weights: Float64Array, functions: number): Float64Array {
 
 /** x times the weights, which are by feature. */
 function* multiply(x: Matrix, weights: Float64Array, functions: number): Steps<Float64Array> {
-  const values = new Float64Array(x.rows * functions + TOGETHER - 1);
+  const values = new Float64Array(x.rows * functions);
   const rowsAStep = Math.ceil((PRODUCTS_A_STEP * x.rows) / (x.values.length * functions + 1));
   for (let start = 0; start < x.rows; start += rowsAStep) {
     if (start > 0) yield { fraction: start / x.rows };
     multiplyRows(x, start, Math.min(x.rows, start + rowsAStep), weights, functions, values);
   }
-  return values.subarray(0, x.rows * functions);
+  return values;
 }
 
-/** Sums past a row's last function fall on the next row's places, which it then overwrites. */
+/** Sums past a row's last function fall on the next row's places, which it then overwrites, or off the end. */
 function multiplyRows(
   x: Matrix,
   start: number,

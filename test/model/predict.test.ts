@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { modelFromData, trainClassifier } from '../../src/index.ts';
 import { chooseClasses, classProbabilities, contestsOf } from '../../src/model/voting.ts';
+import { dotOf } from '../support/jobs.ts';
 import { expectClose, makeRows, toDense, toSparse } from '../support/problems.ts';
 
 const { x, labels: y } = makeRows(1, 60, 3, 3);
@@ -44,6 +45,18 @@ describe.each(['rbf', 'linear'])('predicting with the %s kernel', (kernel) => {
     await expect(model.predictAsync(x, { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: 'aborted' });
   });
 });
+
+it.each([2, 3, 4, 5, 9])(
+  'gives w · x + b for %d classes, and ignores columns that training never saw',
+  async (classes) => {
+    const { x: rows, labels } = makeRows(3, 90, 5, classes);
+    const model = await trainClassifier({ x: rows, y: labels }, { kernel: 'linear' });
+    const [weights, biases] = classes === 2 ? [[model.weights], [model.bias]] : [model.weights, model.bias];
+    const wanted = rows.flatMap((row) => weights.map((w, f) => dotOf(w, row) + biases[f]));
+    expectClose(model.decide(rows).flat(), wanted, 1e-12);
+    expectClose(model.decide(toSparse(rows.map((row) => [...row, 0, 7]))).flat(), wanted, 1e-12);
+  },
+);
 
 it('predicts many rows of many classes in batches, with the same result', async () => {
   const many = makeRows(2, 1200, 3, 60);

@@ -2,6 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/core/random.ts';
 import { runLocally } from '../../src/solvers/run.ts';
+import { regress, runFits } from '../support/jobs.ts';
 import { judgeFit } from '../support/kkt.ts';
 import { toDense, toSparse } from '../support/problems.ts';
 
@@ -71,6 +72,18 @@ const CASES = {
     ),
     form: toSparse,
     kernel: rbf(0.5),
+    formulation: cost(8),
+  },
+  'common and rare features': {
+    ...draw(
+      19,
+      4400,
+      1200,
+      (random, column) => (random.uniform() * (1 + ((7 * column) % 1200) / 8) < 1 ? random.uniform() / 2 : 0),
+      (row, random) => Number(row[0] + row[1] + random.normal() / 50 > 0.2),
+    ),
+    form: toSparse,
+    kernel: rbf(0.1),
     formulation: cost(8),
   },
   'refinement in float64': { ...draw(7, 4500, 5, normal, ring(0.3)), kernel: rbf(0.1), formulation: cost(3000) },
@@ -152,4 +165,13 @@ describe.each(Object.entries(CASES))('%s', (_, { x: rows, y, kernel, formulation
       rows.map((_, row) => Number(row % 5 !== 0)),
     );
   });
+});
+
+it('follows a narrow valley in few steps', async () => {
+  const { x, y } = draw(20, 1500, 8, normal, wave);
+  const task = { kernel: rbf(0.1), solver: { type: 'smo' } };
+  const [{ stop, iterations }] = await runFits({ x: toDense(x), y }, task, [regress(100, 0.01)]);
+  expect(stop).toBe('converged');
+  // SMO with no momentum takes 300,000.
+  expect(iterations).toBeLessThan(100_000);
 });

@@ -130,6 +130,17 @@ describe.each(METHODS)('%s', (method) => {
   });
 });
 
+it('gives coordinate descent up early on wide rows whose columns are alike', async () => {
+  const { rows, y, random } = linearRows(10, 2000, 4, { noise: 2 });
+  const wide = rows.map((row) => Array.from({ length: 500 }, (_, k) => row[k % 4] + random.normal() / 3));
+  const data = { x: toDense(wide), y };
+  const result = await solve(data, linear('squared-hinge'), classify());
+  const newton = await solve(data, linear('squared-hinge', 'newton'), classify());
+  expectClose([result.objective], [newton.objective], 1e-6);
+  expect(result.iterations).toBeGreaterThan(newton.iterations);
+  expect(result.iterations).toBeLessThan(40);
+});
+
 describe('hard inputs', () => {
   it.each([1e5, 1.7e9])('moves only the bias when a column is shifted by %d', async (shift) => {
     const { rows, y } = linearRows(7, 120, 20, { density: 0.2 });
