@@ -89,20 +89,17 @@ function decay<T>(from: Bytes, bytes: usize, to: Bytes, rests: Bytes, constants:
   const c3 = loadSplat<T>(table + 3 * sizeof<T>());
   const c4 = loadSplat<T>(table + 4 * sizeof<T>());
   const c5 = loadSplat<T>(table + 5 * sizeof<T>());
+  const c6 = loadSplat<T>(table + 6 * sizeof<T>());
   const end = rests + bytes;
   do {
     const f = v128.load(rests);
     const square = v128.mul<T>(f, f);
-    let y = multiplyAdd<T>(c5, f, c4);
+    let y = c6;
     if (sizeof<T>() == 8) {
-      let tail = multiplyAdd<T>(loadSplat<T>(table + 12 * sizeof<T>()), square, pairOfTerms<T>(table, 10, f));
-      tail = multiplyAdd<T>(
-        multiplyAdd<T>(tail, square, pairOfTerms<T>(table, 8, f)),
-        square,
-        pairOfTerms<T>(table, 6, f),
-      );
-      y = multiplyAdd<T>(tail, square, y);
+      y = multiplyAdd<T>(loadSplat<T>(table + 12 * sizeof<T>()), square, pairOfTerms<T>(table, 10, f));
+      y = multiplyAdd<T>(multiplyAdd<T>(y, square, pairOfTerms<T>(table, 8, f)), square, pairOfTerms<T>(table, 6, f));
     }
+    y = multiplyAdd<T>(y, square, multiplyAdd<T>(c5, f, c4));
     y = multiplyAdd<T>(y, square, multiplyAdd<T>(c3, f, c2));
     y = multiplyAdd<T>(y, square, multiplyAdd<T>(c1, f, c0));
     v128.store(to, i32x4.add(y, v128.load(to)));

@@ -10,8 +10,11 @@ const LAYOUTS = ['dense', 'sparse', 'text', 'precomputed', 'custom'];
 const SHAPES = ['identity', 'power', 'decay', 'matern', 'tanh'] as const;
 const LINES = 24832;
 
-/** A sign bit, the least exponent, the number whose addition rounds to a whole, and a polynomial for 2^f on [−½, ½]. */
-const DECAY_32 = [-0, -80, 1.5 * 2 ** 23, 1, 0.6931469776, 0.2402224208, 0.0555073375, 0.009671513, 0.0013264727];
+/**
+ * A sign bit, the least exponent, the number whose addition rounds to a whole, and a polynomial for 2^f on [−½, ½].
+ * Its error is smooth, and so adds up where roundings cancel. It must be far below them: 3e-9 in float32.
+ */
+const DECAY_32 = [-0, -80, 1.5 * 2 ** 23, 1, Math.LN2, 0.24022648, 0.0555036, 0.009618506, 0.0013390807, 1.5326473e-4];
 const DECAY_64 = [-0, -900, 1.5 * 2 ** 52, 1];
 for (let k = 1; k <= 12; k++) DECAY_64.push((DECAY_64[k + 2] * Math.LN2) / k);
 

@@ -98,6 +98,11 @@ const CASES = {
     kernel: rbf(5),
     formulation: cost(100),
   },
+  'few free variables among many bounded ones': {
+    ...draw(21, 3000, 1, normal, ([a], random) => Number(Math.sin(3 * a) + random.normal() / 2 > 0)),
+    kernel: rbf(0.25),
+    formulation: cost(10),
+  },
   'all free variables at once': {
     ...draw(17, 5200, 8, normal, wave),
     kernel: rbf(0.4),
