@@ -22,7 +22,9 @@ async function runWorkload(workload: Workload, options: Options, scratch: string
   if (!existsSync(dataPath(workload.data, 'test'))) writeSynthetic(workload.data);
   const script = fileURLToPath(new URL('./measure.js', import.meta.url));
   const args = [script, JSON.stringify(workload), scratch, options.threads ?? ''];
-  const ours = JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
+  // Through a shell that forks, since on Linux a child's peak memory starts at its parent's size.
+  const output = execFileSync('sh', ['-c', '"$@"; exit', 'sh', process.execPath, ...args], { encoding: 'utf8' });
+  const ours = JSON.parse(output);
   const result: Result = { workload, ours, peers: [] };
   if (!options.alone) {
     result.peers = await runPeers(workload, options);

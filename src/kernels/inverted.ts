@@ -13,7 +13,7 @@ import { Sheet } from './sheet.ts';
 /** Of sparse rows, in words. */
 export const LONG_ROW = 32;
 /** A feature is common when more than this share of the rows have it. A sheet's lane costs that much of a list's entry. */
-const COMMON = 1 / 16;
+const COMMON = 1 / 8;
 /** With this many common features for each that a row has, their sheet is no larger than the float64 rows. */
 const MOST_COMMON = 3;
 
@@ -21,7 +21,7 @@ const MOST_COMMON = 3;
 export function withIndexOrder(team: Team, arena: Arena, kernel: Kernel, format: Format): Format {
   const { rows } = format;
   const { layout, lane, count, words, average } = rows;
-  const isWide = average > LONG_ROW && COMMON * words > average;
+  const isWide = average > LONG_ROW && words > 16 * average;
   if (layout !== 'sparse' || lane !== 'float32' || kernel.type === 'laplacian' || !isWide) return format;
   const wasm = team.engine.load(program);
   const numbers = arena.zeros(Uint32Array, words);

@@ -32,7 +32,7 @@ describe.each([
   ['a sheet of floats', 9, (random) => random.normal()],
   ['a sheet of sparse integers', 60, (random) => (random.below(6) ? 0 : random.below(5))],
   ['a sheet of zeros and ones', 50, (random) => Number(random.below(4) === 0)],
-  ['an inverted index', 1500, (random) => (random.below(30) ? 0 : random.normal()), { common: true }],
+  ['an inverted index', 1500, (random, k) => (random.below(k % 50 ? 40 : 4) ? 0 : random.normal()), { common: true }],
   ['an index of rare features alone', 9000, (random) => (random.below(200) ? 0 : random.normal()), { common: false }],
   [
     'an index with full features',
