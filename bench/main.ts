@@ -1,6 +1,6 @@
 // Runs workloads in the built package and in the peers, in turn, and prints the results as Markdown.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -20,6 +20,7 @@ interface Options extends PeerOptions {
 
 async function runWorkload(workload: Workload, options: Options, scratch: string): Promise<Result> {
   if (!existsSync(dataPath(workload.data, 'test'))) writeSynthetic(workload.data);
+  mkdirSync(scratch);
   const script = fileURLToPath(new URL('./measure.js', import.meta.url));
   const args = [script, JSON.stringify(workload), scratch, options.threads ?? ''];
   // Through a shell that forks, since on Linux a child's peak memory starts at its parent's size.
@@ -33,27 +34,37 @@ async function runWorkload(workload: Workload, options: Options, scratch: string
     const timeRow = () => libsvmRowTime(workload, model, scratch);
     if (existsSync(model)) result.libsvmRow = await saved(key, options.reuse ?? false, timeRow);
   }
-  if (options.check) result.recheck = await recheck(workload, join(scratch, 'model'));
   return result;
+}
+
+/** One failure should not cost the hours of the others. */
+async function attempt({ name }: Workload, action: () => Promise<void>): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    console.error(`${name} failed: ${(error as Error).message}`);
+    process.exitCode = 1;
+  }
 }
 
 async function runAll(workloads: Workload[], options: Options): Promise<void> {
   const results: Result[] = [];
+  const scratch = mkdtempSync(join(tmpdir(), 'maxmargin-bench-'));
   for (const workload of workloads) {
-    const scratch = mkdtempSync(join(tmpdir(), 'maxmargin-bench-'));
-    try {
-      const result = await runWorkload(workload, options, scratch);
+    await attempt(workload, async () => {
+      const result = await runWorkload(workload, options, join(scratch, workload.name));
       results.push(result);
       console.error(progressLine(result));
-      if (faultsOf(result).length > 0) process.exitCode = 1;
-    } catch (error) {
-      // One failure should not cost the hours of the others.
-      console.error(`${workload.name} failed: ${(error as Error).message}`);
-      process.exitCode = 1;
-    } finally {
-      rmSync(scratch, { recursive: true });
-    }
+    });
   }
+  // Last, since clearing up after a check slows the timing that follows it.
+  for (const result of options.check ? results : []) {
+    await attempt(result.workload, async () => {
+      result.recheck = await recheck(result.workload, join(scratch, result.workload.name, 'model'));
+    });
+  }
+  rmSync(scratch, { recursive: true });
+  if (results.some((result) => faultsOf(result).length > 0)) process.exitCode = 1;
   const threads = options.threads ?? availableParallelism();
   console.log(`${cpus()[0].model}, ${threads} threads, Node ${process.versions.node}\n\n${tables(results)}`);
 }
