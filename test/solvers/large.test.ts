@@ -103,6 +103,18 @@ const CASES = {
     kernel: rbf(0.25),
     formulation: cost(10),
   },
+  'no variable near the margin': {
+    x: draw(
+      22,
+      500,
+      40,
+      (random) => 50 + random.normal() / 4,
+      () => 0,
+    ).x,
+    y: Float64Array.from({ length: 500 }, (_, row) => row % 2),
+    kernel: { type: 'polynomial', gamma: 1e-5, coef0: 1, degree: 3 },
+    formulation: cost(100),
+  },
   'all free variables at once': {
     ...draw(17, 5200, 8, normal, wave),
     kernel: rbf(0.4),

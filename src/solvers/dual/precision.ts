@@ -148,6 +148,8 @@ export class Refinement {
       return true;
     }
     const near = new Lists(matrices.exact.team, arena).pickIds(state.point, state.candidates(this.goal));
+    // With nothing to measure, the estimate stands.
+    if (near.length === 0) return true;
     const size = isLast ? near.length : near.length > 32 * SAMPLE ? 4 * SAMPLE : SAMPLE;
     const coefficients = state.pointCoefficients(arena);
     const changes = refreshed ? coefficients.map((value, point) => value - refreshed[point]) : coefficients;
