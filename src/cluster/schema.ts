@@ -1,6 +1,6 @@
 // Workers check all that they are sent, because the solvers index memory by these numbers without looking.
 import * as v from 'valibot';
-import { doubles, finite, positive } from '../core/schemas.ts';
+import { doubles, finite, positive, share, whole } from '../core/schemas.ts';
 import { isTexts, rowCount } from '../data/features.ts';
 import { readsTexts } from '../kernels/kernel.ts';
 import { featuresSchema, integers, kernelSchema } from '../model/parts-schema.ts';
@@ -10,17 +10,16 @@ import type { Parcel } from './store.ts';
 
 export type Rows = Omit<Job, 'tasks'>;
 
-const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
-const limit = v.optional(v.pipe(count, v.minValue(1)));
+const count = whole(0, Number.MAX_SAFE_INTEGER);
+const limit = v.optional(whole(1, Number.MAX_SAFE_INTEGER));
 const notNegative = v.pipe(finite, v.minValue(0));
-const nu = v.pipe(positive, v.maxValue(1));
 const flag = v.optional(v.boolean());
 
 const formulation = v.variant('type', [
   v.object({ type: v.literal('c-svc'), cost: v.pipe(v.number(), v.gtValue(0)) }),
   v.object({ type: v.literal('epsilon-svr'), cost: positive, epsilon: notNegative }),
-  v.object({ type: v.literal('nu-svr'), cost: positive, nu }),
-  v.object({ type: v.picklist(['nu-svc', 'one-class', 'svdd']), nu }),
+  v.object({ type: v.literal('nu-svr'), cost: positive, nu: share }),
+  v.object({ type: v.picklist(['nu-svc', 'one-class', 'svdd']), nu: share }),
 ]);
 
 const solver = v.variant('type', [

@@ -1,4 +1,4 @@
-// Checks of the numbers in a saved model. They use few of valibot's functions, since `maxmargin/predict` ships each one.
+// Checks of the numbers in a model or a job. They use few of valibot's functions, since `maxmargin/predict` ships each one.
 import * as v from 'valibot';
 
 export function allFinite(array: ArrayLike<number>): boolean {
@@ -16,4 +16,5 @@ export function whole(least: number, most: number): v.GenericSchema<number> {
 
 export const finite = numberWhere(Number.isFinite);
 export const positive = numberWhere((value) => value > 0 && value < Infinity);
+export const share = numberWhere((value) => value > 0 && value <= 1);
 export const doubles = v.custom<Float64Array>((array) => array instanceof Float64Array && allFinite(array));

@@ -10,8 +10,9 @@ import type { Space } from './space.ts';
 
 /** Rows pass through the engine's memory in runs of about this many values, which stay in a core's cache. */
 const RUN_VALUES = 2 ** 15;
-const CHUNK_VALUES = 2 ** 12;
 const RUNS_IN_A_STEP = 32;
+/** Threads share a run of dense rows in chunks of about this many. Sparse rows are all packed by this one. */
+const CHUNK_VALUES = 2 ** 12;
 const WORD_BYTES = { binary: 0, int16: 4, float64: 8 };
 
 export interface Packing {
@@ -71,7 +72,7 @@ export function* packRows(team: Team, arena: Arena, space: Space, x: Matrix, fro
   const scratch = engine.arena();
   try {
     const longest = isSparse(x) ? longestStep(x.offsets.subarray(from, to + 1)) : x.columns;
-    const packers = scratch.array(Uint32Array, team.threads);
+    const packers = scratch.array(Uint32Array, sparse ? 1 : team.threads);
     for (let k = 0; k < packers.length; k++) packers[k] = writePacker(scratch, space, words * wordBytes, longest);
     const room = Math.min(last - first, Math.max(RUN_VALUES, longest));
     const values = scratch.array(Float64Array, room);

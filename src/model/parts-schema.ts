@@ -1,6 +1,6 @@
 // Checks of kernels and features that come from outside: from a file, or from another machine.
 import * as v from 'valibot';
-import { allFinite, finite, numberWhere, positive, whole } from '../core/schemas.ts';
+import { allFinite, finite, positive, share, whole } from '../core/schemas.ts';
 import { type Features, isSparse, type Matrix, type NumberArray } from '../data/features.ts';
 import { LIMITS } from '../data/limits.ts';
 
@@ -56,6 +56,6 @@ export const kernelSchema = v.variant('type', [
   ofType(['sigmoid'], { gamma: positive, coef0: finite }),
   ofType(['matern'], { gamma: positive, smoothness: v.picklist([0.5, 1.5, 2.5]) }),
   ofType(['spectrum'], { length: whole(1, MAX_LENGTH) }),
-  ofType(['subsequence'], { length: whole(1, MAX_LENGTH), decay: numberWhere((value) => value > 0 && value <= 1) }),
+  ofType(['subsequence'], { length: whole(1, MAX_LENGTH), decay: share }),
   ofType(['custom'], { name: v.string() }),
 ]);

@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { allFinite } from '../core/schemas.ts';
 import { sumOf } from '../core/statistics.ts';
 import { selectRows } from '../data/features.ts';
 import type { Kernel } from '../kernels/kernel.ts';
@@ -79,11 +80,9 @@ function joinScaled(parts: Float64Array[], factor: number): Float64Array {
 }
 
 export function checkFinite(values: ArrayLike<number>): void {
-  for (let at = 0; at < values.length; at++) {
-    if (Number.isFinite(values[at])) continue;
-    throw new MaxMarginError(
-      'overflow',
-      'The solution overflowed. Scale the features and the target, or lower the cost.',
-    );
-  }
+  if (allFinite(values)) return;
+  throw new MaxMarginError(
+    'overflow',
+    'The solution overflowed. Scale the features and the target, or lower the cost.',
+  );
 }

@@ -97,8 +97,9 @@ export class CoordinateDescent {
   private isOnCourse(spent: number): boolean {
     const { firstGap, leastGap } = this;
     const { loss, monitor } = this.problem;
-    if (spent < GRACE || loss.softness === 0) return spent < 1;
-    return spent < 1 && leastGap <= firstGap * (monitor.tolerance / firstGap) ** spent;
+    if (spent >= 1) return false;
+    if (spent < GRACE || loss.softness === 0) return true;
+    return leastGap <= firstGap * (monitor.tolerance / firstGap) ** spent;
   }
 
   /** Whether the terms in play are so near their optimum that all should be judged. */
