@@ -69,7 +69,7 @@ async function openFile(file: File): Promise<string> {
 
 async function trainOnFile(file: File, signal: AbortSignal): Promise<string> {
   const data = await parseDataset(await file.arrayBuffer(), { target: target.value || undefined });
-  const { task } = chooseTask(data.y);
+  const { task, warning } = chooseTask(data);
   const parts = split(data);
   const options = {
     signal,
@@ -81,6 +81,7 @@ async function trainOnFile(file: File, signal: AbortSignal): Promise<string> {
   const report = await modelReport({
     model,
     search: tuned,
+    notes: warning ? [warning] : [],
     evaluation: evaluate(model, parts.test, { curves: true }),
     scoredOn: `rows of ${file.name} that were held out from training`,
     importances: deservesImportances(model.data) ? await explain(model, parts.test, { signal }) : undefined,

@@ -44,6 +44,20 @@ const table = (target) => [{ rows: old.records, target }, fresh.records];
 const columns = { seen: 'date', remark: 'text' };
 // The test has its own copy of this function.
 const compute = (a, b) => a.reduce((sum, value, k) => sum + Math.min(Math.abs(value), Math.abs(b[k])), 0);
+const richer = ({ dense, y }) =>
+  dense.map(([mass, depth, width], row) => ({
+    coded: row % 6 === 1 ? -9999 : mass + row / 100,
+    amount: row === 4 ? 1e6 : depth + row / 100,
+    wait: `${row % 5}h ${row}m`,
+    shape: [width, mass],
+    tags: ['wader', 'hunter', 'swimmer'].slice(y[row]),
+    ringed: ['yes', 'FALSE', 1][row % 3],
+    call: ['ນົກຍາງບິນ', 'ນົກນາງນວນ', 'ໝາຈອກແດງ'][y[row]],
+    site: `00${row % 3}`,
+    steady: 7,
+    kind: y[row] > 0 ? 'other' : 'heron',
+  }));
+const rich = [{ rows: richer(old), target: 'kind' }, richer(fresh)];
 
 const KINDS = {
   'two-classes': ['classify', ...two, { probability: true }],
@@ -66,6 +80,8 @@ const KINDS = {
   'epsilon-svr': ['regress', ...numbers, { kernel: { type: 'polynomial', coef0: 1 } }],
   'nu-svr': ['regress', ...numbers, { nu: 0.5, kernel: 'matern' }],
   'one-class': ['one-class', ...two, { nu: 0.3, probability: true }],
+  'column-types': ['classify', ...rich, { columns: { call: 'text' }, classWeights: { heron: 3 }, probability: true }],
+  'one-class-table': ['one-class', ...rich, { nu: 0.3 }],
   svdd: ['one-class', ...two, { nu: 0.3, svdd: true, kernel: 'polynomial' }],
 };
 

@@ -1,7 +1,7 @@
 export { type CheckKernelOptions, checkKernel } from './analysis/check-kernel.ts';
 export { type CompareOptions, compareSolvers } from './analysis/compare.ts';
 export { type CrossValidateOptions, crossValidate } from './analysis/cross-validate.ts';
-export { type EvaluateOptions, Evaluator, evaluate } from './analysis/evaluate.ts';
+export { type EvaluateOptions, Evaluator, type EvaluatorOptions, evaluate } from './analysis/evaluate.ts';
 export { type ExplainOptions, explain } from './analysis/explain.ts';
 export type {
   ClassifierEvaluation,
@@ -22,15 +22,16 @@ export type {
   Tuned,
 } from './analysis/results.ts';
 export { type Grid, logRange } from './analysis/search/grid.ts';
+export { type Split, type SplitOptions, split } from './analysis/split.ts';
 export { type TuneOptions, tune } from './analysis/tune.ts';
 export type { DataInput, Dataset, LabelOf, UnlabelledInput } from './data/dataset.ts';
 export { generateSamples, type SampleOptions, type SampleShape, type Samples } from './data/samples.ts';
-export { type Split, type SplitOptions, split } from './data/split.ts';
 export type { ColumnType, Table } from './data/table.ts';
 export { type Exported, type ExportFormat, exportModel } from './formats/export/index.ts';
 export type { ReadOptions } from './formats/options.ts';
 export { parseDataset } from './formats/read.ts';
 export * from './predict.ts';
+export type { ColumnSummary } from './preprocess/types.ts';
 export type { Runner } from './solvers/job.ts';
 export type {
   ClassifierOptions,

@@ -6,7 +6,7 @@ import { runSteps } from '../core/steps.ts';
 import { significant } from '../core/wording.ts';
 import { type DataInput, type FeatureInput, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
 import { denseRow, type Matrix, rowCount, selectRows } from '../data/features.ts';
-import { sampleRows } from '../data/split.ts';
+import { sampleRows } from '../data/sampling.ts';
 import type { KernelFunction } from '../kernels/kernel.ts';
 import { kernelMatrix } from '../kernels/matrix.ts';
 import { toRows } from '../model/model.ts';

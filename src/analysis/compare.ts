@@ -1,16 +1,17 @@
 import { partOf } from '../core/progress.ts';
 import { mean, share, sum } from '../core/statistics.ts';
 import type { DataInput, Dataset, Label } from '../data/dataset.ts';
-import { split } from '../data/split.ts';
 import { currentEngine } from '../engine/engine.ts';
 import type { Classifier } from '../model/classifier.ts';
 import { runLocally } from '../solvers/run.ts';
+import { checkKernelOption } from '../train/kernel-option.ts';
 import type { AnyOptions } from '../train/options.ts';
 import { train } from '../train/train.ts';
 import { type CompareOptions, chooseEntrants, type Entrant } from './comparison/entrants.ts';
 import { boundaryOf, planeOf } from './comparison/plane.ts';
 import { Evaluator } from './evaluate.ts';
 import type { Comparison, SolverRun } from './results.ts';
+import { split } from './split.ts';
 
 export type { CompareOptions };
 
@@ -31,7 +32,11 @@ interface Finished {
  */
 export async function compareSolvers(data: DataInput, options: CompareOptions = {}): Promise<Comparison> {
   const { problem, entrants, notes } = chooseEntrants(options);
-  const parts = split(data, { test: options.test, seed: options.seed });
+  const parts = split(data, {
+    test: options.test,
+    seed: options.seed,
+    precomputed: checkKernelOption(problem.kernel).type === 'precomputed',
+  });
   const progressOf = (turn: number) =>
     partOf(options.onProgress, turn / (entrants.length + 1), (turn + 1) / (entrants.length + 1));
   // The reference goes first, so that no solver is charged with starting the engine and its threads.

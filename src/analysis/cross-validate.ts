@@ -4,9 +4,13 @@ import { mapInSlices } from '../core/progress.ts';
 import type { DataInput, LabelOf, UnlabelledInput } from '../data/dataset.ts';
 import { sequence } from '../data/features.ts';
 import type { Label, ModelTask } from '../model/model-data.ts';
+import { describeColumns } from '../preprocess/summary.ts';
 import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from '../train/options.ts';
+import { skewNotes } from '../train/skew.ts';
+import { targetCopyWarnings } from '../train/target-copy.ts';
 import type { trainClassifier, trainOneClass, trainRegressor } from '../train/train.ts';
 import type { EvaluateOptions } from './evaluate.ts';
+import { baselineWarnings } from './metrics/baseline.ts';
 import { predictionOf } from './metrics/outputs.ts';
 import type { ClassifierEvaluation, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
 import type { CrossValidation } from './results.ts';
@@ -57,12 +61,22 @@ export async function crossValidate(
     throw new MaxMarginError('time-limit', 'Time ran out before any fold was fitted. Raise the time limit.');
   }
   const cut = `Time ran out, so only ${finished.length} of the ${study.folds.count} folds are scored. Raise the time limit.`;
+  const { dataset, whole } = study;
+  const tally = tallyFolds(study, finished);
+  const metrics = tally.result(curves);
+  const ofFits = [...targetCopyWarnings(dataset.x, whole), ...finished.flatMap(({ warnings }) => warnings())];
   return {
-    metrics: tallyFolds(study, finished).result(curves),
+    metrics,
     folds: await mapInSlices(finished, study.run.signal, (fold) => tallyFolds(study, [fold]).result()),
     ...outOfFold(study, finished),
-    warnings: [...study.warnings, ...(finished.length < study.folds.count ? [cut] : []), ...distinctWarnings(finished)],
-    notes: study.whole.notes,
+    columns: describeColumns(whole.encoder),
+    warnings: [
+      ...study.warnings,
+      ...(finished.length < study.folds.count ? [cut] : []),
+      ...distinctWarnings(ofFits),
+      ...baselineWarnings(metrics),
+    ],
+    notes: [...whole.notes, ...skewNotes(whole, metrics.task), ...study.notes, ...tally.notes],
     seconds: (performance.now() - began) / 1000,
   };
 }
@@ -87,7 +101,6 @@ function outOfFold(
 }
 
 /** Folds give the same warning with slightly different figures. */
-function distinctWarnings(folds: FoldOutputs[]): string[] {
-  const all = folds.flatMap(({ warnings }) => warnings());
+function distinctWarnings(all: string[]): string[] {
   return [...new Map(all.map((warning) => [warning.replace(/[\d.]+/g, ''), warning])).values()];
 }

@@ -1,6 +1,7 @@
-import { checkAgainst, flagOption } from '../core/options.ts';
+import { asOptions, checkAgainst, flagOption, invalidOption } from '../core/options.ts';
 import { partOf } from '../core/progress.ts';
 import { type DataInput, type Dataset, toDataset, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
+import { LABEL_OPTION, namedPositive } from '../data/labels.ts';
 import type { Classifier } from '../model/classifier.ts';
 import { dataOf } from '../model/given.ts';
 import type { BaseModel, PredictOptions } from '../model/model.ts';
@@ -28,6 +29,11 @@ export interface EvaluateOptions {
   curves?: boolean;
 }
 
+export interface EvaluatorOptions {
+  /** The class that precision, recall, F1 and the curves are about, in place of the model's own. */
+  positive?: Label;
+}
+
 /** The rows and what they should give. Only a one-class model can do without labels. */
 export function withTruth(task: ModelTask, data: DataInput | UnlabelledInput): { dataset: Dataset; truth: Truth } {
   const { y, rows, target } = (data ?? {}) as { y?: unknown; rows?: unknown; target?: unknown };
@@ -36,8 +42,11 @@ export function withTruth(task: ModelTask, data: DataInput | UnlabelledInput): {
   return { dataset, truth: { y: labelled ? dataset.y : undefined, weights: dataset.weights } };
 }
 
-export function tallyFor(data: ModelData): Tally {
-  return new Tally(data.task, data.task === 'classify' ? data.classes : undefined);
+function tallyFor(data: ModelData, options: EvaluatorOptions): Tally {
+  checkAgainst({ positive: LABEL_OPTION }, options, 'evaluate');
+  if (options.positive === undefined) return new Tally(data);
+  if (data.task !== 'classify') throw invalidOption('positive needs a classifier. Leave it out.');
+  return new Tally({ ...data, positive: namedPositive(data.classes, options.positive) });
 }
 
 /**
@@ -54,9 +63,9 @@ export class Evaluator<Model extends AnyModel> {
   private readonly onNote?: (note: string) => void;
 
   /** `onNote` hears of unseen categories and the like. */
-  constructor(model: Model, onNote?: (note: string) => void) {
+  constructor(model: Model, onNote?: (note: string) => void, options: EvaluatorOptions = {}) {
     this.model = model;
-    this.tally = tallyFor(dataOf(model));
+    this.tally = tallyFor(dataOf(model), options);
     this.onNote = onNote;
   }
 
@@ -80,6 +89,7 @@ export class Evaluator<Model extends AnyModel> {
 
   result(options: EvaluateOptions = {}): EvaluationOf<Model> {
     checkAgainst({ curves: flagOption() }, options, 'evaluate');
+    for (const note of this.tally.notes) this.onNote?.(note);
     return this.tally.result(options.curves) as EvaluationOf<Model>;
   }
 
@@ -100,7 +110,8 @@ export class Evaluator<Model extends AnyModel> {
 export function evaluate<Model extends AnyModel>(
   model: Model,
   data: DataInput | UnlabelledInput,
-  options: EvaluateOptions = {},
+  options: EvaluateOptions & EvaluatorOptions = {},
 ): EvaluationOf<Model> {
-  return new Evaluator(model).add(data).result(options);
+  const { positive, ...others } = asOptions(options, 'evaluate');
+  return new Evaluator(model, undefined, { positive }).add(data).result(others);
 }

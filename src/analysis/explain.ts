@@ -1,7 +1,7 @@
 import { anyOption, asOptions, checkAgainst, invalidOption, seedOption, wholeOption } from '../core/options.ts';
 import { Random } from '../core/random.ts';
 import { type DataInput, inputCount, selectInputs, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
-import { sampleRows } from '../data/split.ts';
+import { sampleRows } from '../data/sampling.ts';
 import { dataOf } from '../model/given.ts';
 import type { PredictOptions } from '../model/model.ts';
 import { PREDICT_OPTIONS } from '../model/model.ts';
@@ -10,8 +10,8 @@ import { columnCount } from './explanation/columns.ts';
 import { findContributions } from './explanation/contributions.ts';
 import { findImportances } from './explanation/importance.ts';
 import { RowSample } from './explanation/sample.ts';
+import { labelsAnomalies } from './metrics/anomaly-labels.ts';
 import { chooseMetric } from './metrics/choice.ts';
-import { labelsInliers } from './metrics/tally.ts';
 import type { Metric } from './metrics/types.ts';
 import type { Contributions, Importances } from './results.ts';
 
@@ -97,8 +97,10 @@ export class Explainer {
     const { model } = this;
     const { metric: asked, repeats = 5, seed = 0, threads, signal } = this.options;
     const { x, truth } = this.sample.rows();
-    const isUnlabelled = model.task === 'one-class' && asked === undefined && !labelsInliers(truth.y);
-    const metric = isUnlabelled ? 'inliers' : chooseMetric(model.task, asked);
+    const isUnlabelled = model.task === 'one-class' && asked === undefined && !labelsAnomalies(truth.y);
+    const metric = isUnlabelled
+      ? 'inliers'
+      : chooseMetric(model.task, asked, 'classWeights' in model.data && model.data.classWeights);
     return findImportances(model, x, truth, { metric, repeats, random: new Random(seed), threads, signal, onProgress });
   }
 }

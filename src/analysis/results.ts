@@ -1,6 +1,7 @@
 // What cross-validation, search, explanation and comparison give back. All of it is plain data, but for a model.
 import type { Kernel } from '../kernels/kernel.ts';
 import type { Label } from '../model/model-data.ts';
+import type { ColumnSummary } from '../preprocess/types.ts';
 import type { HistoryPoint } from '../solvers/job.ts';
 import type { Evaluation, Metric } from './metrics/types.ts';
 
@@ -15,6 +16,8 @@ export interface CrossValidation<L = Label, E = Evaluation<L>> {
   predictions: (L | undefined)[];
   /** With `probability`, a classifier's out-of-fold probabilities, in the order of `metrics.classes`. */
   probabilities?: (number[] | undefined)[];
+  /** How a table's columns are read. Every fold has these types, and learns the rest from its own rows. */
+  columns: ColumnSummary[];
   warnings: string[];
   /** What was done to the data. */
   notes: string[];
@@ -44,6 +47,8 @@ export interface Trial {
 
 export interface Search<E = Evaluation> {
   metric: Metric;
+  /** The class that the metric is about, if it is about one. */
+  positive?: Label;
   /** The best point. Of equal ones, that with the least cost, then the least gamma. */
   parameters: Point;
   /** Its cross-validated score. Absent when the time limit let no point finish. */
@@ -55,6 +60,8 @@ export interface Search<E = Evaluation> {
   /** False when the time limit ended the search. */
   complete: boolean;
   warnings: string[];
+  /** What was done about the folds. The model has the notes on the data. */
+  notes: string[];
   seconds: number;
 }
 
@@ -86,6 +93,8 @@ export interface Contributions {
 
 export interface Importances {
   metric: Metric | 'inliers';
+  /** The class that the metric is about, if it is about one. */
+  positive?: Label;
   /** The metric before any shuffling. */
   baseline: number;
   /** How many rows were sampled. */

@@ -10,8 +10,9 @@ import type { Regressor } from '../model/regressor.ts';
 import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from '../train/options.ts';
 import { checkOptions } from '../train/settings.ts';
 import { train, type trainClassifier, type trainOneClass, type trainRegressor } from '../train/train.ts';
-import { chooseMetric } from './metrics/choice.ts';
-import { labelsInliers } from './metrics/tally.ts';
+import { labelsAnomalies } from './metrics/anomaly-labels.ts';
+import { baselineWarnings } from './metrics/baseline.ts';
+import { chooseMetric, positiveFor } from './metrics/choice.ts';
 import type { ClassifierEvaluation, Metric, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
 import type { Trial, Tuned } from './results.ts';
 import { axesFor, defaultPoint } from './search/axes.ts';
@@ -24,7 +25,7 @@ import { openStudy, type Trainer, tallyFolds, taskOf } from './validation/study.
 export interface TuneOptions extends FoldOptions {
   /** Every point of it is fitted on every fold. Without it, the search finds its own way over the parameters not given. */
   grid?: Grid | 'libsvm';
-  /** Accuracy or R² by default. */
+  /** By default R², or the accuracy, weighted if the classes are. */
   metric?: Metric;
 }
 
@@ -66,11 +67,11 @@ export async function tune(
   const began = Date.now();
   const { grid, metric: asked, ...given } = asOptions(all, 'tune');
   const task = taskOf(trainer);
-  const metric = chooseMetric(task, asked);
+  const metric = chooseMetric(task, asked, task === 'classify' && given.classWeights);
   const study = await openStudy(task, data, metric === 'logLoss' ? { ...given, probability: true } : given);
-  if (task === 'one-class' && !labelsInliers(study.truth.y)) {
+  if (task === 'one-class' && !labelsAnomalies(study.truth.y)) {
     throw invalidData(
-      'Tuning a one-class model needs labels to score it by: 1 for a normal row and -1 for an outlier.',
+      'Tuning a one-class model needs labels to score it by: 1 or true for an anomaly, and 0 or false for a normal row.',
     );
   }
   const { options, settings, run } = study;
@@ -78,19 +79,31 @@ export async function tune(
   await search(board, grid, run.deadline && began + SEARCH_SHARE * (run.deadline - began));
 
   const best = chooseBest(board);
-  const last = { timeLimit: secondsLeft(run.deadline), onProgress: partOf(run.onProgress, 0.95, 1) };
-  const model = await train(task, study.dataset, { ...optionsAt(options, settings.kernel, best.parameters), ...last });
+  const last = {
+    positive: given.positive,
+    timeLimit: secondsLeft(run.deadline),
+    onProgress: partOf(run.onProgress, 0.95, 1),
+  };
+  const model = await train(task, study.given, { ...optionsAt(options, settings.kernel, best.parameters), ...last });
   const isScored = best.status === 'scored';
+  const tally = isScored ? tallyFolds(study, board.outputsOf(best)) : undefined;
+  const metrics = tally?.result(true);
   return {
     model,
     metric,
+    ...positiveFor(metric, metrics),
     parameters: best.parameters,
     score: isScored ? best.score : undefined,
-    metrics: isScored ? tallyFolds(study, board.outputsOf(best)).result(true) : undefined,
+    metrics,
     trials: board.trials,
     folds: study.folds.count,
     complete: board.trials.every(({ status }) => status !== 'unfinished'),
-    warnings: [...study.warnings, ...searchWarnings(board, isScored)],
+    warnings: [
+      ...study.warnings,
+      ...searchWarnings(board, isScored),
+      ...(metrics ? baselineWarnings(metrics, metric) : []),
+    ],
+    notes: [...study.notes, ...(tally?.notes ?? [])],
     seconds: (Date.now() - began) / 1000,
   };
 }

@@ -12,6 +12,11 @@ export async function readBytes(path: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** The files that flags name as inputs. */
+export function filesOf(flags: { weights?: string; warmStart?: string; kernelFile?: string }): (string | undefined)[] {
+  return [flags.weights, flags.warmStart, flags.kernelFile];
+}
+
 /** Finds out before the work, and not after it, that a file is missing or that an output has no safe place. */
 export function checkPaths(inputs: (string | undefined)[], outputs: (string | undefined)[]): void {
   const isFile = (path?: string): path is string => path !== undefined && path !== '-';

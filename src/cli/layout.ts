@@ -16,9 +16,11 @@ export function table(header: readonly Cell[], rows: readonly (readonly Cell[])[
 
 /** Names and values, one pair a line. A pair with no value is left out. */
 export function facts(pairs: Record<string, Cell | undefined>): string {
-  const present = Object.entries(pairs).filter((pair): pair is [string, Cell] => pair[1] !== undefined);
+  const present = Object.entries(pairs).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, value].map(cellText)],
+  );
   const width = Math.max(15, ...present.map(([name]) => name.length));
-  return present.map(([name, value]) => `${styled('dim', name.padEnd(width))}  ${cellText(value)}`).join('\n');
+  return present.map(([name, value]) => `${styled('dim', name.padEnd(width))}  ${value}`).join('\n');
 }
 
 export function heading(title: string, body: string): string {

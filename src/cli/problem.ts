@@ -24,6 +24,8 @@ export interface Problem {
   /** False for one class without `--target`: the dataset's labels then mean nothing. */
   labelled: boolean;
   readSeconds: number;
+  /** Those that have been shown already, for `--json` and a report. */
+  warnings: string[];
 }
 
 /** Flags that only one task has. */
@@ -32,6 +34,7 @@ const TASK_OF_FLAG = {
   epsilon: 'regress',
   classWeights: 'classify',
   multiclass: 'classify',
+  positive: 'classify',
 } as const;
 
 export async function readProblem(path: string, flags: ProblemFlags, signal: AbortSignal): Promise<Problem> {
@@ -47,7 +50,13 @@ export async function readProblem(path: string, flags: ProblemFlags, signal: Abo
   throwIfAborted(signal);
   tell(dataset);
   const labelled = asked !== 'one-class' || flags.target !== undefined;
-  return { task: asked ?? announceTask(dataset), dataset, options, labelled, readSeconds };
+  return {
+    ...(asked ? { task: asked, warnings: [] } : announceTask(dataset)),
+    dataset,
+    options,
+    labelled,
+    readSeconds,
+  };
 }
 
 /** Some of a problem's rows, to be scored: with their labels only if they have any. */
@@ -72,9 +81,11 @@ async function withWeights(dataset: Dataset, path: string): Promise<Dataset> {
   throw invalidData(`${path} has ${count(weights.length, 'weight')}, but the data has ${rows}. Give one on each line.`);
 }
 
-function announceTask({ y }: Dataset): ModelTask {
-  const { task, reason } = chooseTask(y);
+function announceTask(dataset: Dataset): Pick<Problem, 'task' | 'warnings'> {
+  const { task, reason, warning } = chooseTask(dataset);
   const [doing, other] = task === 'classify' ? ['Classifying', 'regress'] : ['Regressing', 'classify'];
-  note(`${doing}, since the target ${reason}.${typeof y[0] === 'number' ? ` Or use --task ${other}.` : ''}`);
-  return task;
+  note(`${doing}, since the target ${reason}.${typeof dataset.y[0] === 'number' ? ` Or use --task ${other}.` : ''}`);
+  const warnings = warning ? [warning] : [];
+  tell({ warnings });
+  return { task, warnings };
 }

@@ -1,4 +1,4 @@
-import { Evaluator } from '../analysis/evaluate.ts';
+import { Evaluator, type EvaluatorOptions } from '../analysis/evaluate.ts';
 import type { Explainer } from '../analysis/explain.ts';
 import type { Evaluation } from '../analysis/metrics/types.ts';
 import { count } from '../core/wording.ts';
@@ -13,7 +13,7 @@ import { note, tell } from './terminal.ts';
 
 export type Rows = DataInput | UnlabelledInput;
 
-export interface Scoring extends PredictOptions {
+export interface Scoring extends PredictOptions, EvaluatorOptions {
   /** These two are for a report. The explainer is shown every batch. */
   curves: boolean;
   explainer?: Explainer;
@@ -51,9 +51,9 @@ export async function* batchesFor(
 export async function score(
   model: Model,
   batches: Iterable<Rows> | AsyncIterable<Rows>,
-  { curves, explainer, ...options }: Scoring,
+  { curves, explainer, positive, ...options }: Scoring,
 ): Promise<Score> {
-  const evaluator = new Evaluator(model, note);
+  const evaluator = new Evaluator(model, note, { positive });
   let seconds = 0;
   for await (const batch of batches) {
     const began = performance.now();

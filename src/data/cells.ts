@@ -87,7 +87,23 @@ export function isWord(text: string, decimal: Decimal = '.'): boolean {
 
 /** Digits that a number would not give back: 007, or more than it can hold. */
 export function isCode(text: string): boolean {
-  return /^(0\d+|\d{16,})$/.test(text);
+  return /^(0\d+|-?\d{16,})$/.test(text);
+}
+
+/** What a cell says in any spelling of true and false, or undefined if it is none. */
+export function truthOfCell(cell: unknown): boolean | undefined {
+  if (/^(true|yes|t|y|\+?1(\.0+)?)$/i.test(String(cell))) return true;
+  return /^(false|no|f|n|0(\.0+)?)$/i.test(String(cell)) ? false : undefined;
+}
+
+/** One key for the ways to write a word: "Male." and "MALE" are male. */
+export function foldCase(word: string): string {
+  const text = word
+    .normalize('NFKC')
+    .replace(/\s+/g, ' ')
+    .replace(/(?<=\p{L})\.$/u, '');
+  // In short codes the letter case can be the whole difference: Aa, AA.
+  return text.length > 2 || /^no$/i.test(text) ? text.toLowerCase() : text;
 }
 
 /** This many more texts for one mark than for the other settle it. */

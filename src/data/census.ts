@@ -35,8 +35,22 @@ export function takeCensus(column: Column): Census {
 /** For each of the column's texts, the weight of the rows that have it. */
 export function codeTotals({ texts, codes }: Column, weights?: Float64Array): Float64Array {
   const totals = new Float64Array(texts.length);
-  if (codes) for (let row = 0; row < codes.length; row++) totals[codes[row]] += weights ? weights[row] : 1;
+  if (codes && weights) for (let row = 0; row < codes.length; row++) totals[codes[row]] += weights[row];
+  else if (codes) totals.set(countCodes(codes, texts.length));
   return totals;
+}
+
+const countsOfCodes = new WeakMap<object, Int32Array>();
+
+/** Kept, since inferring a column's type and fitting it both ask. */
+function countCodes(codes: Uint8Array | Int32Array, length: number): Int32Array {
+  let counts = countsOfCodes.get(codes);
+  if (!counts) {
+    counts = new Int32Array(length);
+    for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
+    countsOfCodes.set(codes, counts);
+  }
+  return counts;
 }
 
 function countNumbers(numbers: Float64Array): number {

@@ -22,6 +22,23 @@ export function cellText(cell: Cell): string {
 const [EARLY, BYTE, MANY] = [32, 256, 16_384];
 const ASCII = 128;
 
+/** A quick first test for `isCode`. */
+function mayBeCode(text: string, number: number): boolean {
+  return Number.isInteger(number) && text.length > 1 && (text.charCodeAt(0) === 48 || text.length > 15);
+}
+
+/** An array of numbers and missing values as numbers and NaN, or undefined if it holds anything else. */
+function vectorOf(items: ArrayLike<unknown>): Float64Array | undefined {
+  const vector = new Float64Array(items.length);
+  for (let at = 0; at < items.length; at++) {
+    const item = items[at] ?? NaN;
+    if (typeof item === 'number') vector[at] = item;
+    else if (typeof item === 'bigint' && Number.isSafeInteger(Number(item))) vector[at] = Number(item);
+    else return undefined;
+  }
+  return vector;
+}
+
 /**
  * Collects a column's cells. Texts are kept as written, a byte a cell, while there are few distinct ones.
  * When there come to be many and they are numbers, the column holds numbers from then on.
@@ -35,6 +52,7 @@ export class ColumnBuilder {
   private codeOfCharacter: Int32Array | undefined;
   private codes: Uint8Array | Int32Array = new Uint8Array(8);
   private numbers: Float64Array | undefined;
+  private vectors: Column['vectors'];
   private parses = false;
   private decimal: Decimal | undefined;
   private readonly verbatim: boolean;
@@ -50,9 +68,20 @@ export class ColumnBuilder {
     else if (!this.parses) this.pushText(typeof cell === 'string' ? cell : cellText(cell));
     else {
       const plain = typeof cell === 'string' ? parsePlain(cell, this.decimal) : NaN;
-      if (Number.isFinite(plain)) this.pushNumber(plain);
+      if (Number.isFinite(plain) && !mayBeCode(cell as string, plain)) this.pushNumber(plain);
       else this.pushParsed(cellText(cell));
     }
+  }
+
+  /** Adds an array as one cell. Unless it holds numbers, it is kept as JSON text. */
+  pushList(items: ArrayLike<Cell>): void {
+    const vector = items.length > 0 && vectorOf(items);
+    if (vector) {
+      this.vectors ??= [];
+      this.vectors[this.texts.length] = vector;
+      this.pushCode(this.texts.push('[…]') - 1);
+      this.reconsider();
+    } else this.pushText(JSON.stringify(Array.from(items, cellText)));
   }
 
   /** Adds empty cells up to the given number of rows. */
@@ -61,10 +90,10 @@ export class ColumnBuilder {
   }
 
   finish(name: string): Column {
-    const { rows, texts } = this;
+    const { rows, texts, vectors } = this;
     if (!this.parses && texts.length < BYTE) this.learnDecimal();
     const codes = this.numbers && texts.length === 1 ? undefined : withRoom(this.codes, rows).subarray(0, rows);
-    return { name, texts, codes, numbers: this.numbers?.subarray(0, rows), decimal: this.decimal };
+    return { name, texts, codes, numbers: this.numbers?.subarray(0, rows), vectors, decimal: this.decimal };
   }
 
   private pushNumber(number: number): void {
@@ -74,7 +103,7 @@ export class ColumnBuilder {
   }
 
   private pushParsed(text: string): void {
-    const number = text === '' ? NaN : parseNumber(text, this.decimal);
+    const number = text === '' || isCode(text) ? NaN : parseNumber(text, this.decimal);
     if (Number.isNaN(number)) this.pushText(text);
     else this.pushNumber(number);
   }
@@ -121,7 +150,7 @@ export class ColumnBuilder {
   }
 
   private gainsByParsing(): boolean {
-    if (this.verbatim || this.parses || this.texts.some(isCode)) return false;
+    if (this.verbatim || this.parses || this.vectors || this.texts.some(isCode)) return false;
     return this.texts.filter((text) => isWord(text, this.decimal)).length <= this.texts.length / 8;
   }
 

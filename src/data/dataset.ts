@@ -23,6 +23,8 @@ export interface Dataset<L extends Label = Label> {
   target?: string;
   /** How the file wrote its numeric labels, where that is not how they print. */
   spellings?: ReadonlyMap<number, string>;
+  /** The default positive class, where it was chosen on more rows than these: before a split. */
+  positive?: L;
   /** What a user should know of how the data was read. */
   notes?: string[];
 }
@@ -59,7 +61,7 @@ export type LabelOf<Data> = Data extends { y: ArrayLike<infer L> }
       : Label
     : Label;
 
-type Parts = Partial<Omit<ArrayData, 'weights'> & RecordData & Pick<Dataset, 'spellings'>>;
+type Parts = Partial<Omit<ArrayData, 'weights'> & RecordData & Pick<Dataset, 'spellings' | 'positive'>>;
 
 const checked = new WeakSet<object>();
 
@@ -122,6 +124,7 @@ function* gather(given: Parts): Steps<Dataset> {
     weights: weights ? checkWeights(weights, x) : undefined,
     target,
     spellings,
+    positive: given.positive,
     notes: given.notes,
   };
 }
@@ -134,7 +137,8 @@ function* splitTable({ rows, target, weights }: Parts): Steps<Parts & { x: Input
   const labels = target === undefined ? undefined : findColumn(table, target, 'target');
   const weighing = typeof weights === 'string' ? findColumn(table, weights, 'weights') : undefined;
   // A record's label keeps its own type: the text "1" stays a text.
-  const isField = labels && records?.some((record) => Object.hasOwn(record, labels.name));
+  const isField =
+    labels && records?.some((record) => Object.hasOwn(record, labels.name) && typeof record[labels.name] !== 'bigint');
   return {
     x: withoutColumns(table, [labels, weighing]),
     y: labels && (isField ? records?.map((record) => record[labels.name]) : labelsOf(table, labels)),

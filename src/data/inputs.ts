@@ -13,7 +13,9 @@ import {
 import { checkLimit } from './limits.ts';
 import { invalidData, quote } from './messages.ts';
 import { isTable, selectTableRows, type Table } from './table.ts';
-import { tableOfRecords } from './table-builder.ts';
+import { isList, tableOfRecords } from './table-builder.ts';
+
+export { isList };
 
 /** Rows that have been checked but not yet encoded. */
 export type Inputs = Features | Table;
@@ -67,8 +69,8 @@ export function* checkInputs(input: FeatureInput): Steps<Inputs> {
   throw invalidData('The features must be an array of rows, records or texts, or { values, rows, columns }.');
 }
 
-export function isList(value: unknown): value is ArrayLike<unknown> {
-  return Array.isArray(value) || ArrayBuffer.isView(value);
+export function areRecords(input: FeatureInput): input is readonly object[] {
+  return Array.isArray(input) && typeof input[0] === 'object' && !isList(input[0]);
 }
 
 function* ofArray(rows: readonly unknown[]): Steps<Inputs> {

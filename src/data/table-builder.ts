@@ -8,6 +8,21 @@ import type { Table } from './table.ts';
 
 const MAX_DEPTH = 8;
 
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
+function isNested(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !(value instanceof Date);
+}
+
+export interface Naming {
+  /** Picks the columns whose cells must stay as they were written. */
+  isVerbatim?: (name: string, at: number) => boolean;
+  /** The column that a record's field goes to. By default it has the field's name. */
+  columnOf?: (field: string) => string;
+}
+
 /** Collects rows, given as lists of cells or as records, and hands them over as a table, all at once or in batches. */
 export class TableBuilder {
   rows = 0;
@@ -15,11 +30,14 @@ export class TableBuilder {
   private columns: ColumnBuilder[] = [];
   private readonly names: string[] = [];
   private readonly positions = new Map<string, number>();
-  private readonly isVerbatim: (name: string, at: number) => boolean;
+  /** For each column, the one after it in the table. The key −1 gives the first. */
+  private readonly next = new Map<number, number | undefined>();
+  /** The column of the last field. A field that earlier records lacked goes after it, and not to the end. */
+  private previous = -1;
+  private readonly naming: Naming;
 
-  /** `isVerbatim` picks the columns whose cells must stay as they were written. */
-  constructor(isVerbatim: (name: string, at: number) => boolean = () => false) {
-    this.isVerbatim = isVerbatim;
+  constructor(naming: Naming = {}) {
+    this.naming = naming;
   }
 
   get cells(): number {
@@ -27,11 +45,15 @@ export class TableBuilder {
   }
 
   addColumn(name: string, decimal?: Decimal): number {
-    checkLimit('columns', this.names.length + 1, 'The table', 'Give the numbers as a matrix or in LIBSVM format.');
-    this.checkSize(this.names.length + 1);
-    this.positions.set(name, this.names.length);
+    const at = this.names.length;
+    checkLimit('columns', at + 1, 'The table', 'Give the numbers as a matrix or in LIBSVM format.');
+    this.checkSize(at + 1);
+    this.positions.set(name, at);
     this.names.push(name);
-    return this.columns.push(new ColumnBuilder(decimal, this.isVerbatim(name, this.columns.length))) - 1;
+    this.columns.push(new ColumnBuilder(decimal, this.naming.isVerbatim?.(name, at)));
+    this.next.set(at, this.next.get(this.previous)).set(this.previous, at);
+    this.previous = at;
+    return at;
   }
 
   /** A cell for each column. */
@@ -41,11 +63,12 @@ export class TableBuilder {
     this.endRow(line);
   }
 
-  /** A new field makes a new column. A nested object or array gives columns such as `size.width` and `tags.0`. */
+  /** A new field makes a new column. A nested object gives columns such as `size.width`. A flat array is one cell. */
   addRecord(record: unknown, line?: number): void {
     if (typeof record !== 'object' || record === null) {
       throw invalidData(`${this.place(line)} is ${quote(record)}, but each row must be an object.`);
     }
+    this.previous = -1;
     this.addFields(record as Record<string, unknown>, '', 0, line);
     this.endRow(line);
   }
@@ -53,12 +76,13 @@ export class TableBuilder {
   /** The rows added since the last call. */
   take(): Table {
     const { rows } = this;
-    const columns = this.columns.map((builder, at) => {
-      builder.pad(rows);
-      return builder.finish(this.names[at]);
-    });
-    const table = { rows, columns, lines: this.lines?.subarray(0, rows) };
-    this.columns = columns.map(({ name, decimal }, at) => new ColumnBuilder(decimal, this.isVerbatim(name, at)));
+    const table: Table = { rows, columns: [], lines: this.lines?.subarray(0, rows) };
+    for (let at = this.next.get(-1); at !== undefined; at = this.next.get(at)) {
+      this.columns[at].pad(rows);
+      const column = this.columns[at].finish(this.names[at]);
+      table.columns.push(column);
+      this.columns[at] = new ColumnBuilder(column.decimal, this.naming.isVerbatim?.(column.name, at));
+    }
     [this.rows, this.lines] = [0, undefined];
     return table;
   }
@@ -67,21 +91,25 @@ export class TableBuilder {
     if (depth > MAX_DEPTH)
       throw invalidData(`${this.place(line)}: ${quote(prefix)} is nested too deeply. Leave it out.`);
     for (const key of Object.keys(record)) {
-      const name = prefix + key;
       const value = record[key];
-      if (typeof value === 'object' && value !== null && !(value instanceof Date)) {
-        this.addFields(value as Record<string, unknown>, `${name}.`, depth + 1, line);
+      const list = isList(value) && !Array.prototype.some.call(value, isNested) ? (value as Cell[]) : undefined;
+      if (!list && isNested(value)) {
+        this.addFields(value, `${prefix + key}.`, depth + 1, line);
         continue;
       }
-      if (value === Infinity || value === -Infinity) {
+      const name = this.naming.columnOf?.(prefix + key) ?? prefix + key;
+      const infinite = list ? list.find(isInfinite) : isInfinite(value) && value;
+      if (infinite) {
         throw invalidData(
-          `${this.place(line)}, column ${quote(name)}: ${value} is not finite. Use null for a missing value.`,
+          `${this.place(line)}, column ${quote(name)}: ${infinite} is not finite. Use null for a missing value.`,
         );
       }
-      const column = this.columns[this.positions.get(name) ?? this.addColumn(name)];
+      this.previous = this.positions.get(name) ?? this.addColumn(name);
+      const column = this.columns[this.previous];
       if (column.rows > this.rows) throw invalidData(`${this.place(line)} has two fields named ${quote(name)}.`);
       column.pad(this.rows);
-      column.push(value as Cell);
+      if (list) column.pushList(list);
+      else column.push(value as Cell);
     }
   }
 
@@ -103,9 +131,13 @@ export class TableBuilder {
   }
 }
 
-export function* tableOfRecords(records: readonly unknown[]): Steps<Table> {
+function isInfinite(value: unknown): boolean {
+  return value === Infinity || value === -Infinity;
+}
+
+export function* tableOfRecords(records: readonly unknown[], naming?: Naming): Steps<Table> {
   checkLimit('rows', records.length, 'The table', 'Use a sample of them.');
-  const builder = new TableBuilder();
+  const builder = new TableBuilder(naming);
   yield* eachRow(records.length, Object.keys(records[0] ?? {}).length, (row) => builder.addRecord(records[row]));
   return builder.take();
 }

@@ -2,7 +2,7 @@ import { type Decimal, parseNumber } from './cells.ts';
 import type { NumberArray } from './features.ts';
 import { quote } from './messages.ts';
 
-export const COLUMN_TYPES = ['number', 'category', 'date', 'text', 'ignore'] as const;
+export const COLUMN_TYPES = ['number', 'category', 'date', 'duration', 'vector', 'tags', 'text', 'ignore'] as const;
 export type ColumnType = (typeof COLUMN_TYPES)[number];
 export type DateOrder = 'day-first' | 'month-first';
 
@@ -14,6 +14,12 @@ export interface Column {
   codes?: Uint8Array | Int32Array;
   /** NaN where the cell is no number. */
   numbers?: Float64Array;
+  /** By code, the cells that came as arrays of numbers. Their texts are placeholders. */
+  vectors?: (Float64Array | undefined)[];
+  /** By code, the days since 1970, where the file declares the format of its dates. */
+  days?: Float64Array;
+  /** The file marks the column as the names of its rows, so it is not the default target. */
+  isIndex?: boolean;
   /** How to read a text such as 1,234, where anything tells. */
   decimal?: Decimal;
   /** The type, where the file or the user declared it. */
@@ -28,6 +34,8 @@ export interface Table {
   columns: Column[];
   /** Each row's line in its file. */
   lines?: Int32Array;
+  /** Where each row stood in the table that these rows were selected from. */
+  positions?: Int32Array;
   /** The file had no header, so the names are made up and the order is what counts. */
   unnamed?: boolean;
   /** The names of all the file's columns, where some (the target, the weights) have been taken out. */
@@ -39,8 +47,8 @@ export function isTable(x: object): x is Table {
 }
 
 /** A cell as it was read: a text, a number, or the empty text. */
-export function cellAt({ texts, codes, numbers }: Column, row: number): string | number {
-  if (codes?.[row]) return texts[codes[row]];
+export function cellAt({ texts, codes, numbers, vectors }: Column, row: number): string | number {
+  if (codes?.[row]) return vectors?.[codes[row]] ? `[${vectors[codes[row]]}]` : texts[codes[row]];
   return numbers && !Number.isNaN(numbers[row]) ? numbers[row] : '';
 }
 
@@ -104,5 +112,6 @@ export function selectTableRows(table: Table, rows: ArrayLike<number>): Table {
     codes: column.codes && pick(column.codes, rows),
     numbers: column.numbers && pick(column.numbers, rows),
   }));
-  return { ...table, rows: rows.length, columns, lines: table.lines && pick(table.lines, rows) };
+  const positions = table.positions ? pick(table.positions, rows) : Int32Array.from(rows);
+  return { ...table, rows: rows.length, columns, positions, lines: table.lines && pick(table.lines, rows) };
 }

@@ -1,97 +1,121 @@
-import { count } from '../core/wording.ts';
-import { invalidData, quote } from '../data/messages.ts';
-import type { ColumnType, Table } from '../data/table.ts';
+import { invalidData, quote, quoteAll } from '../data/messages.ts';
+import type { Column } from '../data/table.ts';
+import type { TableBuilder } from '../data/table-builder.ts';
+import { SparseRows } from './arff-matrix.ts';
+import { type Attribute, parseAttribute, parseRow, type Row, tokensOf } from './arff-syntax.ts';
 import type { Chunks } from './blocks.ts';
+import { dateParser } from './date-pattern.ts';
 import { builderFor, isBatchFull } from './grid.ts';
-import type { Reading } from './options.ts';
+import type { FileTable, Reading } from './options.ts';
 import { textBlocks } from './source.ts';
 
-interface Attribute {
-  name: string;
-  /** A string's or a date's type is inferred from its values. */
-  type?: ColumnType;
-  /** What a sparse row means by leaving it out. */
-  zero: string;
-}
-
-/** A quoted value, a mark, a comment, a bare value, or a quote that is never closed. */
-const TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"|[,{}]|%.*|[^\s,{}'"][^\s,{}]*|['"].*/g;
-const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
-
-function tokensOf(text: string): string[] {
-  const tokens: string[] = text.match(TOKEN) ?? [];
-  if (tokens.at(-1)?.startsWith('%')) tokens.pop();
-  return tokens;
-}
-
-function unquote(token: string, line: number): string {
-  if (token[0] !== "'" && token[0] !== '"') return token === '?' ? '' : token;
-  if (token.length < 2 || token.at(-1) !== token[0]) throw invalidData(`Line ${line} has a quote that is not closed.`);
-  return token.slice(1, -1).replace(/\\(.)/g, (_, character) => ESCAPES[character] ?? character);
-}
-
-function parseAttribute([, written, kind = '', first = '']: string[], line: number): Attribute {
-  const name = unquote(written ?? '', line);
-  if (kind === '{') return { name, type: 'category', zero: unquote(first, line) };
-  if (/^(numeric|real|integer)/i.test(kind)) return { name, type: 'number', zero: '0' };
-  if (/^(string|date)$/i.test(kind)) return { name, zero: '' };
-  throw invalidData(`Line ${line}: the type ${quote(kind)} cannot be read. Use numeric, string, date or {values}.`);
-}
-
-/** `a, b, c`. As in Weka, blanks separate too. */
-function denseCells(tokens: string[], { length }: Attribute[], line: number): string[] {
-  if (tokens.includes('{'))
-    throw invalidData(`Line ${line} has a weight in braces. Put the weights in a column of their own.`);
-  const cells = tokens.filter((token) => token !== ',').map((token) => unquote(token, line));
-  if (cells.length === length) return cells;
-  throw invalidData(
-    `Line ${line} has ${count(cells.length, 'value')} for ${count(length, 'attribute')}. Write ? for a missing one, and quote one with spaces.`,
-  );
-}
-
-/** `{index value, index value}` */
-function sparseCells(tokens: string[], attributes: Attribute[], line: number): string[] {
-  const cells = attributes.map(({ zero }) => zero);
-  const words = tokens.slice(1, -1).filter((token) => token !== ',');
-  if (tokens.indexOf('}') !== tokens.length - 1 || words.length % 2 === 1) {
-    throw invalidData(`Line ${line} is no sparse row. Write {index value, index value}.`);
-  }
-  for (let at = 0; at < words.length; at += 2) {
-    if (!/^\d+$/.test(words[at]) || Number(words[at]) >= cells.length) {
-      throw invalidData(
-        `Line ${line} has the index ${quote(words[at])}, but the attributes run from 0 to ${cells.length - 1}.`,
-      );
-    }
-    cells[Number(words[at])] = unquote(words[at + 1], line);
-  }
-  return cells;
-}
+/** Sparse rows of more attributes than this become a matrix. */
+const MOST_SPARSE_COLUMNS = 1000;
+const BATCH_ENTRIES = 2 ** 19;
 
 /** Weka's format: a line for each attribute, then `@data` and the rows. */
-export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenerator<Table> {
-  const builder = builderFor(reading);
+export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenerator<FileTable> {
   const attributes: Attribute[] = [];
-  const take = (): Table => {
-    const table = builder.take();
-    return { ...table, columns: table.columns.map((column, at) => ({ ...column, type: attributes[at].type })) };
-  };
+  let rows: Rows | undefined;
   let [line, inData] = [0, false];
   for await (const block of textBlocks(chunks)) {
     for (const text of block.slice(0, -1).split('\n')) {
       line++;
       const tokens = tokensOf(text);
       if (tokens.length === 0) continue;
-      if (inData) builder.addRow((tokens[0] === '{' ? sparseCells : denseCells)(tokens, attributes, line), line);
-      else if (/^@data$/i.test(tokens[0])) inData = true;
-      else if (/^@attribute$/i.test(tokens[0])) {
-        const attribute = parseAttribute(tokens, line);
-        attributes[builder.addColumn(attribute.name)] = attribute;
-      } else if (!/^@(relation|inputs?|outputs?)$/i.test(tokens[0])) {
+      if (inData) {
+        const row = parseRow(tokens, attributes.length, line);
+        rows ??= new Rows(attributes, reading, row.indices !== undefined);
+        rows.add(row, line);
+      } else if (/^@data$/i.test(tokens[0])) inData = true;
+      else if (/^@attribute$/i.test(tokens[0])) attributes.push(parseAttribute(tokens, line));
+      else if (!/^@(relation|inputs?|outputs?)$/i.test(tokens[0])) {
         throw invalidData(`Line ${line} begins with ${quote(tokens[0])}, where @attribute or @data belongs.`);
       }
     }
-    if (isBatchFull(builder, reading)) yield take();
+    if (rows?.isFull) yield rows.take();
   }
   if (!inData || attributes.length === 0) throw invalidData('An ARFF file needs @attribute lines and then @data.');
-  yield take();
+  if (rows) yield rows.take();
+}
+
+/** Collects the rows as a table, and the features of wide sparse ones as a matrix beside it. */
+class Rows {
+  private readonly reading: Reading;
+  private readonly builder: TableBuilder;
+  private readonly sparse?: SparseRows;
+  /** The attributes that are columns of the table, by their positions among all. */
+  private readonly columns: Map<number, { attribute: Attribute; at: number }>;
+  /** The cells of a sparse row that has no entry. */
+  private readonly zeros: string[];
+  private weights: (number | undefined)[] = [];
+
+  constructor(attributes: Attribute[], reading: Reading, isSparse: boolean) {
+    const { encoder } = reading;
+    const isWide = attributes.length > MOST_SPARSE_COLUMNS;
+    // Rows for a model take the form that it was trained on.
+    if (isWide && (reading.batched ? !encoder || encoder.kind === 'matrix' : isSparse))
+      this.sparse = new SparseRows(attributes, reading);
+    const chosen = this.sparse?.others ?? [...attributes.keys()];
+    const dates = attributes.filter(({ pattern }) => pattern).map(({ name }) => name);
+    this.builder = builderFor(reading, (name) => dates.includes(name));
+    this.columns = new Map(
+      chosen.map((at) => [at, { attribute: attributes[at], at: this.builder.addColumn(attributes[at].name) }]),
+    );
+    this.zeros = chosen.map((at) => attributes[at].values[0] ?? '');
+    this.reading = reading;
+    const words = attributes.filter(({ kind }, at) => /string|date/.test(kind) && at !== this.sparse?.target);
+    if (this.sparse && words.length > 0 && !reading.batched) {
+      reading.notes.push(
+        `Left out ${quoteAll(words.map(({ name }) => name))}: wide sparse rows take no strings or dates.`,
+      );
+    }
+  }
+
+  get isFull(): boolean {
+    return (
+      isBatchFull(this.builder, this.reading) || (this.reading.batched && (this.sparse?.entries ?? 0) >= BATCH_ENTRIES)
+    );
+  }
+
+  add(row: Row, line: number): void {
+    this.sparse?.add(row, line);
+    this.weights.push(row.weight);
+    this.builder.addRow(row.indices || this.sparse ? this.cellsOf(row) : row.cells, line);
+  }
+
+  take(): FileTable {
+    const table = this.builder.take();
+    const given = this.weights.splice(0);
+    const target = this.sparse?.target;
+    return {
+      ...table,
+      columns: Array.from(this.columns, ([position, { attribute, at }]) => ({
+        ...declared(table.columns[at], attribute),
+        // Beside a matrix, the target is the only column in use.
+        ...(this.sparse && position !== target && { type: 'ignore' as const }),
+      })),
+      weights: given.some((weight) => weight !== undefined)
+        ? Float64Array.from(given, (weight) => weight ?? 1)
+        : undefined,
+      matrix: this.sparse?.take(),
+    };
+  }
+
+  private cellsOf({ cells, indices }: Row): string[] {
+    const filled = [...this.zeros];
+    for (const [at, cell] of cells.entries()) {
+      const column = this.columns.get(indices ? indices[at] : at);
+      if (column) filled[column.at] = cell;
+    }
+    return filled;
+  }
+}
+
+/** A string's type is inferred from its values. So is a date's, which the days in its declared format settle. */
+function declared(column: Column, { kind, pattern }: Attribute): Column {
+  if (kind === 'numeric' || kind === 'nominal') return { ...column, type: kind === 'numeric' ? 'number' : 'category' };
+  const parse = pattern === undefined ? undefined : dateParser(pattern);
+  const days = parse && Float64Array.from(column.texts, parse);
+  return days?.some(Number.isFinite) ? { ...column, days } : column;
 }

@@ -1,12 +1,14 @@
+import { isMissingNumber } from '../data/cells.ts';
 import { type Inputs, type Label, type Labels, selectInputs } from '../data/dataset.ts';
 import { sequence } from '../data/features.ts';
+import { classFinder } from '../data/labels.ts';
 import { invalidData, quote } from '../data/messages.ts';
-import { type Column, cellAt, nameFinder, namesOf, type Table } from '../data/table.ts';
+import { type Column, cellAt, nameFinder, namesOf, pick, type Table } from '../data/table.ts';
 import { findColumn, strictNumbers, withoutColumns } from '../data/target.ts';
 import { namesForModel } from '../preprocess/match.ts';
 import { categoryOf } from '../preprocess/tokens.ts';
 import { readLibsvm } from './libsvm-data.ts';
-import { type BatchOptions, type Reading, startReading } from './options.ts';
+import { type BatchOptions, type FileTable, type Reading, startReading } from './options.ts';
 import { readTables } from './read.ts';
 import { openSource, type Source } from './source.ts';
 
@@ -15,6 +17,8 @@ export interface Batch {
   x: Inputs;
   /** The labels, if they were asked for. */
   y?: Labels<Label>;
+  /** With the labels, the weights that the file gives its rows, as ARFF can. */
+  weights?: Float64Array;
   /** Rows left out because they have no label. */
   skipped: number;
   /** The columns to keep, with their cells as they were written. */
@@ -43,21 +47,22 @@ export async function* parseBatches(source: Source, options: BatchOptions = {}):
   if (rows === 0) throw invalidData('The file has no rows of data.');
 }
 
-function batchOf(read: Table, reading: Reading): Batch {
+function batchOf({ matrix, weights, ...read }: FileTable, reading: Reading): Batch {
   const { encoder, keep = [], labelled } = reading;
   const names = encoder && encoder.kind !== 'matrix' ? namesForModel(encoder, read) : undefined;
   const table = names
     ? { ...read, unnamed: false, columns: read.columns.map((column, at) => ({ ...column, name: names[at] })) }
     : read;
   const kept = keep.map((name) => findColumn(read.unnamed ? table : read, name, 'columns to keep'));
-  const target = targetOf(table, reading);
+  const target = (matrix && table.columns.find(({ type }) => type !== 'ignore')) ?? targetOf(table, reading);
   const labels = labelled && target ? labelsLike(table, target, reading.classes) : undefined;
   const rows = sequence(table.rows).filter((row) => !labels || labels[row] !== undefined);
   // A model without named columns reads all that are left, in their order.
-  const x = withoutColumns(table, [target, ...(names ? [] : kept)]);
+  const x = matrix ?? withoutColumns(table, [target, ...(names ? [] : kept)]);
   return {
     x: rows.length < table.rows ? selectInputs(x, rows) : x,
     y: labels?.filter((label) => label !== undefined),
+    ...(labels && weights && { weights: pick(weights, rows) }),
     skipped: table.rows - rows.length,
     kept: kept.map((column) => ({ name: column.name, cells: Array.from(rows, (row) => cellAt(column, row)) })),
     notes: reading.notes.splice(0),
@@ -73,7 +78,11 @@ function targetOf(table: Table, { target, labelled }: Reading): Column | undefin
 
 /** The cells as labels of the classes' type, since one batch cannot tell what the whole column holds. */
 function labelsLike(table: Table, column: Column, classes: readonly Label[] | undefined): (Label | undefined)[] {
-  if (typeof (classes?.[0] ?? 0) === 'number') {
+  const find = classFinder(classes ?? []);
+  // Among the classes 0 and 1, TRUE is a label too.
+  const areKnown = column.texts.every((text) => isMissingNumber(text) || find(text) >= 0);
+  const areNumbers = typeof (classes?.[0] ?? 0) === 'number';
+  if (areNumbers && (column.numbers || !areKnown)) {
     const numbers = strictNumbers(
       table,
       column,
@@ -81,11 +90,13 @@ function labelsLike(table: Table, column: Column, classes: readonly Label[] | un
     );
     return Array.from(numbers, (number) => (Number.isNaN(number) ? undefined : number));
   }
-  const exact = new Map(classes?.map((label) => [String(label), label]));
-  const loose = new Map(classes?.map((label) => [categoryOf(String(label)), label]));
-  loose.delete('');
-  return Array.from({ length: table.rows }, (_, row) => {
-    const text = String(cellAt(column, row));
-    return text === '' ? undefined : (exact.get(text) ?? loose.get(categoryOf(text, column.decimal)) ?? text);
-  });
+  const labelOf = (cell: string | number): Label | undefined => {
+    const text = String(cell);
+    if (text === '' || (areNumbers && isMissingNumber(text))) return undefined;
+    return classes?.[find(text)] ?? classes?.[find(categoryOf(text, column.decimal))] ?? text;
+  };
+  const ofTexts = column.texts.map(labelOf);
+  return Array.from({ length: table.rows }, (_, row) =>
+    column.codes?.[row] ? ofTexts[column.codes[row]] : labelOf(cellAt(column, row)),
+  );
 }

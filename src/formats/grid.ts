@@ -20,10 +20,12 @@ export interface GridBlock {
 const SAMPLE = { least: 9, most: 200, cells: 20_000 };
 const BATCH_CELLS = 2 ** 19;
 
-/** A builder that leaves the columns to keep as they were written. */
-export function builderFor({ keep = [] }: Reading): TableBuilder {
+/** A builder that leaves the columns to keep as they were written, and those that `alsoVerbatim` picks. */
+export function builderFor({ keep = [] }: Reading, alsoVerbatim?: (name: string) => boolean): TableBuilder {
   const find = nameFinder(keep);
-  return new TableBuilder((name, at) => find(name) >= 0 || keep.includes(String(at + 1)));
+  return new TableBuilder({
+    isVerbatim: (name, at) => find(name) >= 0 || keep.includes(String(at + 1)) || !!alsoVerbatim?.(name),
+  });
 }
 
 export function isBatchFull(builder: TableBuilder, reading: Reading): boolean {
@@ -46,7 +48,7 @@ export async function* tablesOfGrid(grid: AsyncIterable<GridBlock>, reading: Rea
   const decimal = reading.decimal ?? decimalOf(sample.slice(layout.firstData), reading);
   for (const name of columnNames(layout)) builder.addColumn(name, decimal);
 
-  const filter = new RowFilter(layout, (row, line) => builder.addRow(row, line));
+  const filter = new RowFilter(layout, reading.batched && !reading.labelled, (row, line) => builder.addRow(row, line));
   const take = (): Table => ({ ...builder.take(), unnamed: !layout.header });
   for await (const { rows, lines } of blocks) {
     // Only once more rows have come, so that the last batch, which has the last notes, is not empty.

@@ -12,7 +12,19 @@ function isObject(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null;
 }
 
-function parse(text: string, place: string): unknown {
+/** A whole number of 16 digits or more, where a value begins. */
+const LONG_INTEGER = /[:,[]\s*-?\d{16,}(?![\d.eE])/;
+const TEXT_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g;
+
+/** Puts quotes around the whole numbers that would lose digits, such as 64-bit identifiers. */
+function withExactIntegers(text: string): string {
+  if (!LONG_INTEGER.test(text)) return text;
+  const isInexact = (token: string): boolean => /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token));
+  return text.replace(TEXT_OR_NUMBER, (token) => (isInexact(token) ? `"${token}"` : token));
+}
+
+function parse(written: string, place: string): unknown {
+  const text = withExactIntegers(written);
   try {
     return JSON.parse(text);
   } catch {

@@ -1,7 +1,8 @@
 import { checkAgainst, choiceOption, flagOption, isRecord, option, textOption } from '../core/options.ts';
 import type { Decimal } from '../data/cells.ts';
 import type { Label } from '../data/dataset.ts';
-import type { ColumnType, DateOrder } from '../data/table.ts';
+import type { SparseMatrix } from '../data/features.ts';
+import type { ColumnType, DateOrder, Table } from '../data/table.ts';
 import type { Encoder } from '../preprocess/encoder.ts';
 
 /** `csv` stands for any separator, and `json` for JSON Lines too. */
@@ -45,6 +46,14 @@ export interface BatchOptions extends ReadOptions {
   keep?: readonly string[];
   /** The labels are needed, and rows without one are left out. Otherwise the target may be absent, and is not read. */
   labelled?: boolean;
+}
+
+/** What a reader gives: a file's table, or a batch of it. */
+export interface FileTable extends Table {
+  /** The rows' weights, where the format has a place for them. */
+  weights?: Float64Array;
+  /** The features of wide sparse rows. The columns are then only those that are no features, such as the target. */
+  matrix?: SparseMatrix;
 }
 
 /** What the reader of each format is given. */

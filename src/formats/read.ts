@@ -1,14 +1,14 @@
 import { takeCensus } from '../data/census.ts';
-import { type Dataset, toDataset, toUnlabelled } from '../data/dataset.ts';
+import { type Dataset, selectInputs, toDataset, toUnlabelled } from '../data/dataset.ts';
+import type { Matrix } from '../data/features.ts';
 import { invalidData, quote } from '../data/messages.ts';
-import { type Column, cellPlace, type Table } from '../data/table.ts';
+import type { Column, Table } from '../data/table.ts';
 import { declareTypes, findColumn } from '../data/target.ts';
 import { matrixOf } from '../preprocess/encode.ts';
-import { categoryOf } from '../preprocess/tokens.ts';
 import type { Chunks } from './blocks.ts';
 import { readLibsvm } from './libsvm-data.ts';
 import { whileRoom } from './memory.ts';
-import { type Format, type Reading, type ReadOptions, startReading } from './options.ts';
+import { type FileTable, type Format, type Reading, type ReadOptions, startReading } from './options.ts';
 import { openSource, type Source } from './source.ts';
 
 /** Each format's library is loaded when a file needs it. */
@@ -25,7 +25,7 @@ export async function* readTables(
   format: Exclude<Format, 'libsvm'>,
   chunks: Chunks,
   reading: Reading,
-): AsyncGenerator<Table> {
+): AsyncGenerator<FileTable> {
   const reader = await READERS[format]();
   for await (const table of reader.readTables(chunks, reading)) {
     const { dateOrder } = reading;
@@ -50,44 +50,41 @@ export async function parseDataset(source: Source, options: ReadOptions = {}): P
     for await (const table of readTables(format, whileRoom(chunks), reading)) {
       if (table.rows === 0) break;
       const dataset = datasetOf(table, reading);
+      if (table.matrix) return withMatrix(dataset, table.matrix);
       return reading.precomputed ? { ...dataset, x: matrixOf(dataset.x as Table) } : dataset;
     }
   }
   throw invalidData('The file has no rows of data.');
 }
 
-function datasetOf(table: Table, { target, weights, columns, notes }: Reading): Dataset<string | number> {
-  const rows = declareTypes(table, columns);
+function datasetOf(table: FileTable, reading: Reading): Dataset<string | number> {
+  const { target, columns, notes } = reading;
+  const { matrix, weights: ofFile, ...cells } = table;
+  const weights = reading.weights ?? ofFile;
+  const rows = declareTypes(cells, columns);
   if (target === false) return toUnlabelled({ rows, weights, notes });
-  const column = target === undefined ? likelyTarget(rows, weights) : findColumn(rows, target, 'target');
-  const { name } = column;
+  const isLikely = target === undefined || (matrix && rows.columns.some(({ type }) => type !== 'ignore'));
+  const { name } = isLikely ? likelyTarget(rows, reading.weights) : findColumn(rows, target, 'target');
   if (target === undefined) notes.push(`Took ${quote(name)} as the target. Name another with --target.`);
-  notes.push(...nearTwin(rows, column));
   return toDataset({ rows, target: name, weights, notes }) as Dataset<string | number>;
 }
 
-/** The last column; but the first where the last holds texts that rarely repeat, as in `label<TAB>text`. */
+/** The rows of the matrix that the dataset kept, in place of its columns. */
+function withMatrix(dataset: Dataset<string | number>, matrix: Matrix): Dataset<string | number> {
+  const { positions } = dataset.x as Table;
+  return { ...dataset, x: positions ? selectInputs(matrix, positions) : matrix };
+}
+
+/** The last column that is no list or index; but the first where the last holds texts that rarely repeat, as in `label<TAB>text`. */
 function likelyTarget(table: Table, weights: string | undefined): Column {
   const weighing = weights === undefined ? undefined : findColumn(table, weights, 'weights');
-  const columns = table.columns.filter((column) => column !== weighing && column.type !== 'ignore');
+  const isList = ({ texts }: Column): boolean =>
+    texts.length > 1 && texts.slice(1, 20).every((text) => /^\[.*\]$/s.test(text));
+  const usable = table.columns.filter((column) => column !== weighing && column.type !== 'ignore' && !column.isIndex);
+  const columns = usable.every(isList) ? usable : usable.filter((column) => !isList(column));
   if (columns.length === 0) throw invalidData('The table has no column that could be the target.');
   const [first, last] = [columns[0], columns[columns.length - 1]];
   const { words, numbers, texts } = takeCensus(last);
   const isText = words > numbers && texts.length > table.rows / 2;
   return isText && !first.numbers && first.texts.length < last.texts.length ? first : last;
-}
-
-/** Labels stay as they were written, so "Yes" beside "yes" makes two classes, which is seldom meant. */
-function nearTwin(table: Table, column: Column): string[] {
-  const seen = new Map<string, string>();
-  for (const [code, text] of column.texts.entries()) {
-    const key = categoryOf(text, column.decimal);
-    const twin = seen.get(key) ?? text;
-    if (/\p{L}/u.test(key) && twin.normalize() !== text.normalize()) {
-      const cell = cellPlace(table, column, column.codes?.indexOf(code) ?? 0);
-      return [`${cell} and ${quote(twin)} are two labels. If they mean the same, spell them alike.`];
-    }
-    seen.set(key, text);
-  }
-  return [];
 }

@@ -11,10 +11,16 @@ export function isBlank(cell: Cell): boolean {
   return cellText(cell) === '';
 }
 
-/** Passes on the rows of data, without empty rows, comments, repeated headers and what stands below the table. */
+/**
+ * Passes on the rows of data, without empty rows, comments, repeated headers and what stands below the table.
+ * Among rows to predict, an empty record is passed on too: people paste the predictions beside their file.
+ */
 export class RowFilter {
   private readonly layout: Layout;
   private readonly accept: (row: Row, line: number) => void;
+  private readonly predicting: boolean;
+  /** The lines of empty records. They count only if data follows, since spreadsheets end in many. */
+  private empties: number[] = [];
   private above: number;
   private repeats = 0;
   /** A line of words alone. It is a remark if no data follows it, and otherwise a ragged row. */
@@ -23,16 +29,28 @@ export class RowFilter {
   private total: { line: number; row: Row } | undefined;
   private totalIsCategory = false;
 
-  constructor(layout: Layout, accept: (row: Row, line: number) => void) {
+  constructor(layout: Layout, predicting: boolean, accept: (row: Row, line: number) => void) {
     this.layout = layout;
+    this.predicting = predicting;
     this.accept = accept;
     this.above = layout.firstData;
   }
 
   add(row: Row, line: number): void {
-    if (row.every(isBlank) || this.above-- > 0) return;
     const { width, header } = this.layout;
-    if (header && row[0] === header[0] && header.every((name, at) => name === cellText(row[at]))) this.repeats++;
+    if (row.every(isBlank)) {
+      if (this.predicting && this.above <= 0 && row.length >= width) this.empties.push(line);
+      return;
+    }
+    if (this.above-- > 0) return;
+    // In a file of one column, the header's word may be a value too.
+    if (
+      header &&
+      (width > 1 || !this.predicting) &&
+      row[0] === header[0] &&
+      header.every((name, at) => name === cellText(row[at]))
+    )
+      this.repeats++;
     else if (row.length < width || (row.length > width && !row.slice(width).every(isBlank))) this.addUneven(row, line);
     else this.addEven(row, line);
   }
@@ -50,12 +68,20 @@ export class RowFilter {
   private addEven(row: Row, line: number): void {
     if (this.remark) throw this.ragged(this.remark.line, 1);
     if (this.total) {
-      this.accept(this.total.row, this.total.line);
+      this.pass(this.total.row, this.total.line);
       [this.total, this.totalIsCategory] = [undefined, true];
     }
     if (!this.totalIsCategory && row.length > 1 && typeof row[0] === 'string' && TOTAL.test(row[0]))
       this.total = { line, row };
-    else this.accept(row, line);
+    else this.pass(row, line);
+  }
+
+  private pass(row: Row, line: number): void {
+    if (this.empties.length > 0) {
+      for (const empty of this.empties) if (empty < line) this.accept([], empty);
+      this.empties = this.empties.filter((empty) => empty > line);
+    }
+    this.accept(row, line);
   }
 
   private addUneven(row: Row, line: number): void {

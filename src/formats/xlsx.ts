@@ -1,36 +1,61 @@
-import readWorkbook from 'read-excel-file/universal';
-import type { Cell } from '../data/column-builder.ts';
+import { MaxMarginError } from '../core/errors.ts';
+import { sumOf } from '../core/statistics.ts';
+import { count, some } from '../core/wording.ts';
 import { invalidData, quote, quoteAll } from '../data/messages.ts';
 import { nameFinder, type Table } from '../data/table.ts';
 import type { Chunks } from './blocks.ts';
 import { gridOfRows, tablesOfGrid } from './grid.ts';
 import type { Reading } from './options.ts';
 import { wholeBytes } from './source.ts';
+import { fillMergedCells, readSheets, type Sheet, uncalculatedCells } from './workbook.ts';
 
 /** A workbook's unpacked XML and its cells, over its bytes. */
 const GROWTH = 15;
 
-/** The sheet that was asked for, or else the one with the most cells: the others are often notes. */
 export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenerator<Table> {
-  const sheets = await readWorkbook(await wholeBytes(chunks, GROWTH)).catch((error: unknown) => {
+  const sheets = await readSheets(await wholeBytes(chunks, GROWTH)).catch((error: unknown) => {
+    if (error instanceof MaxMarginError) throw error;
     throw invalidData(
       'The file is not a readable xlsx workbook. If it is a zip archive, unpack it; otherwise save it again.',
       error,
     );
   });
-  const names = sheets.map(({ sheet }) => sheet);
-  const sizes = sheets.map(({ data }) =>
-    data.reduce((sum, row) => sum + row.filter((cell) => cell !== null).length, 0),
-  );
-  const chosen =
-    sheets[reading.sheet === undefined ? sizes.indexOf(Math.max(...sizes)) : nameFinder(names)(reading.sheet)];
-  if (!chosen) throw invalidData(`There is no sheet ${quote(reading.sheet)}. The sheets are ${quoteAll(names)}.`);
-  if (reading.sheet === undefined && sizes.filter(Boolean).length > 1) {
-    reading.notes.push(
-      `Read the sheet ${quote(chosen.sheet)}, the largest of ${quoteAll(names)}. Choose another with --sheet.`,
-    );
-  }
-  const rows = chosen.data as Cell[][];
+  const sheet = chooseSheet(sheets, reading);
+  const { rows } = sheet;
+  const xml = sheet.xml();
+  checkFormulas(uncalculatedCells(sheet, xml), reading);
+  fillMergedCells(rows, xml);
   const margin = (rows[0] ?? []).findIndex((_, at) => rows.some((row) => row[at] !== null));
   yield* tablesOfGrid(gridOfRows(margin > 0 ? rows.map((row) => row.slice(margin)) : rows), reading);
+}
+
+/** The sheet that was asked for, or else the visible one with the most cells: the others are often notes. */
+function chooseSheet(sheets: Sheet[], { sheet: wanted, notes }: Reading): Sheet {
+  const names = sheets.map(({ name }) => name);
+  if (wanted !== undefined) {
+    const named = sheets[nameFinder(names)(wanted)];
+    if (named) return named;
+    throw invalidData(`There is no sheet ${quote(wanted)}. The sheets are ${quoteAll(names)}.`);
+  }
+  const sizeOf = ({ rows }: Sheet): number => sumOf(rows, (row) => row.filter((cell) => cell !== null).length);
+  const shown = sheets.filter((sheet) => !sheet.hidden && sizeOf(sheet) > 0);
+  if (shown.length === 0) {
+    const cure = sheets.some(sizeOf) ? `Name a hidden one with --sheet: ${quoteAll(names)}.` : 'Save the table in it.';
+    throw invalidData(`The workbook shows no sheet with cells. ${cure}`);
+  }
+  const largest = shown.reduce((leader, sheet) => (sizeOf(sheet) > sizeOf(leader) ? sheet : leader));
+  if (shown.length > 1) {
+    const others = quoteAll(shown.map(({ name }) => name));
+    notes.push(`Read the sheet ${quote(largest.name)}, the largest of ${others}. Choose another with --sheet.`);
+  }
+  return largest;
+}
+
+/** Formulas in one row alone are likely its totals, which are passed over anyway. */
+function checkFormulas(cells: string[], { notes }: Reading): void {
+  if (cells.length === 0) return;
+  const fault = `The formulas in ${count(cells.length, 'cell')} (${some(cells, 3)}) have no saved values.`;
+  const message = `${fault} Open the workbook in a spreadsheet program and save it, which calculates them.`;
+  if (new Set(cells.map((cell) => cell.replace(/\D+/, ''))).size > 1) throw invalidData(message);
+  notes.push(message);
 }

@@ -13,12 +13,18 @@ export class Classifier<L extends Label = Label, Calibrated extends boolean = bo
     return this.data.classes;
   }
 
+  /** The class that precision, recall, F1 and the curves are about. With more than two, only if one was named. */
+  get positive(): L | undefined {
+    return this.data.positive ?? (this.classes.length === 2 ? this.classes[1] : undefined);
+  }
+
   get calibrated(): Calibrated {
     return (this.data.sigmoids !== undefined) as Calibrated;
   }
 
   /**
-   * For each row, the probability of each class, in the order of `classes`. `predict` gives the most probable.
+   * For each row, the probability of each class, in the order of `classes`. `predict` gives the most
+   * probable, or with class weights the class with the largest weight × probability.
    * @example model.probabilities([[0.2, 1.5]]); // [[0.08, 0.92]]
    */
   probabilities(this: Classifier<L, true>, x: FeatureInput): number[][] {

@@ -16,7 +16,9 @@ import {
 } from './safetensors.ts';
 import { checkModelData } from './schema.ts';
 
-const VERSION = '1';
+const VERSION = '2';
+/** Format 2 only adds fields, so a file of format 1 is read as it is. */
+const READABLE = ['1', VERSION];
 
 /** What stands in the JSON for a value that JSON lacks. `type` is the array's type in memory. */
 interface Placeholder {
@@ -46,9 +48,12 @@ export function readModel(bytes: Uint8Array, compute?: KernelFunction): ModelDat
     throw new MaxMarginError('invalid-model', 'This is not a model file. Give one that training saved.');
   }
   const { metadata, arrays } = readContainer(bytes);
-  if (metadata.format !== 'maxmargin' || metadata.version !== VERSION) {
+  if (metadata.format !== 'maxmargin' || !READABLE.includes(metadata.version)) {
     const found = `${metadata.format} ${metadata.version}`.slice(0, 40);
-    throw new MaxMarginError('invalid-model', `The model's format is ${found}, not ${VERSION}. Update maxmargin.`);
+    throw new MaxMarginError(
+      'invalid-model',
+      `The model's format is ${found}, not ${READABLE.join(' or ')}. Update maxmargin.`,
+    );
   }
   const data = checkModelData(parseJson(metadata.model, (_, value) => revive(value, arrays)));
   const { kernel } = data.functions;

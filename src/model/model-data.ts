@@ -1,7 +1,7 @@
 import type { Label } from '../data/dataset.ts';
 import type { Features, SparseMatrix } from '../data/features.ts';
 import type { Kernel } from '../kernels/kernel.ts';
-import type { Encoder } from '../preprocess/encoder.ts';
+import type { Encoder } from '../preprocess/types.ts';
 import type { Formulation, Training } from './training.ts';
 
 export type { Label, Training };
@@ -52,6 +52,10 @@ export interface ClassifierData<L extends Label = Label> extends CommonData {
   classes: readonly L[];
   /** How the training file wrote each numeric class, where that is not how it prints: +1, 2.0. */
   spellings?: readonly string[];
+  /** The class that precision, recall, F1 and the curves are about. Absent, the later of two, or the mean over more. */
+  positive?: L;
+  /** For each class, the cost of missing it. A calibrated model predicts the largest weight × probability. */
+  classWeights?: readonly number[];
   /** Always 'ovo' with two classes. */
   multiclass: Multiclass;
   sigmoids?: Sigmoids;

@@ -2,10 +2,10 @@ import { MaxMarginError } from '../core/errors.ts';
 import { checkAgainst, functionOption, option, wholeOption } from '../core/options.ts';
 import { asPart, type Control, finishSteps, runSteps, type Steps } from '../core/steps.ts';
 import { denseRow, type Features, rowCount } from '../data/features.ts';
-import { checkInputs, type FeatureInput, isList, type MatrixInput } from '../data/inputs.ts';
+import { type FeatureInput, isList, type MatrixInput } from '../data/inputs.ts';
 import { invalidData } from '../data/messages.ts';
 import type { Kernel } from '../kernels/kernel.ts';
-import { encode } from '../preprocess/encode.ts';
+import { encodeGiven } from '../preprocess/encode.ts';
 import { Decider } from './decider.ts';
 import { writeModel } from './file.ts';
 import type { ModelData, Training } from './model-data.ts';
@@ -117,7 +117,8 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   }
 
   /**
-   * What the kernel reads for these rows. `onNote` hears of unseen categories and the like.
+   * What the kernel reads for these rows. `onNote` hears of unseen categories and the like. With it, a record's
+   * word where a number belongs is a missing value and a note, and not an error.
    * @example const features = model.encode(birds, console.warn);
    */
   encode(x: FeatureInput, onNote?: (note: string) => void): Features {
@@ -166,7 +167,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   }
 
   *#encode(x: FeatureInput, onNote?: (note: string) => void): Steps<Features> {
-    return checkShape(yield* encode(this.data.encoder, yield* checkInputs(x), onNote), this.data);
+    return checkShape(yield* encodeGiven(this.data.encoder, x, onNote), this.data);
   }
 
   *#predict(x: Features, threads?: number): Steps<Prediction[]> {

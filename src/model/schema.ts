@@ -3,7 +3,7 @@ import { doubles, finite, numberWhere, positive } from '../core/schemas.ts';
 import { type Features, isTexts, rowCount } from '../data/features.ts';
 import { readsTexts } from '../kernels/kernel.ts';
 import { encoderSchema } from '../preprocess/schema.ts';
-import type { ModelData } from './model-data.ts';
+import type { ClassifierData, ModelData } from './model-data.ts';
 import { featuresSchema, integers, isRising, kernelSchema, sparseSchema, width } from './parts-schema.ts';
 import { damaged, parsePart } from './safetensors.ts';
 import { functionCount } from './voting.ts';
@@ -13,6 +13,7 @@ function modelSchema() {
   const rising = v.pipe(doubles, v.check<Float64Array>(isRising));
   const support = v.object({ vectors: featuresSchema, rows: integers, coefficients: sparseSchema });
   const number = numberWhere(() => true);
+  const label = v.union([v.string(), finite, v.boolean()]);
   const common = {
     functions: v.object({
       kernel: kernelSchema,
@@ -39,8 +40,10 @@ function modelSchema() {
     v.object({
       task: v.literal('classify'),
       ...common,
-      classes: v.pipe(v.array(v.union([v.string(), finite, v.boolean()])), v.minLength(2), v.maxLength(0xffff)),
+      classes: v.pipe(v.array(label), v.minLength(2), v.maxLength(0xffff)),
       spellings: v.optional(texts),
+      positive: v.optional(label),
+      classWeights: v.optional(v.array(positive)),
       multiclass: v.picklist(['ovo', 'ovr']),
       sigmoids: v.optional(v.object({ slopes: doubles, offsets: doubles })),
     }),
@@ -70,12 +73,17 @@ function findMismatch(data: ModelData): string | undefined {
   if (weights ? kernel.type !== 'linear' || weights.length !== count * data.features : !support) return 'weights';
   const sigmoids = data.task === 'classify' ? data.sigmoids : undefined;
   if (sigmoids && (sigmoids.slopes.length !== count || sigmoids.offsets.length !== count)) return 'probabilities';
+  if (data.task === 'classify' && !suitsClasses(data)) return 'classes';
   if (!support) return undefined;
   const { vectors, rows, coefficients } = support;
   if (rowCount(vectors) !== rows.length || !suitsKernel(vectors, data)) return 'support vectors';
   if (rows.some((row) => row < 0 || (kernel.type === 'precomputed' && row >= data.features))) return 'row numbers';
   const fits = coefficients.rows === count && coefficients.columns === rows.length;
   return fits ? undefined : 'coefficients';
+}
+
+function suitsClasses({ classes, positive = classes[0], classWeights }: ClassifierData): boolean {
+  return classes.includes(positive) && (classWeights ?? classes).length === classes.length;
 }
 
 function suitsKernel(vectors: Features, { functions: { kernel }, features }: ModelData): boolean {

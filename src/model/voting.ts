@@ -2,7 +2,7 @@ import { couple } from './coupling.ts';
 import type { ClassifierData } from './model-data.ts';
 
 /** What it takes to read a classifier's decision values. */
-export type Voting = Pick<ClassifierData, 'classes' | 'multiclass' | 'sigmoids'>;
+export type Voting = Pick<ClassifierData, 'classes' | 'multiclass' | 'sigmoids' | 'classWeights'>;
 
 /** The two sides of one decision function, as class numbers. Without `negative`, that side is all other classes. */
 export interface Contest {
@@ -27,7 +27,14 @@ export function functionCount({ classes: { length }, multiclass }: Voting): numb
 /** Each row's class number, from rows × functions of decision values. A tie goes to the earliest class. */
 export function chooseClasses(voting: Voting, values: Float64Array): Int32Array {
   const count = voting.classes.length;
-  if (voting.sigmoids) return largestOfRows(classProbabilities(voting, values), count);
+  if (voting.sigmoids) {
+    const { classWeights } = voting;
+    const probabilities = classProbabilities(voting, values);
+    return largestOfRows(
+      classWeights ? probabilities.map((p, at) => p * classWeights[at % count]) : probabilities,
+      count,
+    );
+  }
   return largestOfRows(voting.multiclass === 'ovr' ? values : countVotes(values, count), count);
 }
 

@@ -85,6 +85,7 @@ function daysOf(texts: string[], order: DateOrder): Float64Array {
  * training. Failing all three the month comes first, and `note` says so if it matters.
  */
 export function readDates(column: Column, known?: DateOrder): { days: Float64Array; order?: DateOrder; note?: string } {
+  if (column.days) return { days: column.days };
   const found: Dates = datesOfTexts.get(column.texts) ?? { ...findDateOrder(column.texts), days: {} };
   datesOfTexts.set(column.texts, found);
   const order = column.dateOrder ?? found.order ?? known;

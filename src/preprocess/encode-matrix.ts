@@ -5,8 +5,7 @@ import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../d
 import type { IndexedMatrix } from '../data/inputs.ts';
 import { checkLimit } from '../data/limits.ts';
 import { invalidData } from '../data/messages.ts';
-import type { MatrixEncoder } from './encoder.ts';
-import type { Scaling } from './scaling.ts';
+import type { MatrixEncoder, Scaling } from './types.ts';
 
 export function* encodeMatrix(
   encoder: MatrixEncoder | undefined,

@@ -4,22 +4,46 @@ import { eachRow } from '../data/each-row.ts';
 import type { Matrix } from '../data/features.ts';
 import { checkLimit } from '../data/limits.ts';
 import type { Table } from '../data/table.ts';
-import { type ColumnWriter, columnWriter, type Sink } from './encode-column.ts';
-import type { TableEncoder } from './encoder.ts';
+import type { ColumnWriter, Sink, Source } from './column-writer.ts';
+import { NumberWriter, vectorWriter } from './encode-numbers.ts';
+import { CategoryWriter, tagWriter, wordWriter } from './encode-words.ts';
 import { widthOf } from './summary.ts';
+import type { ColumnEncoder, TableEncoder } from './types.ts';
 
 /** A text takes about as long as this many numbers. */
 const CELLS_A_TEXT = 100;
 
-/** Encodes a table whose columns are those that the encoder uses, in its order. */
-export function* encodeTable(encoder: TableEncoder, table: Table, onNote?: (note: string) => void): Steps<Matrix> {
+function writerOf(encoder: Exclude<ColumnEncoder, { type: 'ignore' }>, source: Source, format: 1 | 2): ColumnWriter {
+  if (encoder.type === 'category') return new CategoryWriter(encoder, source);
+  if (encoder.type === 'tags') return tagWriter(encoder, source);
+  if (encoder.type === 'text') return wordWriter(encoder, source, format);
+  if (encoder.type === 'vector') return vectorWriter(encoder, source);
+  // A model of format 1 learnt from dates as their texts read, whatever the file declared.
+  return new NumberWriter(
+    encoder,
+    format === 1 ? { ...source, column: { ...source.column, days: undefined } } : source,
+  );
+}
+
+/** Encodes a table whose columns are those that the encoder uses, in its order. `strict` refuses unreadable cells. */
+export function* encodeTable(
+  encoder: TableEncoder,
+  table: Table,
+  onNote?: (note: string) => void,
+  strict = false,
+): Steps<Matrix> {
   const { rows } = table;
   const writers: ColumnWriter[] = [];
-  let [width, entries] = [0, 0];
-  for (const column of encoder.columns.filter(({ type }) => type !== 'ignore')) {
-    writers.push(columnWriter(column, width, table, table.columns[writers.length]));
+  let [width, entries, cells] = [0, 0, 0];
+  for (const column of encoder.columns) {
+    if (column.type === 'ignore') continue;
+    const source = { table, column: table.columns[writers.length], start: width, strict };
+    writers.push(writerOf(column, source, encoder.format ?? 1));
+    const isText = column.type === 'text' || column.type === 'tags';
+    const filled = isText || column.type === 'category' ? 1 : widthOf(column);
     width += widthOf(column);
-    entries += column.type === 'date' ? widthOf(column) : 1;
+    entries += filled;
+    cells += isText ? CELLS_A_TEXT : filled;
     yield;
   }
   // A sparse entry takes the room of two dense ones. Narrow rows are small either way.
@@ -28,7 +52,6 @@ export function* encodeTable(encoder: TableEncoder, table: Table, onNote?: (note
   checkSize(length);
   const values = encoder.bits === 32 ? new Float32Array(length) : new Float64Array(length);
   const sink = sparse ? new SparseSink(values, rows, width) : new DenseSink(values, rows, width);
-  const cells = encoder.columns.reduce((sum, { type }) => sum + (type === 'text' ? CELLS_A_TEXT : 1), 0);
   yield* eachRow(rows, cells, (row) => {
     for (let at = 0; at < writers.length; at++) writers[at].write(row, sink);
     sink.endRow();

@@ -1,12 +1,24 @@
 import type { Steps } from '../core/steps.ts';
 import { type DenseMatrix, type Features, isTexts } from '../data/features.ts';
-import type { Inputs } from '../data/inputs.ts';
+import { areRecords, checkInputs, type FeatureInput, type Inputs } from '../data/inputs.ts';
 import { invalidData } from '../data/messages.ts';
 import { cellAt, cellPlace, isTable, numbersOf, type Table } from '../data/table.ts';
 import { encodeMatrix } from './encode-matrix.ts';
 import { encodeTable } from './encode-table.ts';
-import type { Encoder } from './encoder.ts';
 import { matchColumns } from './match.ts';
+import { matchRecords } from './records.ts';
+import type { Encoder } from './types.ts';
+
+/** Checks and encodes a caller's rows. What would be a note about a misread record is an error if nobody listens. */
+export function* encodeGiven(
+  encoder: Encoder | undefined,
+  x: FeatureInput,
+  onNote?: (note: string) => void,
+): Steps<Features> {
+  if (encoder?.kind !== 'table' || !encoder.format || !areRecords(x))
+    return yield* encode(encoder, yield* checkInputs(x), onNote);
+  return yield* encodeTable(encoder, yield* matchRecords(encoder, x, onNote), onNote, !onNote);
+}
 
 /** Turns inputs into the features that a kernel reads. No row is dropped, and each depends on its own cells alone. */
 export function* encode(encoder: Encoder | undefined, x: Inputs, onNote?: (note: string) => void): Steps<Features> {

@@ -6,16 +6,18 @@ import { isSparse, isTexts, type Matrix, sequence } from '../data/features.ts';
 import type { IndexedMatrix, Inputs } from '../data/inputs.ts';
 import { LIMITS } from '../data/limits.ts';
 import { invalidData, quote, quoteAll } from '../data/messages.ts';
-import { type ColumnType, isTable, namesOf, pick, selectTableRows, type Table } from '../data/table.ts';
+import { type Column, type ColumnType, isTable, namesOf, pick, selectTableRows, type Table } from '../data/table.ts';
 import { declareTypes } from '../data/target.ts';
-import type { ColumnEncoder, Encoder, MatrixEncoder, TableEncoder, TextsEncoder } from './encoder.ts';
-import { fitColumn } from './fit-column.ts';
-import { inferType } from './infer.ts';
+import { fitDates, fitDurations, fitNumbers, fitVectors } from './fit-numbers.ts';
+import { fitCategories, fitTags, fitWords } from './fit-words.ts';
+import type { Fitting } from './fitting.ts';
+import { type Inferred, typeOf } from './infer.ts';
 import { tableOfTexts } from './match.ts';
-import { fitScaling, type Scale } from './scaling.ts';
+import { fitScaling } from './scaling.ts';
+import type { ColumnEncoder, Encoder, EncoderOf, MatrixEncoder, Scale, TableEncoder, TextsEncoder } from './types.ts';
 
-export interface EncoderOptions {
-  /** By default `standard` for a table and `none` for a matrix. */
+export interface EncoderOptions extends Pick<Fitting, 'novelty' | 'linearTarget' | 'onNote'> {
+  /** `auto` by default, which scales a table and leaves a matrix as it is. */
   scale?: Scale;
   /** Types by column name, in place of the inferred ones. */
   columns?: Readonly<Record<string, ColumnType>>;
@@ -23,8 +25,6 @@ export interface EncoderOptions {
   weights?: Float64Array;
   /** The kernel reads texts. */
   texts?: boolean;
-  /** Hears of each guess that a user may want to overrule. */
-  onNote?: (note: string) => void;
 }
 
 /** Sparse rows of up to this many columns are filled in, so that scaling can centre them. */
@@ -45,38 +45,73 @@ export function* fitEncoder(x: Inputs, options: EncoderOptions = {}): Steps<Enco
   return yield* fitMatrix(x, options);
 }
 
-function* fitMatrix(x: Matrix, { scale = 'none', weights, onNote }: EncoderOptions): Steps<MatrixEncoder | undefined> {
+function* fitMatrix(x: Matrix, { scale = 'auto', weights, onNote }: EncoderOptions): Steps<MatrixEncoder | undefined> {
   const { columns, firstIndex = 1 } = x as IndexedMatrix;
-  if (scale === 'none') return firstIndex === 1 ? undefined : { kind: 'matrix', columns, firstIndex, sparse: true };
+  if (scale === 'none' || scale === 'auto')
+    return firstIndex === 1 ? undefined : { kind: 'matrix', columns, firstIndex, sparse: true };
   const filled = x.rows * columns;
   const sparse = isSparse(x) && (filled > LIMITS.values || (columns > FILLED_COLUMNS && filled > 4 * x.values.length));
   if (sparse) onNote?.('The columns were scaled but not centred, which keeps the rows sparse.');
   return { kind: 'matrix', columns, firstIndex, scaling: yield* fitScaling(x, scale, weights), sparse };
 }
 
-function* fitTable(whole: Table, { scale = 'standard', weights, onNote }: EncoderOptions): Steps<TableEncoder> {
+function* fitTable(whole: Table, options: EncoderOptions): Steps<TableEncoder> {
   if (whole.columns.length === 0)
     throw invalidData('The table has no column but the target. If it should have more, name its separator.');
+  const { scale = 'auto', weights, novelty, linearTarget, onNote } = options;
   const used = weights?.includes(0) ? sequence(whole.rows).filter((row) => weights[row] > 0) : undefined;
   const table = used ? selectTableRows(whole, used) : whole;
-  const fitting = { rows: table.rows, scale, weights: used && weights ? pick(weights, used) : weights };
+  const ofUsed = (values?: Float64Array): Float64Array | undefined => (used && values ? pick(values, used) : values);
+  const fitting = {
+    rows: table.rows,
+    scale,
+    novelty,
+    onNote,
+    weights: ofUsed(weights),
+    linearTarget: ofUsed(linearTarget),
+  };
+  const types: Inferred[] = [];
   const columns: ColumnEncoder[] = [];
-  const ignored: string[] = [];
-  for (const column of table.columns) {
-    const { name } = column;
-    const type = column.type ?? inferType(table, column, onNote);
-    const fitted = type === 'ignore' || type === 'identifier' ? undefined : yield* fitColumn(column, type, fitting);
-    const reason = type === 'ignore' ? 'as asked' : type === 'identifier' ? type : 'constant';
-    if (!fitted) ignored.push(`${quote(name)} (${reason})`);
-    columns.push(fitted ?? { name, type: 'ignore', reason });
+  for (const [at, column] of table.columns.entries()) {
+    types[at] = typeOf(table, column, novelty);
+    columns[at] = yield* fitColumn(column, types[at], fitting);
     yield;
   }
-  if (ignored.length === columns.length) {
-    throw invalidData(
-      `Every column is ignored: ${some(ignored)}. Give one a type, or use a string kernel for sequences.`,
-    );
+  // What counts the rows is data when there is nothing else: the x of a curve.
+  const last = types.findLastIndex(({ fallback }) => fallback);
+  if (last >= 0 && columns.every((column): boolean => isIgnored(column))) {
+    types[last] = { type: types[last].fallback as ColumnType };
+    columns[last] = yield* fitColumn(table.columns[last], types[last], fitting);
   }
-  return { kind: 'table', columns, header: table.header ?? namesOf(table), bits: scale === 'none' ? 64 : 32 };
+  if (columns.every(isIgnored)) {
+    const ignored = some(columns.map(({ name, reason }) => `${quote(name)} (${reason})`));
+    throw invalidData(`Every column is ignored: ${ignored}. Give one a type, or use a string kernel for sequences.`);
+  }
+  for (const { note } of types) if (note) onNote?.(note);
+  return {
+    kind: 'table',
+    format: 2,
+    columns,
+    header: table.header ?? namesOf(table),
+    bits: scale === 'none' ? 64 : 32,
+  };
+}
+
+function isIgnored(column: ColumnEncoder): column is EncoderOf<'ignore'> {
+  return column.type === 'ignore';
+}
+
+const AT_ONCE = { number: fitNumbers, date: fitDates, duration: fitDurations, category: fitCategories };
+const IN_STEPS = { vector: fitVectors, tags: fitTags, text: fitWords };
+
+function* fitColumn(column: Column, { type, reason = '' }: Inferred, fitting: Fitting): Steps<ColumnEncoder> {
+  const { name } = column;
+  if (type === 'ignore') return { name, type, reason };
+  const fitted =
+    type === 'vector' || type === 'tags' || type === 'text'
+      ? yield* IN_STEPS[type](column, fitting)
+      : AT_ONCE[type](column, fitting);
+  return fitted ?? { name, type: 'ignore', reason: 'constant' };
 }
 
 /** The column that a string kernel reads: the one declared a text, or else the only one that holds words. */

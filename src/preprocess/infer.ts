@@ -1,71 +1,118 @@
 import { count } from '../core/wording.ts';
-import { type Census, holdsNumbers, takeCensus } from '../data/census.ts';
-import { type Column, type ColumnType, cellPlace, numbersOf, type Table } from '../data/table.ts';
+import type { Inputs } from '../data/inputs.ts';
+import { quote } from '../data/messages.ts';
+import { type Column, type ColumnType, cellPlace, isTable, type Table } from '../data/table.ts';
 import { isDate } from './dates.ts';
-import { categoryOf, wordsOf } from './tokens.ts';
+import { parseDuration } from './durations.ts';
+import { countsRows, holdsCodes, isNamedIdentifier, tellsTime } from './infer-numbers.ts';
+import { holdsPhrases, holdsProse, holdsTags, holdsVectors } from './infer-texts.ts';
+import { ENOUGH_ROWS, Profile } from './profile.ts';
+import { areBooleans, isBit } from './tokens.ts';
+import type { Encoder } from './types.ts';
 import { unitOf } from './units.ts';
 
-/** With fewer rows than this, values that never repeat say nothing about a column. */
-const ENOUGH_ROWS = 20;
-const SAMPLE = 200;
-const IDENTIFIER_NAME =
-  /(^|[^a-zA-Z])(id|Id|ID)$|[a-z](Id|ID)$|^(id|Id|ID)[^a-zA-Z]|^(|[Ii]ndex|Unnamed: 0|row_?names)$/;
-
-type Inferred = Exclude<ColumnType, 'ignore'> | 'identifier';
-
-/** What a column holds, judged without the target. If it is mostly numbers and yet gets another type, a note says why. */
-export function inferType(table: Table, column: Column, onNote?: (note: string) => void): Inferred {
-  const census = takeCensus(column);
-  const type = typeOf(table, column, census);
-  const { firstWord, words, numbers } = census;
-  if (type !== 'number' && words > 0 && numbers >= words) {
-    const cell = `${cellPlace(table, column, firstWord)} is among ${count(words, 'cell')} without a number`;
-    const outcome = type === 'identifier' ? 'ignored' : `of type ${type}`;
-    onNote?.(`${cell}, so the column is ${outcome}. To read such cells as missing, give it the type number.`);
-  }
-  return type;
+/** What a column is taken for. */
+export interface Inferred {
+  type: ColumnType;
+  /** Why it is ignored. */
+  reason?: string;
+  /** The type that an ignored column gets after all, if the table has nothing else. */
+  fallback?: ColumnType;
+  /** For the user. In a rule, it follows the column's name. */
+  note?: string;
 }
 
-function typeOf(table: Table, column: Column, census: Census): Inferred {
-  if (holdsNumbers(column, census)) {
-    if (census.words === 0 && census.numbers < table.rows && isTick(column)) return 'category';
-    return numbersIdentify(table, column) ? 'identifier' : 'number';
-  }
-  const { texts } = census;
-  if (unitOf(column.texts)) return 'number';
-  const step = Math.ceil(texts.length / SAMPLE);
-  const sample = texts.filter((_, at) => at % step === 0);
-  const share = (test: (text: string) => boolean): number => sample.filter(test).length / sample.length;
-  if (share(isDate) >= 0.8) return 'date';
+interface Rule extends Inferred {
+  holds: (profile: Profile) => boolean;
+  /** The rule applies only to a model that detects novelties. */
+  forNovelty?: boolean;
+}
 
-  const cells = census.numbers + census.words;
-  // Spellings of one category count once, where they are few enough to matter.
-  const kinds = texts.length <= 2 * SAMPLE ? new Set(texts.map((text) => categoryOf(text))).size : texts.length;
-  const distinct = kinds + (column.numbers ? new Set(column.numbers).size - 1 : 0);
-  const rarelyRepeats = distinct > cells / 2;
-  const isProse = share((text) => wordsOf(text).length >= 3 && /\s|[^\0-\u07ff]/.test(text)) >= 0.5;
-  if (isProse && (rarelyRepeats || distinct > SAMPLE)) return 'text';
-  if (!rarelyRepeats || cells < ENOUGH_ROWS) return 'category';
+const NEW_TIMES = 'is ignored: new rows always have new times, and that is no novelty. To use it, give it the type';
+
+/** The first rule that holds gives a column its type. None of them looks at the target. */
+const RULES: Rule[] = [
+  { type: 'ignore', holds: holdsDates, forNovelty: true, reason: 'time', fallback: 'date', note: `${NEW_TIMES} date.` },
+  { type: 'date', holds: ({ column }) => column.days !== undefined },
+  { type: 'category', holds: holdsTruths },
+  {
+    type: 'ignore',
+    holds: isNamedIdentifier,
+    reason: 'identifier',
+    note: 'is ignored as an identifier. To use it, give it the type number.',
+  },
+  {
+    type: 'ignore',
+    holds: countsRows,
+    reason: 'row number',
+    fallback: 'number',
+    note: 'is ignored, since it counts the rows. To use it, give it the type number.',
+  },
+  { type: 'ignore', holds: tellsTime, forNovelty: true, reason: 'time', note: `${NEW_TIMES} number or duration.` },
+  {
+    type: 'category',
+    holds: holdsCodes,
+    note: 'has leading zeros, so its values are taken for codes. If their size matters, give it the type number.',
+  },
+  { type: 'number', holds: ({ isNumeric, column }) => isNumeric || unitOf(column.texts) !== undefined },
+  { type: 'date', holds: holdsDates },
+  { type: 'duration', holds: (profile) => profile.share((text) => !Number.isNaN(parseDuration(text))) >= 0.8 },
+  { type: 'vector', holds: holdsVectors },
+  { type: 'tags', holds: holdsTags },
+  { type: 'text', holds: (profile) => holdsProse(profile) || (profile.cells >= ENOUGH_ROWS && holdsPhrases(profile)) },
+  { type: 'category', holds: (profile) => profile.cells < ENOUGH_ROWS || !profile.rarelyRepeats },
   // Short phrases are worth reading when they are all there is.
-  return table.columns.length === 1 && share((text) => /\s/.test(text)) > 0 ? 'text' : 'identifier';
+  {
+    type: 'text',
+    holds: (profile) => profile.table.columns.length === 1 && profile.share((text) => /\s/.test(text)) > 0,
+  },
+  {
+    type: 'ignore',
+    holds: () => true,
+    reason: 'identifier',
+    note: 'is ignored as an identifier, since its values hardly repeat. To use it, give it the type category or text.',
+  },
+];
+
+function holdsDates(profile: Profile): boolean {
+  return profile.column.days !== undefined || (!profile.isNumeric && profile.share(isDate) >= 0.8);
 }
 
-/** A 1 or nothing, as people tick a box. Imputing would make the column constant. */
-function isTick(column: Column): boolean {
-  return numbersOf(column).every((number) => number === 1 || Number.isNaN(number));
+/** True and false in words, or a 1 or nothing, as people tick a box. Imputing would make that column constant. */
+function holdsTruths(profile: Profile): boolean {
+  const { table, column, census } = profile;
+  if (census.words > 0) return areBooleans(census.texts) && (column.numbers?.every(isBit) ?? true);
+  const hasGaps = census.numbers > 0 && census.numbers < table.rows;
+  return hasGaps && profile.numbers.every((number) => number === 1 || Number.isNaN(number));
 }
 
-/** Whole numbers that rarely repeat, under an identifier's name; or a first column that counts the rows. */
-function numbersIdentify(table: Table, column: Column): boolean {
-  const named = IDENTIFIER_NAME.test(column.name);
-  const leads = column === table.columns[0] && table.columns.length > 2 && table.rows >= ENOUGH_ROWS;
-  const repeats = !column.numbers && column.texts.length <= table.rows / 2;
-  if (table.columns.length === 1 || !(named || leads) || repeats) return false;
-  const numbers = numbersOf(column);
-  if (!numbers.every(Number.isInteger)) return false;
-  const fitsCount = numbers.every((number) => number >= 0 && number <= 2 * table.rows);
-  if (!named && !fitsCount) return false;
-  const sorted = numbers.toSorted();
-  const distinct = sorted.reduce((sum, number, at) => sum + Number(number !== sorted[at - 1]), 0);
-  return named ? distinct > table.rows / 2 : distinct === table.rows;
+function inferType(table: Table, column: Column, novelty: boolean): Inferred {
+  const profile = new Profile(table, column);
+  const { type, reason, fallback, note } = RULES.find(
+    (rule) => (novelty || !rule.forNovelty) && rule.holds(profile),
+  ) as Rule;
+  const { firstWord, words, numbers, texts } = profile.census;
+  if (profile.isNumeric || words === 0 || numbers < words || type === 'number' || areBooleans(texts)) {
+    return { type, reason, fallback, note: note && `Column ${quote(column.name)} ${note}` };
+  }
+  const cell = `${cellPlace(table, column, firstWord)} is among ${count(words, 'cell')} without a number`;
+  const outcome = `so the column is ${type === 'ignore' ? 'ignored' : `of type ${type}`}`;
+  return { type, reason, note: `${cell}, ${outcome}. To read such cells as missing, give it the type number.` };
+}
+
+/** A column's declared type, or else the one that its cells suggest. `novelty` is for a one-class model. */
+export function typeOf(table: Table, column: Column, novelty = false): Inferred {
+  return column.type
+    ? { type: column.type, reason: column.isIndex ? 'index' : 'as asked' }
+    : inferType(table, column, novelty);
+}
+
+/** The table with these types on its columns. */
+export function withTypes(table: Table, types: readonly { type: ColumnType }[]): Table {
+  return { ...table, columns: table.columns.map((column, at) => ({ ...column, type: types[at].type })) };
+}
+
+/** The inputs with the types that the encoder found, so that any part of their rows is read as the whole was. */
+export function typedAs(x: Inputs, encoder: Encoder | undefined): Inputs {
+  return isTable(x) && encoder && encoder.kind !== 'matrix' ? withTypes(x, encoder.columns) : x;
 }

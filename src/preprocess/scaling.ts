@@ -2,15 +2,7 @@ import { MaxMarginError } from '../core/errors.ts';
 import type { Steps } from '../core/steps.ts';
 import { eachRow } from '../data/each-row.ts';
 import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../data/features.ts';
-
-/** `standard` gives mean 0 and variance 1; `range` maps the training values to [−1, 1]. */
-export type Scale = 'none' | 'standard' | 'range';
-
-/** For each column, scaled = (value − center) / spread. A column with spread 0 is constant and becomes 0. */
-export interface Scaling {
-  center: Float64Array;
-  spread: Float64Array;
-}
+import type { Scaling } from './types.ts';
 
 /** Weighted moments and extremes of one column. */
 export interface Statistics {
@@ -43,6 +35,10 @@ export function statisticsOf(values: Float64Array, weights?: Float64Array): Stat
     if (!Number.isNaN(deviation)) squares += (weights ? weights[at] : 1) * deviation * deviation;
   }
   return { mean, squares, weight: total, least, most };
+}
+
+export function deviationOf({ squares, weight }: Statistics): number {
+  return Math.sqrt(squares / weight);
 }
 
 /** The centre and the spread of a column, which `subject` names in a message. */

@@ -1,10 +1,17 @@
 import * as v from 'valibot';
 import { doubles, finite, positive } from '../core/schemas.ts';
-import type { Encoder } from './encoder.ts';
+import type { Encoder } from './types.ts';
 
 const name = v.string();
 const texts = v.array(v.string());
-const scale = { fill: finite, center: finite, spread: positive };
+const flag = v.optional(v.literal(true));
+const scale = {
+  fill: finite,
+  center: finite,
+  spread: positive,
+  tails: v.optional(v.custom<[number, number]>((tails) => Array.isArray(tails) && tails[0] < tails[1])),
+  missingCodes: v.optional(v.array(finite)),
+};
 
 const column = v.pipe(
   v.variant('type', [
@@ -14,6 +21,7 @@ const column = v.pipe(
       ...scale,
       unit: v.optional(v.string()),
       decimal: v.optional(v.literal(',')),
+      boolean: flag,
     }),
     v.object({
       name,
@@ -22,7 +30,10 @@ const column = v.pipe(
       order: v.optional(v.picklist(['day-first', 'month-first'])),
       periods: v.array(positive),
     }),
-    v.object({ name, type: v.literal('category'), categories: texts }),
+    v.object({ name, type: v.literal('duration'), ...scale, minutesFirst: v.boolean() }),
+    v.object({ name, type: v.literal('vector'), items: v.array(v.object(scale)), shortest: finite }),
+    v.object({ name, type: v.literal('category'), categories: texts, boolean: flag, unseen: flag }),
+    v.object({ name, type: v.literal('tags'), tags: texts }),
     v.object({ name, type: v.literal('text'), words: texts, rarities: v.array(positive) }),
     v.object({ name, type: v.literal('ignore'), reason: v.string() }),
   ]),
@@ -32,7 +43,13 @@ const column = v.pipe(
 /** Checks an encoder that was loaded from a file. */
 export const encoderSchema: v.GenericSchema<Encoder> = v.pipe(
   v.variant('kind', [
-    v.object({ kind: v.literal('table'), columns: v.array(column), header: texts, bits: v.picklist([32, 64]) }),
+    v.object({
+      kind: v.literal('table'),
+      format: v.optional(v.literal(2)),
+      columns: v.array(column),
+      header: texts,
+      bits: v.picklist([32, 64]),
+    }),
     v.object({
       kind: v.literal('texts'),
       columns: v.array(v.object({ name, type: v.picklist(['text', 'ignore']) })),

@@ -1,22 +1,57 @@
 import { count, significant } from '../core/wording.ts';
-import type { ColumnEncoder, ColumnSummary, Encoder } from './encoder.ts';
+import type { ColumnEncoder, ColumnSummary, Encoder, NumberScale } from './types.ts';
+
+export function widthOfScale({ missingCodes }: NumberScale): number {
+  return missingCodes ? 2 : 1;
+}
 
 export function widthOf(column: ColumnEncoder): number {
-  if (column.type === 'category') return column.categories.length;
-  if (column.type === 'text') return column.words.length;
-  if (column.type === 'date') return 1 + 2 * column.periods.length;
-  return column.type === 'number' ? 1 : 0;
+  switch (column.type) {
+    case 'category':
+      return column.categories.length + (column.unseen ? 1 : 0);
+    case 'tags':
+      return column.tags.length;
+    case 'text':
+      return column.words.length;
+    case 'vector':
+      return column.items.reduce((sum, item) => sum + widthOfScale(item), 0);
+    case 'ignore':
+      return 0;
+    default:
+      return widthOfScale(column) + (column.type === 'date' ? 2 * column.periods.length : 0);
+  }
 }
 
 function detailOf(column: ColumnEncoder): string {
-  if (column.type === 'category') return count(column.categories.length, 'category', 'categories');
-  if (column.type === 'text') return count(column.words.length, 'word');
-  if (column.type === 'number') return `mean ${significant(column.fill)}${column.unit ? ` ${column.unit}` : ''}`;
-  return column.type === 'date' ? count(widthOf(column), 'feature') : column.reason;
+  switch (column.type) {
+    case 'category':
+      return count(column.categories.length, 'category', 'categories');
+    case 'tags':
+      return count(column.tags.length, 'tag');
+    case 'text':
+      return count(column.words.length, 'word');
+    case 'vector':
+      return count(column.items.length, 'number');
+    case 'ignore':
+      return column.reason;
+    case 'date':
+      return count(widthOf(column), 'feature');
+    default: {
+      const unit = column.type === 'duration' ? 's' : column.unit;
+      const mean = `mean ${significant(column.fill)}${unit ? ` ${unit}` : ''}`;
+      const codes = column.missingCodes && `${column.missingCodes.join(' or ')} is missing`;
+      return [mean, codes, column.tails && 'extremes compressed'].filter(Boolean).join('; ');
+    }
+  }
 }
 
-/** Each column of the training table, with its type and its features. A matrix has no such columns. */
-export function summarizeColumns(encoder: Encoder | undefined): ColumnSummary[] {
+/** Each column of the training table with its type. A matrix has no such columns. */
+export function describeColumns(encoder: Encoder | undefined): ColumnSummary[] {
+  return summarizeColumns(encoder).map(({ name, type, detail }) => ({ name, type, detail }));
+}
+
+/** The same with each column's features, which are those from `start` up to `end`. */
+export function summarizeColumns(encoder: Encoder | undefined): (ColumnSummary & { start: number; end: number })[] {
   if (encoder?.kind === 'texts') return encoder.columns.map((column) => ({ ...column, detail: '', start: 0, end: 0 }));
   if (encoder?.kind !== 'table') return [];
   let end = 0;
@@ -32,14 +67,36 @@ export function firstIndexOf(encoder: Encoder | undefined): number {
   return encoder?.kind === 'matrix' ? encoder.firstIndex : 1;
 }
 
+function namesOfScale(name: string, { missingCodes }: NumberScale): string[] {
+  return missingCodes ? [name, `${name}:missing`] : [name];
+}
+
+function namesOfFeatures(column: ColumnEncoder): string[] {
+  const { name } = column;
+  switch (column.type) {
+    case 'category':
+      return [
+        ...column.categories.map((category) => `${name}=${category}`),
+        ...(column.unseen ? [`${name}:unseen`] : []),
+      ];
+    case 'tags':
+    case 'text':
+      return (column.type === 'tags' ? column.tags : column.words).map((word) => `${name}:${word}`);
+    case 'vector':
+      return column.items.flatMap((item, at) => namesOfScale(`${name}.${at}`, item));
+    case 'ignore':
+      return [];
+    default: {
+      const periods = column.type === 'date' ? column.periods : [];
+      return [
+        ...namesOfScale(name, column),
+        ...periods.flatMap((days) => [`${name}:sin ${days}d`, `${name}:cos ${days}d`]),
+      ];
+    }
+  }
+}
+
 /** A name for each feature of an encoded table, such as `age` or `port=Cherbourg`. */
 export function featureNames(encoder: Encoder | undefined): string[] {
-  if (encoder?.kind !== 'table') return [];
-  return encoder.columns.flatMap((column) => {
-    const { name } = column;
-    if (column.type === 'category') return column.categories.map((category) => `${name}=${category}`);
-    if (column.type === 'text') return column.words.map((word) => `${name}:${word}`);
-    if (column.type !== 'date') return column.type === 'number' ? [name] : [];
-    return [name, ...column.periods.flatMap((days) => [`${name}:sin ${days}d`, `${name}:cos ${days}d`])];
-  });
+  return encoder?.kind === 'table' ? encoder.columns.flatMap(namesOfFeatures) : [];
 }

@@ -45,6 +45,7 @@ export function modelFacts(data: ModelData): Record<string, string | undefined> 
     Kernel: describeKernel(functions.kernel),
     Target: data.target,
     Classes: classifier && some(classifier.classes),
+    'Positive class': classifier?.positive?.toString(),
     Multiclass: classifier && classifier.classes.length > 2 ? MULTICLASS[classifier.multiclass] : undefined,
     Solver: training.solver && withSettings(training.solver.type, training.solver),
     'Training rows': known(training.rows, whole),

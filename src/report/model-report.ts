@@ -1,16 +1,17 @@
+import { baselineWarnings } from '../analysis/metrics/baseline.ts';
 import type { ClassificationMetrics, Evaluation } from '../analysis/metrics/types.ts';
 import type { Importances, Search } from '../analysis/results.ts';
 import { anyOption, type Check, checkAgainst, option, resultOption, textOption } from '../core/options.ts';
 import { count, percent, whole } from '../core/wording.ts';
 import { dataOf } from '../model/given.ts';
-import type { ModelData } from '../model/model-data.ts';
+import type { Label, ModelData } from '../model/model-data.ts';
 import { summarizeColumns } from '../preprocess/encoder.ts';
 import { calibrationCard, confusionCard, rocCard, shownClasses } from './charts/classification.ts';
 import { importanceCard } from './charts/importance.ts';
 import { regressionCards } from './charts/regression.ts';
 import { describePoint, searchCard } from './charts/search.ts';
 import { modelFacts } from './describe.ts';
-import { writtenMetrics } from './metrics.ts';
+import { positiveName, writtenMetrics } from './metrics.ts';
 import { type Card, factTable, renderPage, table } from './page.ts';
 
 /** What is known of a model. The page shows the parts that are given. */
@@ -39,7 +40,7 @@ const FINDINGS = {
   title: textOption(),
 } satisfies Record<keyof Findings, Check>;
 
-const HEADLINE_METRICS = 5;
+const HEADLINE_METRICS = 6;
 const MOST_COLUMNS = 200;
 
 /**
@@ -58,7 +59,14 @@ export async function modelReport(findings: Findings): Promise<string> {
     title: findings.title ?? (target === undefined ? 'Model report' : `Predicting ${target}`),
     subtitle: summaryOf(findings),
     figures: Object.fromEntries(metrics.slice(0, HEADLINE_METRICS)),
-    warnings: [...training.warnings, ...(search?.warnings ?? []), ...training.notes, ...notes],
+    warnings: [
+      ...training.warnings,
+      ...(search?.warnings ?? []),
+      ...(findings.evaluation ? baselineWarnings(findings.evaluation, search?.metric) : []),
+      ...training.notes,
+      ...(search?.notes ?? []),
+      ...notes,
+    ],
     cards: [
       ...(evaluation ? errorCards(evaluation) : []),
       importances && importanceCard(importances),
@@ -87,8 +95,9 @@ function errorCards(evaluation: Evaluation): (Card | false | undefined)[] {
   const { roc = [], calibration } = evaluation.curves ?? {};
   return [
     hasClasses(evaluation) && confusionCard(evaluation),
-    roc.length > 0 && rocCard(roc),
-    calibration && calibrationCard(calibration),
+    roc.length > 0 &&
+      rocCard(evaluation.task === 'one-class' ? [{ ...roc[0], label: positiveName(evaluation) as Label }] : roc),
+    calibration && calibrationCard(calibration, positiveName(evaluation)),
   ];
 }
 

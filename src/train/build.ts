@@ -23,7 +23,16 @@ export function buildModel(prepared: Prepared, settings: Settings, plan: Plan, f
   if (task === 'classify') {
     const written = prepared.spellings;
     const spellings = written && classes.map((label) => written.get(label as number) ?? String(label));
-    return { task, classes: Object.freeze(classes), spellings, multiclass: plan.multiclass, ...common };
+    const { multiclass, classWeights } = plan;
+    return {
+      task,
+      classes: Object.freeze(classes),
+      spellings,
+      positive: prepared.positive,
+      classWeights,
+      multiclass,
+      ...common,
+    };
   }
   return task === 'regress' ? { task, targetSpread: targetScale?.spread, ...common } : { task, ...common };
 }

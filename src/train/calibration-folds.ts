@@ -1,18 +1,26 @@
 import { Random } from '../core/random.ts';
 import { sum } from '../core/statistics.ts';
+import { type Duplicates, findDuplicates } from '../data/duplicates.ts';
+import type { Inputs } from '../data/inputs.ts';
 import type { FitResult, Task } from '../solvers/job.ts';
 import { rowsByClass } from './plan.ts';
 import type { Prepared } from './prepare.ts';
+import type { Settings } from './settings.ts';
 import type { HeldOut } from './sigmoid.ts';
 
 export const FOLDS = 5;
 /** Two parameters or a few quantiles are settled by this many held-out rows, so large data needs only some folds. */
 const ENOUGH = { rows: 2500, ofEachClass: 100 };
 
+/** The identical rows that folds must keep together. */
+export function duplicatesIn(x: Inputs, { groupDuplicates = true }: Settings): Duplicates | undefined {
+  return groupDuplicates ? findDuplicates(x) : undefined;
+}
+
 /** Each task, with the folds of its fits after them. A fold starts from its fit's solution and shares its kernel values. */
-export function addFolds(prepared: Prepared, tasks: Task[]): Task[] {
+export function addFolds(prepared: Prepared, tasks: Task[], duplicates?: Duplicates): Task[] {
   const groups = groupsOf(prepared);
-  const foldOf = dealFolds(groups, prepared.y.length, tasks[0].seed);
+  const foldOf = dealFolds(groups, prepared.y.length, tasks[0].seed, duplicates);
   const wanted = foldsWanted(groups);
   return tasks.map((task) => {
     const members = Array.from({ length: FOLDS }, (): number[] => []);
@@ -38,23 +46,29 @@ function foldsWanted(groups: number[][]): number {
 }
 
 /** Every class is dealt from the first fold on, so that each fold leaves the classes in the same proportion. */
-function dealFolds(groups: number[][], count: number, seed: number): Int8Array {
+function dealFolds(groups: number[][], count: number, seed: number, duplicates?: Duplicates): Int8Array {
   const random = new Random(seed);
   const foldOf = new Int8Array(count).fill(-1);
+  // Identical rows follow the first of them that is dealt.
+  const ofFirst = foldOf.slice();
   for (const rows of groups) {
-    random.shuffle(rows);
-    for (let k = 0; k < rows.length; k++) foldOf[rows[k]] = k % FOLDS;
+    let dealt = 0;
+    for (const row of random.shuffle(rows)) {
+      const first = duplicates ? duplicates.firstOf[row] : row;
+      if (ofFirst[first] < 0) ofFirst[first] = dealt++ % FOLDS;
+      foldOf[row] = ofFirst[first];
+    }
   }
   return foldOf;
 }
 
-/** For each decision function, what its folds said of the rows that they did not see. */
+/** For each decision function, what its folds said of the rows that they did not see. Class weights are left out. */
 export function collectHeldOut({ y, weights }: Prepared, tasks: Task[], results: FitResult[][]): HeldOut[] {
   return tasks.flatMap((task, t) => {
     const all = task.fits
       .filter((fit) => !fit.heldOut)
       .map((): HeldOut => ({ values: [], targets: [], weights: [], share: 0 }));
-    for (const [f, { heldOut: rows, start, positive, classWeights }] of task.fits.entries()) {
+    for (const [f, { heldOut: rows, start, positive }] of task.fits.entries()) {
       if (!rows) continue;
       const into = all[start as number];
       into.share += 1 / FOLDS;
@@ -63,7 +77,7 @@ export function collectHeldOut({ y, weights }: Prepared, tasks: Task[], results:
         const target = y[rows[k]];
         into.values.push(values[k]);
         into.targets.push(positive === undefined ? target : target === positive ? 1 : -1);
-        into.weights.push((weights?.[rows[k]] ?? 1) * (classWeights?.[target] ?? 1));
+        into.weights.push(weights?.[rows[k]] ?? 1);
       }
     }
     return all;

@@ -2,7 +2,7 @@ import { sum, sumOf } from '../core/statistics.ts';
 import type { Steps } from '../core/steps.ts';
 import type { ModelData, Residuals } from '../model/model-data.ts';
 import { FOLDS } from './calibration-folds.ts';
-import { fitSigmoids } from './class-calibration.ts';
+import { fitSigmoids, hasEnoughRows, matchShares, neutralOffsets } from './class-calibration.ts';
 import { checkFinite } from './functions.ts';
 import type { Prepared } from './prepare.ts';
 import { targetScaleOf } from './prepare.ts';
@@ -24,7 +24,11 @@ export function* calibrate(
   warn: (warning: string) => void,
 ): Steps<ModelData> {
   for (const { values } of heldOut) checkFinite(values);
-  if (data.task === 'classify') return { ...data, sigmoids: yield* fitSigmoids(heldOut, data.multiclass, warn) };
+  if (data.task === 'classify') {
+    const sigmoids = yield* fitSigmoids(heldOut, data.multiclass, neutralOffsets(data, prepared.totals), warn);
+    const isSkewed = data.multiclass === 'ovr' && data.classWeights && heldOut.every(hasEnoughRows);
+    return { ...data, sigmoids: isSkewed ? yield* matchShares({ ...data, sigmoids }, heldOut) : sigmoids };
+  }
   const [held] = heldOut;
   if (held.values.length < LEAST_ROWS) {
     const what = data.task === 'regress' ? 'prediction intervals' : 'scores';

@@ -1,11 +1,12 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { sumOf } from '../core/statistics.ts';
+import { compareLabels } from '../data/labels.ts';
 import { quote } from '../data/messages.ts';
 import type { Label, Multiclass } from '../model/model-data.ts';
 import type { Contest } from '../model/voting.ts';
 import type { Settings } from './settings.ts';
 
-const MAX_CLASSES = { ovo: 500, ovr: 5000 };
+export const MAX_CLASSES = { ovo: 500, ovr: 5000 };
 
 export interface Classes {
   /** Sorted. A label whose rows all have weight 0 is no class. */
@@ -14,10 +15,6 @@ export interface Classes {
   y: Float64Array;
   /** The summed row weights of each class. */
   totals: number[];
-}
-
-function compareLabels(a: Label, b: Label): number {
-  return a < b ? -1 : a > b ? 1 : 0;
 }
 
 export function numberClasses(labels: ArrayLike<Label>, weights: Float64Array | undefined): Classes {

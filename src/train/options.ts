@@ -64,6 +64,8 @@ export interface CommonOptions extends RunSettings, Pick<EncoderOptions, 'scale'
   maxIterations?: number;
   /** Holds out folds to learn probabilities, prediction intervals or scores. */
   probability?: boolean;
+  /** Whether identical rows stay in one fold, unless chance explains them. They do by default. */
+  groupDuplicates?: boolean;
   /** An earlier model to start from, trained on these rows or on the first of them. It changes the time, not the answer. */
   warmStart?: { readonly data: ModelData };
   /** Records the loss as training goes, in `training.history`. */
@@ -86,7 +88,12 @@ export interface PrimalOptions {
 }
 
 interface ClassOptions<L extends Label> {
-  /** Multiplies the weights of each class's rows. 'balanced' gives all classes the same total. */
+  /**
+   * The class that precision, recall, F1 and the curves are about. Of two classes it is by default 1, true or yes, or
+   * else the later one, unless the earlier has under 40% of the rows.
+   */
+  positive?: L;
+  /** The cost of an error on each class's rows. 'balanced' gives all classes the same total. */
   classWeights?: 'balanced' | Partial<Record<`${L}`, number>> | ReadonlyMap<L, number>;
   /** One against one, or one against the rest, which is the default for the linear kernel. */
   multiclass?: Multiclass;

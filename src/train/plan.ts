@@ -16,6 +16,7 @@ export interface Plan {
   multiclass: Multiclass;
   /** One for each decision function. */
   contests: Contest[];
+  classWeights?: number[];
   /** Each class's summed weights, its class weight included. */
   totals: number[];
 }
@@ -55,7 +56,7 @@ export function planTasks(prepared: Prepared, settings: Settings): Plan {
   } else {
     tasks = [{ ...shared, fits }];
   }
-  return { tasks, multiclass, contests, totals };
+  return { tasks, multiclass, contests, classWeights, totals };
 }
 
 export function rowsByClass(y: Float64Array, classes: number): number[][] {

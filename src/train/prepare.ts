@@ -3,13 +3,14 @@ import { sumOf } from '../core/statistics.ts';
 import { finishSteps, type Steps } from '../core/steps.ts';
 import { type Dataset, inputCount } from '../data/dataset.ts';
 import type { Features, Matrix } from '../data/features.ts';
+import { classFinder, defaultPositive, mergeSpellings, namedPositive } from '../data/labels.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { isTable } from '../data/table.ts';
 import { type Kernel, readsTexts } from '../kernels/kernel.ts';
 import type { Label } from '../model/model-data.ts';
 import { type Encoder, encode, fitEncoder } from '../preprocess/encoder.ts';
 import { givenClassWeights } from './class-weights.ts';
-import { numberClasses } from './classes.ts';
+import { type Classes, numberClasses } from './classes.ts';
 import { needsVariance, settleKernel } from './kernel-option.ts';
 import type { KernelOption } from './options.ts';
 import type { Settings } from './settings.ts';
@@ -28,6 +29,7 @@ export interface Prepared {
   /** The sorted labels and each one's summed row weights. Empty unless the task is to classify. */
   classes: Label[];
   totals: number[];
+  positive?: Label;
   /** In regression on a table: target = mean + spread × y. */
   targetScale?: { mean: number; spread: number };
   /** Of all x's values, once gamma 'scale' has needed it. */
@@ -35,14 +37,17 @@ export interface Prepared {
 }
 
 /** Fits the preprocessing to these rows alone, and applies it. */
-export function* prepare(dataset: Dataset<Label>, settings: Settings): Steps<Prepared> {
+export function* prepare(given: Dataset<Label>, settings: Settings): Steps<Prepared> {
   const { task, kernel, scale, columns } = settings;
+  const dataset = task === 'classify' ? mergeSpellings(given) : given;
   const weights = rowWeights(dataset, settings);
   const targets = prepareTargets(dataset, weights, settings);
   const texts = kernel.type === 'custom' ? (kernel.texts ?? Array.isArray(dataset.x)) : readsTexts(kernel as Kernel);
   const notes = [...(dataset.notes ?? [])];
   const onNote = (note: string): void => void notes.push(note);
-  const encoder = yield* fitEncoder(dataset.x, { scale, columns, weights, texts, onNote });
+  const extrapolates = task === 'regress' && (kernel.type === 'linear' || kernel.type === 'polynomial');
+  const purpose = { texts, novelty: task === 'one-class', linearTarget: extrapolates ? targets.y : undefined };
+  const encoder = yield* fitEncoder(dataset.x, { scale, columns, weights, onNote, ...purpose });
   const x = yield* encode(encoder, dataset.x, onNote);
   if (kernel.type === 'precomputed') checkPrecomputed(x as Matrix, encoder);
   const prepared: Prepared = {
@@ -53,6 +58,7 @@ export function* prepare(dataset: Dataset<Label>, settings: Settings): Steps<Pre
     spellings: dataset.spellings,
     notes,
     ...targets,
+    positive: choosePositive(dataset, targets, settings),
   };
   if (task === 'regress' && scale !== 'none' && isTable(dataset.x)) standardiseTarget(prepared);
   // Finding the variance here, in steps, spares `kernelFor` a long pass.
@@ -80,14 +86,23 @@ export function kernelFor(prepared: Prepared, kernel: KernelOption): Kernel {
 
 /** The rows' own weights, and 0 for those of a class whose weight is 0: such a class is as good as absent. */
 function rowWeights(dataset: Dataset<Label>, settings: Settings): Float64Array | undefined {
-  const dropped = givenClassWeights(settings).filter(({ weight }) => weight === 0);
-  if (dropped.length === 0) return dataset.weights;
+  if (!givenClassWeights(settings, []).some(({ weight }) => weight === 0)) return dataset.weights;
+  const labels = [...new Set(dataset.y)];
+  const dropped = new Set(
+    givenClassWeights(settings, labels).map(({ weight, at }) => (weight === 0 ? labels[at] : undefined)),
+  );
   return Float64Array.from(dataset.y as ArrayLike<Label>, (label, row) =>
-    dropped.some(({ matches }) => matches(label)) ? 0 : (dataset.weights?.[row] ?? 1),
+    dropped.has(label) ? 0 : (dataset.weights?.[row] ?? 1),
   );
 }
 
-function prepareTargets(dataset: Dataset<Label>, weights: Float64Array | undefined, { task }: Settings) {
+function choosePositive(dataset: Dataset, { classes, totals }: Classes, { positive }: Settings): Label | undefined {
+  if (positive !== undefined && classes.length > 1) return namedPositive(classes, positive);
+  const carried = classes.length === 2 && dataset.positive !== undefined ? classFinder(classes)(dataset.positive) : -1;
+  return classes[carried] ?? defaultPositive(classes, totals);
+}
+
+function prepareTargets(dataset: Dataset<Label>, weights: Float64Array | undefined, { task }: Settings): Classes {
   if (task === 'classify') return numberClasses(dataset.y, weights);
   const y = new Float64Array(inputCount(dataset.x));
   for (let row = 0; task === 'regress' && row < y.length; row++) {

@@ -15,9 +15,11 @@ import {
   shareOption,
   wholeOption,
 } from '../core/options.ts';
+import { LABEL_OPTION } from '../data/labels.ts';
 import { isModel } from '../model/given.ts';
 import { PREDICT_OPTIONS } from '../model/model.ts';
 import type { ModelTask } from '../model/model-data.ts';
+import { SCALES } from '../preprocess/types.ts';
 import type { Formulation, RunOptions, Solver } from '../solvers/job.ts';
 import { checkKernelOption, KERNEL_PARAMETERS } from './kernel-option.ts';
 import {
@@ -53,9 +55,10 @@ const COMMON_OPTIONS = {
   tolerance: positiveOption(),
   solver: choiceOption(SOLVER_NAMES),
   maxIterations: wholeOption(1),
-  scale: choiceOption(['none', 'standard', 'range']),
+  scale: choiceOption(SCALES),
   columns: option('an object that gives columns their types', isRecord),
   probability: flagOption(),
+  groupDuplicates: flagOption(),
   warmStart: option('a model', isModel),
   history: flagOption(),
   seed: seedOption(),
@@ -80,6 +83,7 @@ const OPTIONS = {
   classify: {
     cost: numberOption('a number above 0', (value) => value > 0),
     nu: shareOption(),
+    positive: LABEL_OPTION,
     classWeights: option("'balanced', or finite weights of 0 or more by label", areClassWeights),
     multiclass: choiceOption(['ovo', 'ovr']),
     maxPasses: wholeOption(1),

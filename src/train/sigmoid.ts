@@ -20,7 +20,7 @@ export interface Sigmoid {
  * Platt's sigmoid p = 1 / (1 + exp(−(slope × f + offset))), of the least weighted log loss, by Newton's method with
  * backtracking (Lin, Lin and Weng, 2007). Targets are drawn in from 0 and 1, which keeps the slope finite.
  */
-export function fitSigmoid(heldOut: HeldOut, hasOffset = true): Sigmoid {
+export function fitSigmoid(heldOut: HeldOut, fixedOffset?: number): Sigmoid {
   const { targets, share } = heldOut;
   // The unit of the weights must not matter, nor that of the decision values.
   const meanWeight = mean(heldOut.weights);
@@ -47,10 +47,10 @@ export function fitSigmoid(heldOut: HeldOut, hasOffset = true): Sigmoid {
       at.ab += curvature * f;
       at.bb += curvature;
     }
-    return hasOffset ? at : { ...at, b: 0, ab: 0 };
+    return fixedOffset === undefined ? at : { ...at, b: 0, ab: 0 };
   };
 
-  let best = measure(0, 0);
+  let best = measure(0, fixedOffset ?? 0);
   for (let iteration = 0; iteration < 100 && Math.hypot(best.a, best.b) > 1e-7 * values.length; iteration++) {
     const { a, b, aa, ab, bb } = best;
     const determinant = aa * bb - ab * ab;

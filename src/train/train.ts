@@ -12,14 +12,17 @@ import { type Model, modelFromData } from '../model/load.ts';
 import type { ModelTask } from '../model/model-data.ts';
 import type { OneClassModel } from '../model/one-class.ts';
 import type { Regressor } from '../model/regressor.ts';
+import { typedAs } from '../preprocess/infer.ts';
 import { defaultRunner } from '../solvers/runner.ts';
 import { buildModel } from './build.ts';
 import { CUT_SHORT, calibrate } from './calibration.ts';
-import { addFolds, collectHeldOut } from './calibration-folds.ts';
+import { addFolds, collectHeldOut, duplicatesIn } from './calibration-folds.ts';
 import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from './options.ts';
 import { planTasks } from './plan.ts';
 import { prepare } from './prepare.ts';
 import { checkOptions, runOptionsOf } from './settings.ts';
+import { skewNotes } from './skew.ts';
+import { targetCopyWarnings } from './target-copy.ts';
 import { startFrom } from './warm-start.ts';
 
 /**
@@ -37,13 +40,15 @@ export async function train(task: ModelTask, input: DataInput | UnlabelledInput,
 
   const plan = planTasks(prepared, settings);
   if (settings.warmStart) startFrom(settings.warmStart.data, task, prepared, plan);
-  const tasks = settings.probability ? addFolds(prepared, plan.tasks) : plan.tasks;
+  const typed = typedAs(dataset.x, prepared.encoder);
+  const tasks = settings.probability ? addFolds(prepared, plan.tasks, duplicatesIn(typed, settings)) : plan.tasks;
   const { x, y, weights } = prepared;
   const results = await (settings.runner ?? defaultRunner)({ x, y, weights, tasks }, run);
 
   const fits = plan.tasks.flatMap(({ fits }, t) => results[t].slice(0, fits.length));
   let data = buildModel(prepared, settings, plan, fits);
-  const warnings = [...data.training.warnings];
+  const warnings = [...targetCopyWarnings(typed, prepared), ...data.training.warnings];
+  const notes = [...data.training.notes, ...skewNotes(prepared, task)];
   if (settings.probability) {
     if (results.flat().some(({ heldOut, stop }) => heldOut && stop === 'time-limit')) warnings.push(CUT_SHORT);
     const steps = calibrate(data, prepared, collectHeldOut(prepared, tasks, results), (warning) =>
@@ -52,7 +57,7 @@ export async function train(task: ModelTask, input: DataInput | UnlabelledInput,
     data = await runSteps(steps, { signal: run.signal });
   }
   const seconds = (performance.now() - began) / 1000;
-  return modelFromData({ ...data, training: Object.freeze({ ...data.training, seconds, warnings }) });
+  return modelFromData({ ...data, training: Object.freeze({ ...data.training, seconds, warnings, notes }) });
 }
 
 /**

@@ -52,9 +52,9 @@ function causeAndCure(stop: Stop, { solver, tolerance, maxPasses, maxIterations,
   return `${limit}. Raise that limit, or leave the ${learningRate === undefined ? 'solver' : 'learning rate'} out.`;
 }
 
-function unequalSpreads({ x, encoder }: Prepared, { kernel, scale }: Settings): string | undefined {
+function unequalSpreads({ x, encoder }: Prepared, { kernel, scale = 'auto' }: Settings): string | undefined {
   if (isTexts(x) || kernel.type === 'precomputed' || kernel.type === 'custom') return undefined;
-  const isScaled = (scale ?? (encoder?.kind === 'table' ? 'standard' : 'none')) !== 'none';
+  const isScaled = scale === 'auto' ? encoder?.kind === 'table' : scale !== 'none';
   if (isScaled || x.columns > MOST_COLUMNS_TO_COMPARE) return undefined;
   const spreads = sampleSpreads(x);
   const [narrowest, widest] = extent(spreads.filter((spread) => spread > 0));
@@ -75,7 +75,7 @@ function unequalSpreads({ x, encoder }: Prepared, { kernel, scale }: Settings): 
 }
 
 function unusedClassWeights({ classes }: Prepared, settings: Settings): string | undefined {
-  const unused = givenClassWeights(settings).filter(({ matches, weight }) => weight > 0 && !classes.some(matches));
+  const unused = givenClassWeights(settings, classes).filter(({ at, weight }) => weight > 0 && at < 0);
   if (unused.length === 0) return undefined;
   const labels = unused.map(({ key }) => quote(key)).join(', ');
   const known = some(classes.map(quote));

@@ -19,9 +19,7 @@ import { makeRows } from '../support/problems.ts';
 const binary = { task: 'classify', classes: [0, 1], multiclass: 'ovo' };
 
 function metricsOf(reading, values, y, weights?) {
-  return new Tally(reading.task, reading.classes)
-    .add(readOutputs(reading, Float64Array.from(values)), { y, weights })
-    .result(true);
+  return new Tally(reading).add(readOutputs(reading, Float64Array.from(values)), { y, weights }).result(true);
 }
 
 describe('the metrics', () => {

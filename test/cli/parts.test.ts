@@ -18,7 +18,7 @@ test.each([
   ['a few whole prices', [100, 250, 180, 320, 90], 'regress'],
   ['fractions', [1, 1, 2, 2.5], 'regress'],
 ])('the task for %s', (_, labels, task) => {
-  expect(chooseTask(labels).task).toBe(task);
+  expect(chooseTask({ x: { values: [], rows: labels.length, columns: 0 }, y: labels }).task).toBe(task);
 });
 
 test('harmless text has no control character but line feeds, and JSON keeps its meaning', () => {

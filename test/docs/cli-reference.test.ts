@@ -29,7 +29,7 @@ test.each(['classify', 'regress', 'one-class'] as const)('every option to %s has
     options = message.match(/It takes (.*)\./)[1].split(', ');
   }
   const forProgramsOnly = ['signal', 'onProgress', 'runner'];
-  const flags = flagsIn(helps.train);
+  const flags = flagsIn(helps.train.replaceAll('--no-', '--'));
   expect(options.filter((name) => !flags.has(`--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`))).toEqual(
     forProgramsOnly,
   );

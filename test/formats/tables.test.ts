@@ -159,13 +159,6 @@ describe('CSV that is written', () => {
   });
 });
 
-test('labels that differ only in spelling are kept apart, with a note', async () => {
-  expect(await readPlain('a,y\n1,yes\n2,no\n3,Yes')).toMatchObject({
-    y: ['yes', 'no', 'Yes'],
-    notes: expect.stringMatching(/Line 4.*"Yes" and "yes"/),
-  });
-});
-
 test('texts that never repeat are all kept', async () => {
   const names = Array.from({ length: 20_000 }, (_, row) => (row === 19_000 ? '' : `n${row % 18_000}`));
   expect((await readPlain(`name,y\n${names.map((name) => ` ${name},1\n`).join('')}`)).x.name.join()).toBe(names.join());

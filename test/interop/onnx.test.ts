@@ -5,10 +5,13 @@ import { expectClose, makeRows } from '../support/problems.ts';
 
 ort.env.wasm.numThreads = 1;
 
-async function runOnnx(model: Model, rows: number[][]) {
+async function runOnnx(model: Model, rows: number[][], texts?: string[][]) {
   const session = await ort.InferenceSession.create((await exportModel(model, 'onnx')).bytes);
   const input = new ort.Tensor('float32', Float32Array.from(rows.flat()), [rows.length, rows[0].length]);
-  const outputs = await session.run({ input });
+  const outputs = await session.run({
+    input,
+    ...(texts && { categories: new ort.Tensor('string', texts.flat(), [texts.length, texts[0].length]) }),
+  });
   await session.release();
   const plain = (value: unknown) => (typeof value === 'bigint' ? Number(value) : value);
   return Object.fromEntries(Object.entries(outputs).map(([name, { data }]) => [name, Array.from(data, plain)]));
@@ -22,6 +25,7 @@ const classifiers = kernels.flatMap((kernel) =>
     [2, { kernel, probability }],
     [4, { kernel, probability, multiclass: 'ovo', scale: 'standard' }],
     [3, { kernel, probability, multiclass: 'ovr', scale: 'range' }],
+    [3, { kernel, probability, multiclass: 'ovo', classWeights: { 2: 6 } }],
   ]),
 );
 
@@ -68,6 +72,56 @@ test("a table's imputing and scaling, and its target's units, are inside", async
     records.map(({ mass, age, c }) => [mass, age, c]),
   );
   expectClose(prediction, model.predict(records), 1e-6);
+});
+
+test.each(['classify', 'one-class'] as const)(
+  'codes, extremes, categories, durations and vectors are inside: %s',
+  async (task) => {
+    const record = ([a, b, c]: number[], row: number) => ({
+      coded: row % 8 ? a : -9999,
+      port: ['Cork', 'Nice', null][row % 3],
+      amount: row % 30 === 1 ? 1e5 * (row - 20) : b,
+      depot: row % 7 ? `00${4 + (row % 4)}` : null,
+      wait: `0:00:${10 + (row % 13)}`,
+      pair: [c, a * b],
+    });
+    const model = await train(task, {
+      rows: x.map((values, row) => ({ ...record(values, row), y: labels[row] })),
+      target: 'y',
+    });
+    expect(model.data.encoder.columns).toMatchObject([
+      { missingCodes: [-9999] },
+      {},
+      { tails: expect.any(Array) },
+      { type: 'category' },
+      { type: 'duration' },
+      { type: 'vector' },
+    ]);
+    const records = [...fresh.map(record), { ...record(fresh[0], 2), coded: null, port: 'Oslo', depot: '009' }];
+    const numbers = records.map(({ coded, amount, depot, wait, pair }) => [
+      coded ?? NaN,
+      amount,
+      Number(depot ?? NaN),
+      +wait.slice(-2),
+      ...pair,
+    ]);
+    const { prediction, decisions } = await runOnnx(
+      model,
+      numbers,
+      records.map(({ port }) => [port ?? '']),
+    );
+    expect(prediction).toEqual(model.predict(records));
+    expectClose(decisions, model.decide(records), 1e-5);
+  },
+);
+
+test('no class is left without a vector, on which some runtimes abort', async () => {
+  const { bytes } = await exportModel(
+    await train('classify', { x, y: x.map((_, row) => row % 3) }, { probability: true }),
+    'onnx',
+  );
+  // The attribute's name, then a tag and a count for each class.
+  expect(Buffer.from(bytes).includes('vectors_per_class\x40\x02\x40\x01\x40\x01')).toBe(true);
 });
 
 test('a huge cost, which float32 arithmetic would not bear', async () => {

@@ -33,7 +33,7 @@ describe('the model file', () => {
     const { bytes } = samples[0];
     const { length, header } = headerOf(bytes);
     const { __metadata__, ...arrays } = header;
-    expect(__metadata__).toMatchObject({ format: 'maxmargin', version: '1' });
+    expect(__metadata__).toMatchObject({ format: 'maxmargin', version: '2' });
     expect(Number.parseInt(__metadata__.checksum, 16)).toBe(crc32(bytes.subarray(45)));
     let end = 0;
     for (const { dtype, shape, data_offsets } of Object.values(arrays)) {
@@ -85,7 +85,7 @@ describe('a bad model file', () => {
       await expect(loadModel(bytes)).rejects.toMatchObject(invalid(/not a model file/));
     }
     const container = readContainer(samples[0].bytes);
-    const later = writeContainer({ ...container, metadata: { ...container.metadata, version: '2' } });
+    const later = writeContainer({ ...container, metadata: { ...container.metadata, version: '3' } });
     await expect(loadModel(later)).rejects.toMatchObject(invalid(/Update maxmargin/));
   });
 

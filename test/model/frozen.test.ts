@@ -9,7 +9,7 @@ const overlap = (a, b) => a.reduce((sum, value, k) => sum + Math.min(Math.abs(va
 /** A later release may sum in another order. */
 const allowRounding = (_, value) => (typeof value === 'number' ? expect.closeTo(value, 8) : value);
 
-it.each(names)('the version 1 model %s gives its answers', async (name) => {
+it.each(names)('the frozen model %s gives its answers', async (name) => {
   const text = readFileSync(`${FOLDER}/${name}.json`, 'utf8');
   const { x } = JSON.parse(text);
   const model = await loadModel(readFileSync(`${FOLDER}/${name}.model`), { kernel: overlap });

@@ -97,11 +97,11 @@ test('too many categories are refused', () => {
 test('texts get sublinear, smoothed tf-idf of length 1', () => {
   const { encoder, rows } = fitAndEncode(['Red red fox', 'red 猫犬', '']);
   const [fox, red] = [Math.log(4 / 2) + 1, (1 + Math.log(2)) * (Math.log(4 / 3) + 1)];
-  expect(encoder.columns[0].words).toEqual(['fox', 'red', '犬', '猫']);
+  expect(encoder.columns[0].words).toEqual(['fox', 'red', '犬', '猫', '猫犬']);
   expect([rows[0], rows[2]]).toEqual(
     near([
-      [fox / Math.hypot(fox, red), red / Math.hypot(fox, red), 0, 0],
-      [0, 0, 0, 0],
+      [fox / Math.hypot(fox, red), red / Math.hypot(fox, red), 0, 0, 0],
+      [0, 0, 0, 0, 0],
     ]),
   );
 });

@@ -1,6 +1,8 @@
+import { Random } from '../../src/core/random.ts';
 import { finishSteps } from '../../src/core/steps.ts';
 import { denseRow, type Features, type Matrix } from '../../src/data/features.ts';
 import { cellAt, numbersOf, type Table } from '../../src/data/table.ts';
+import { csvLine } from '../../src/formats/csv-line.ts';
 import type { ReadOptions } from '../../src/formats/options.ts';
 import { parseDataset } from '../../src/formats/read.ts';
 import type { Source } from '../../src/formats/source.ts';
@@ -39,3 +41,13 @@ export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]>
 export const fitEncoder = (...given: Parameters<typeof inSteps.fitEncoder>) =>
   finishSteps(inSteps.fitEncoder(...given));
 export const encode = (...given: Parameters<typeof inSteps.encode>) => finishSteps(inSteps.encode(...given));
+
+/** Seeded records. `make` gets the row's number and a stream of random numbers. */
+export function makeRecords<Row>(count: number, make: (row: number, random: Random) => Row, seed = 1): Row[] {
+  const random = new Random(seed);
+  return Array.from({ length: count }, (_, row) => make(row, random));
+}
+
+export function csvOf(records: object[]): string {
+  return [Object.keys(records[0]), ...records.map(Object.values)].map(csvLine).join('');
+}

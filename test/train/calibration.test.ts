@@ -43,13 +43,13 @@ describe('probabilities', () => {
     expect(evaluate(model, data).logLoss).toBeLessThan(Math.LN2);
   });
 
-  // Two normal classes, whose true log odds are 1.5 (x₁ − x₀) + ln(ratio of the weights).
+  // Two normal classes, whose true log odds are 1.5 (x₁ − x₀) + ln(ratio of the row weights).
   const { x, labels: y } = makeRows(1, 3000, 2);
   const probes = makeRows(2, 200, 2).x;
   it.each([
     ['unweighted', {}, {}, 1],
     ['with row weights', { weights: y.map((label) => 1 + 2 * label) }, {}, 3],
-    ['with class weights', {}, { classWeights: { 1: 3 } }, 3],
+    ['with class weights', {}, { classWeights: { 1: 3 } }, 1],
   ])('are near the true ones, %s', async (_, data, options, ratio) => {
     const model = await trainClassifier({ x, y, ...data }, { ...options, kernel: 'linear', probability: true });
     const wanted = probes.map(([a, b]) => logistic(1.5 * (b - a) + Math.log(ratio)));

@@ -1,10 +1,10 @@
 import { anyOption, checkAgainst, invalidOption, option } from '../../core/options.ts';
-import { SPLIT_OPTIONS } from '../../data/split.ts';
 import { type Kernel, readsTexts } from '../../kernels/kernel.ts';
 import { checkKernelOption } from '../../train/kernel-option.ts';
 import { type AnyOptions, SOLVER_NAMES, type SolverName } from '../../train/options.ts';
 import { checkOptions } from '../../train/settings.ts';
 import { OWN_OPTIONS } from '../../train/solver-choice.ts';
+import { SPLIT_OPTIONS } from '../split.ts';
 
 const OF_TRAINING = [
   ...['kernel', 'cost', 'classWeights', 'multiclass', 'scale', 'columns', 'tolerance', 'seed'],

@@ -2,7 +2,7 @@ import { Random } from '../../core/random.ts';
 import { extent } from '../../core/statistics.ts';
 import type { Dataset, FeatureInput } from '../../data/dataset.ts';
 import { denseRow, isTexts } from '../../data/features.ts';
-import { sampleRows } from '../../data/split.ts';
+import { sampleRows } from '../../data/sampling.ts';
 import { isTable, numbersOf } from '../../data/table.ts';
 import { findColumn } from '../../data/target.ts';
 import type { Classifier } from '../../model/classifier.ts';

@@ -5,10 +5,11 @@ import { type Features, rowCount, sequence } from '../../data/features.ts';
 import { invalidData } from '../../data/messages.ts';
 import type { PredictOptions } from '../../model/model.ts';
 import type { ModelData } from '../../model/model-data.ts';
-import { type AnyModel, tallyFor } from '../evaluate.ts';
-import { lead, needsScores } from '../metrics/choice.ts';
+import type { AnyModel } from '../evaluate.ts';
+import { lead, needsScores, positiveFor } from '../metrics/choice.ts';
 import { readOutputs } from '../metrics/outputs.ts';
-import { scoreOf, type Truth } from '../metrics/tally.ts';
+import { scoreOf, Tally, type Truth } from '../metrics/tally.ts';
+import type { Evaluation } from '../metrics/types.ts';
 import type { Importance, Importances } from '../results.ts';
 import { blendRows, columnCount, columnsOf } from './columns.ts';
 
@@ -40,11 +41,12 @@ export async function findImportances(
     const found = `Importance takes a pass over the rows for each column, and there are ${columns.count}`;
     throw new MaxMarginError('too-large', `${found}: the limit is ${MAX_COLUMNS}. Explain one row instead.`);
   }
-  const score = async (rows: Features): Promise<number> => {
+  const evaluate = async (rows: Features): Promise<Evaluation> => {
     const outputs = readOutputs(model.data, await model.decideEncoded(rows, running), needsScores(metric));
-    return scoreOf(tallyFor(model.data).add(outputs, truth).result(), metric);
+    return new Tally(model.data).add(outputs, truth).result();
   };
-  const baseline = await score(x);
+  const unshuffled = await evaluate(x);
+  const baseline = scoreOf(unshuffled, metric);
   if (Number.isNaN(baseline)) {
     throw invalidData(
       `${metric} needs ${metric === 'logLoss' ? 'a model with probabilities' : 'rows of two classes'}. Choose another metric.`,
@@ -60,10 +62,16 @@ export async function findImportances(
         x,
         donors.map((donor, own) => ({ own, donor, isDonated })),
       );
-      losses.push(lead(metric, baseline, await score(shuffled)));
+      losses.push(lead(metric, baseline, scoreOf(await evaluate(shuffled), metric)));
     }
     importances.push({ column: columns.nameOf(column), importance: mean(losses), deviation: deviation(losses) });
     onProgress?.({ fraction: (column + 1) / columns.count });
   }
-  return { metric, baseline, rows: rowCount(x), importances: importances.sort((a, b) => b.importance - a.importance) };
+  return {
+    metric,
+    ...positiveFor(metric, unshuffled),
+    baseline,
+    rows: rowCount(x),
+    importances: importances.sort((a, b) => b.importance - a.importance),
+  };
 }

@@ -1,8 +1,9 @@
 import { mean, sum } from '../../core/statistics.ts';
+import { classFinder } from '../../data/labels.ts';
 import { invalidData, quote } from '../../data/messages.ts';
 import type { Label } from '../../model/model-data.ts';
 import { Reservoir } from '../reservoir.ts';
-import { confusionMetrics } from './confusion.ts';
+import { type Classes, confusionMetrics } from './confusion.ts';
 import type { Outputs } from './outputs.ts';
 import { type Ranking, rank } from './ranking.ts';
 import type { CalibrationBin, ClassificationCurves, ClassificationMetrics } from './types.ts';
@@ -12,17 +13,15 @@ const SCORES_KEPT = 2 ** 23;
 const MAX_UNKNOWN_LABELS = 1000;
 const BINS = 10;
 
-/** 1, '1' and '1.0' are one label to a model that knows only one of them: files differ in how they spell it. */
-function spelling(label: Label): string {
-  const text = String(label);
-  return text.trim() === '' || Number.isNaN(Number(text)) ? text : String(Number(text));
-}
-
 /** Classification metrics over a stream of batches, in bounded memory. */
 export class ClassificationTally {
   private readonly classes: Label[];
   /** How many of the classes the model knows. They come first. */
   private readonly known: number;
+  /** The position of the positive class, or −1. */
+  private readonly positive: number;
+  private readonly classWeights: Classes['classWeights'];
+  private readonly findKnown: (label: Label) => number;
   private readonly positions = new Map<Label, number>();
   private readonly confusion: number[][];
   /** A record is a row's class, its weight, and its score for each known class. */
@@ -31,13 +30,14 @@ export class ClassificationTally {
   private logLoss?: number;
   private rankings?: (Ranking & { label: Label })[];
 
-  constructor(classes: readonly Label[]) {
+  constructor({ classes, positive = classes.length === 2 ? classes[1] : undefined, classWeights }: Classes) {
+    this.positive = positive === undefined ? -1 : classes.indexOf(positive);
+    this.classWeights = classWeights;
+    this.findKnown = classFinder(classes);
     this.classes = [...classes];
     this.known = classes.length;
     this.confusion = classes.map(() => classes.map(() => 0));
     this.sample = new Reservoir(this.known + 2, Math.floor(SCORES_KEPT / (this.known + 2)));
-    for (const [position, label] of classes.entries()) this.positions.set(spelling(label), position);
-    for (const [position, label] of classes.entries()) this.positions.set(label, position);
   }
 
   /** The outputs may come from a model that lacks some of the classes, as a fold's can. */
@@ -62,7 +62,7 @@ export class ClassificationTally {
 
   metrics(): ClassificationMetrics {
     const metrics = confusionMetrics(
-      [...this.classes],
+      { classes: this.classes, positive: this.classes[this.positive], classWeights: this.classWeights },
       this.confusion.map((row) => [...row]),
     );
     const rankings = this.rank();
@@ -91,7 +91,7 @@ export class ClassificationTally {
 
   private addProbabilities(probabilities: Float64Array, actual: number, predicted: number, weight: number): void {
     this.logLoss = (this.logLoss ?? 0) - weight * Math.log(Math.max(probabilities[actual] ?? 0, Number.EPSILON));
-    const watched = this.known === 2 ? 1 : predicted;
+    const watched = this.positive < 0 ? predicted : this.positive;
     const bin = this.bins[Math.min(BINS - 1, Math.floor(probabilities[watched] * BINS))];
     bin.predicted += weight * probabilities[watched];
     bin.observed += actual === watched ? weight : 0;
@@ -102,7 +102,7 @@ export class ClassificationTally {
     if (this.sample.isEmpty) return [];
     const [actual, weights] = [this.sample.field(0), this.sample.field(1)];
     this.rankings ??= this.classes.slice(0, this.known).flatMap((label, k) => {
-      const ranking = (this.known > 2 || k === 1) && rank(this.sample.field(2 + k), actual, weights, k);
+      const ranking = (this.positive < 0 || k === this.positive) && rank(this.sample.field(2 + k), actual, weights, k);
       return ranking ? [{ label, ...ranking }] : [];
     });
     return this.rankings;
@@ -111,7 +111,8 @@ export class ClassificationTally {
   private positionOf(label: Label): number {
     let position = this.positions.get(label);
     if (position === undefined) {
-      position = this.positions.get(spelling(label)) ?? this.addClass(label);
+      position = this.findKnown(label);
+      if (position < 0) position = this.addClass(label);
       this.positions.set(label, position);
     }
     return position;
@@ -127,7 +128,6 @@ export class ClassificationTally {
     for (const row of this.confusion) row.push(0);
     this.classes.push(label);
     this.confusion.push(this.classes.map(() => 0));
-    this.positions.set(spelling(label), this.classes.length - 1);
     return this.classes.length - 1;
   }
 }

@@ -27,7 +27,9 @@ export class RegressionTally {
     const mse = this.squares / this.weight;
     // A constant target is either predicted exactly, or no better than by its mean.
     const r2 = this.spread > 0 ? 1 - this.squares / this.spread : Number(mse === 0);
-    return { mse, rmse: Math.sqrt(mse), mae: this.absolutes / this.weight, r2 };
+    const variance = this.spread / this.weight;
+    const baseline = { mean: this.mean, mse: variance, rmse: Math.sqrt(variance), r2: 0 };
+    return { mse, rmse: Math.sqrt(mse), mae: this.absolutes / this.weight, r2, baseline };
   }
 
   curves(): RegressionCurves {

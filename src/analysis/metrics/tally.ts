@@ -1,6 +1,8 @@
 import { invalidData, quote } from '../../data/messages.ts';
 import type { Label, ModelTask } from '../../model/model-data.ts';
+import { ANOMALY_LABELS, type AnomalyLabels, sidesBy, UNKNOWN_LABELS } from './anomaly-labels.ts';
 import { ClassificationTally } from './classification.ts';
+import type { Classes } from './confusion.ts';
 import type { Outputs } from './outputs.ts';
 import { RegressionTally } from './regression.ts';
 import type { Evaluation, Metric } from './types.ts';
@@ -15,31 +17,46 @@ export function truthOf({ y, weights }: Truth, rows: Int32Array): Truth {
   return { y: y && Array.from(rows, (row) => y[row]), weights: weights && Array.from(rows, (row) => weights[row]) };
 }
 
-/** Whether these are a one-class model's own labels: 1 inside and −1 outside. */
-export function labelsInliers(y: Truth['y']): y is ArrayLike<Label> {
-  return y !== undefined && y.length > 0 && Array.from(y).every((label) => Math.abs(Number(label)) === 1);
-}
+/** What the scores are of. A model's data is one. */
+export type Scored = ({ task: 'classify' } & Classes) | { task: 'regress' | 'one-class' };
 
 /** The metrics of any task, over a stream of batches. */
 export class Tally {
   private readonly task: ModelTask;
   private readonly regression = new RegressionTally();
-  /** One class loses it at the first row without a label of 1 or −1. */
-  private classification?: ClassificationTally;
+  private readonly classification?: ClassificationTally;
+  /** One class has a tally for each way to label its rows, until a row rules that way out. */
+  private readonly anomalies = new Map<AnomalyLabels, ClassificationTally>();
+  private isLabelled = false;
   private rows = 0;
   private weight = 0;
   private inside = 0;
 
-  constructor(task: ModelTask, classes: readonly Label[] = [-1, 1]) {
-    this.task = task;
-    if (task !== 'regress') this.classification = new ClassificationTally(classes);
+  constructor(scored: Scored) {
+    this.task = scored.task;
+    if (scored.task === 'classify') this.classification = new ClassificationTally(scored);
+    for (const labels of scored.task === 'one-class' ? ANOMALY_LABELS : []) {
+      this.anomalies.set(labels, new ClassificationTally({ classes: [-1, 1], positive: labels.positive }));
+    }
+  }
+
+  /** How a one-class model's labels were read, where that is not plain. */
+  get notes(): string[] {
+    if (this.task !== 'one-class' || !this.isLabelled) return [];
+    const [{ note } = { note: UNKNOWN_LABELS }] = this.anomalies.keys();
+    return note ? [note] : [];
   }
 
   add(outputs: Outputs, { y, weights }: Truth): this {
     const { predicted } = outputs;
     if (predicted.length === 0) return this;
-    if (this.task === 'one-class' && !labelsInliers(y)) this.classification = undefined;
+    this.isLabelled ||= y !== undefined;
     this.classification?.add(outputs, y ?? [], weights);
+    for (const [labels, tally] of this.anomalies) {
+      const sides = sidesBy(labels, y);
+      if (sides) tally.add(outputs, sides, weights);
+      else this.anomalies.delete(labels);
+    }
     for (let row = 0; row < predicted.length; row++, this.rows++) {
       const weight = weights ? weights[row] : 1;
       this.weight += weight;
@@ -56,7 +73,7 @@ export class Tally {
   result(withCurves = false): Evaluation {
     const { task, rows, classification, regression } = this;
     if (this.isEmpty) throw invalidData('There are no rows to score, or none has any weight.');
-    const tally = task === 'regress' ? regression : classification;
+    const tally = task === 'regress' ? regression : (classification ?? [...this.anomalies.values()].at(0));
     const inliers = task === 'one-class' && { inliers: this.inside / this.weight };
     return {
       task,

@@ -10,12 +10,15 @@ export interface ClassMetrics<L = Label> {
 }
 
 /**
- * With two classes, precision, recall, F1, ROC AUC and average precision are those of the later class.
- * With more, they are plain means over the classes. A share of nothing is 0.
+ * Precision, recall, F1, ROC AUC and average precision are those of the `positive` class.
+ * Without one, they are plain means over the classes. A share of nothing is 0.
  */
 export interface ClassificationMetrics<L = Label> {
   accuracy: number;
   balancedAccuracy: number;
+  /** For a model with class weights: the accuracy when each row counts as much as its class's weight. */
+  weightedAccuracy?: number;
+  positive?: L;
   precision: number;
   recall: number;
   f1: number;
@@ -30,6 +33,8 @@ export interface ClassificationMetrics<L = Label> {
   /** `confusion[actual][predicted]`, in the order of `classes`. */
   confusion: number[][];
   perClass: ClassMetrics<L>[];
+  /** The scores of always predicting `label`, the commonest class among these rows. With class weights, the heaviest. */
+  baseline: { label: L; accuracy: number; balancedAccuracy: number; weightedAccuracy?: number };
 }
 
 export interface RegressionMetrics {
@@ -37,6 +42,8 @@ export interface RegressionMetrics {
   rmse: number;
   mae: number;
   r2: number;
+  /** The scores of always predicting the `mean` of these rows. */
+  baseline: { mean: number; mse: number; rmse: number; r2: number };
 }
 
 /** One class against the rest, in a few hundred points at most. */
@@ -54,9 +61,9 @@ export interface CalibrationBin {
 }
 
 export interface ClassificationCurves<L = Label> {
-  /** With two classes, the later one's alone. */
+  /** The positive class's alone, if there is one. */
   roc: RocCurve<L>[];
-  /** With two classes, of the later one's probability; with more, of the predicted class's. */
+  /** Of the positive class's probability, or without one, of the predicted class's. */
   calibration?: CalibrationBin[];
 }
 
@@ -77,7 +84,10 @@ export interface RegressorEvaluation extends RegressionMetrics {
   curves?: RegressionCurves;
 }
 
-/** It has the metrics of a classifier too, when every row is labelled 1 (inside) or −1 (outside). */
+/**
+ * It has the metrics of a classifier too, when the rows are labelled 1 (inside) and −1 (outside), or else true or 1 (an
+ * anomaly) and false or 0. Its classes are −1 and 1 either way, and the positive one is that of the label 1.
+ */
 export interface OneClassEvaluation extends Partial<ClassificationMetrics<number>> {
   task: 'one-class';
   rows: number;
@@ -91,6 +101,7 @@ export type Evaluation<L = Label> = ClassifierEvaluation<L> | RegressorEvaluatio
 export const CLASSIFICATION_METRICS = [
   'accuracy',
   'balancedAccuracy',
+  'weightedAccuracy',
   'precision',
   'recall',
   'f1',
@@ -104,4 +115,8 @@ export type Metric = (typeof CLASSIFICATION_METRICS)[number] | (typeof REGRESSIO
 
 export function lowerIsBetter(metric: Metric | 'inliers'): boolean {
   return metric === 'logLoss' || metric === 'mse' || metric === 'rmse' || metric === 'mae';
+}
+
+export function dependsOnPositive(metric: Metric | 'inliers'): boolean {
+  return ['precision', 'recall', 'f1', 'rocAuc', 'averagePrecision'].includes(metric);
 }

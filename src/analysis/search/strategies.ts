@@ -5,7 +5,7 @@ import { lead } from '../metrics/choice.ts';
 import { lowerIsBetter, type Metric } from '../metrics/types.ts';
 import type { Point, Trial } from '../results.ts';
 import { type Axis, defaultPoint, EVERY_WAY, neighbours, openingPoints, otherTubes, UPWARD } from './axes.ts';
-import { combinations, nearestFirst } from './grid.ts';
+import { nearestFirst } from './grid.ts';
 import { Scoreboard } from './scoreboard.ts';
 import { thinned } from './thinned.ts';
 
@@ -62,7 +62,9 @@ async function ascend(board: Scoreboard, start: Point, axes: Axis[], control: Co
     return best && gained ? neighbours(best.parameters, axes, UPWARD) : [];
   };
   const fit: Work = (batch, own) => board.advance(batch, 0, end, own);
-  await inBatches(board, [from, ...board.enter(neighbours(start, axes, UPWARD))], during(control, 0, 0.3), fit);
+  // The defaults compete too, in case the sample misleads.
+  const rivals = board.enter([...neighbours(start, axes, UPWARD), defaultsOn(board, axes)]);
+  await inBatches(board, [from, ...rivals], during(control, 0, 0.3), fit);
   await inRounds(board, above, during(control, 0.3, 0.5), fit);
   const best = board.bestAfter(end);
   if (!best || end === count) return;
@@ -70,11 +72,14 @@ async function ascend(board: Scoreboard, start: Point, axes: Axis[], control: Co
   await board.advance([best], end, count, during(control, 0.5, 1));
 }
 
+function defaultsOn(board: Scoreboard, axes: Axis[]): Point {
+  const defaults = defaultPoint(board.study);
+  return Object.fromEntries(axes.map(({ name }) => [name, defaults[name]]));
+}
+
 /** Scores the defaults, the opening points, and then the neighbours of the best points until all of those are tried. */
 async function climbFromDefaults(board: Scoreboard, axes: Axis[], control: Control): Promise<void> {
-  const defaults = defaultPoint(board.study);
-  const start = combinations(Object.fromEntries(axes.map(({ name }) => [name, [defaults[name]]])));
-  await searchGrid(board, start, during(control, 0, 0.05));
+  await searchGrid(board, [defaultsOn(board, axes)], during(control, 0, 0.05));
   const racing: Work = (batch, own) => race(board, batch, own);
   const leaders = (): Point[] =>
     board

@@ -1,7 +1,7 @@
 import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
 import { subset } from '../../data/dataset.ts';
-import { shuffledGroups } from '../../data/split.ts';
+import { shuffledGroups } from '../../data/sampling.ts';
 import { pick } from '../../data/table.ts';
 import { prepare } from '../../train/prepare.ts';
 import { truthOf } from '../metrics/tally.ts';

@@ -3,10 +3,11 @@ import { Random } from '../../core/random.ts';
 import { countsOf, sumOf } from '../../core/statistics.ts';
 import { count, some } from '../../core/wording.ts';
 import type { Dataset, Label } from '../../data/dataset.ts';
+import type { Duplicates } from '../../data/duplicates.ts';
 import { sequence } from '../../data/features.ts';
 import { isList } from '../../data/inputs.ts';
 import { invalidData, quote } from '../../data/messages.ts';
-import { shuffledGroups } from '../../data/split.ts';
+import { dealCopies, shuffledGroups } from '../../data/sampling.ts';
 import { cellAt, isTable } from '../../data/table.ts';
 import { findColumn, withoutColumns } from '../../data/target.ts';
 
@@ -51,23 +52,33 @@ export class Folds {
   }
 }
 
-/** Gives the folds, and the data without its column of groups. `strata` are the classes, or else all equal. */
+/** How the rows are shared out. Rows with one key stay together, and so do duplicates where there are no keys. */
+export interface Dealing extends Omit<FoldOptions, 'groups'> {
+  keys?: ArrayLike<Label>;
+  duplicates?: Duplicates;
+  seed: number;
+}
+
+/** `strata` are the classes, or else all equal. */
 export function makeFolds(
-  dataset: Dataset,
   strata: ArrayLike<Label>,
-  { folds: count = 5, groups, timeOrder = false, seed = 0 }: FoldOptions & { seed?: number },
-): { dataset: Dataset; folds: Folds } {
-  if (timeOrder && groups !== undefined) throw invalidOption('groups and timeOrder exclude each other. Give one.');
+  { folds: count = 5, keys, duplicates, timeOrder = false, seed }: Dealing,
+): Folds {
+  if (timeOrder && keys) throw invalidOption('groups and timeOrder exclude each other. Give one.');
   const rows = strata.length;
   if (rows < count + Number(timeOrder)) {
     throw invalidData(`The data has too few rows (${rows}) for ${count} folds. Ask for fewer folds.`);
   }
-  if (timeOrder) return { dataset, folds: new Folds(count, inTimeOrder(rows, count), true) };
+  if (timeOrder) return new Folds(count, inTimeOrder(rows, count), true);
   const random = new Random(seed);
-  if (groups === undefined)
-    return { dataset, folds: new Folds(count, dealt(shuffledGroups(strata, random).flat(), count)) };
-  const { keys, rest } = takeGroups(dataset, groups);
-  return { dataset: rest, folds: new Folds(count, byGroup(shuffledGroups(keys, random), strata, count)) };
+  if (keys) return new Folds(count, byGroup(shuffledGroups(keys, random), strata, count));
+  if (!duplicates) return new Folds(count, dealt(shuffledGroups(strata, random).flat(), count));
+  // To leave one row out is to leave out its copies too, which makes fewer folds.
+  const distinct = duplicates.firstOf.filter((first, row) => first === row).length;
+  return new Folds(
+    Math.min(count, distinct),
+    dealCopies(strata, duplicates.firstOf, Math.min(count, distinct), random),
+  );
 }
 
 /** Equal blocks at the end, and the first block with the remainder, as scikit-learn's TimeSeriesSplit has them. */
@@ -103,10 +114,14 @@ function byGroup(groups: number[][], strata: ArrayLike<Label>, count: number): I
   return foldOfRow;
 }
 
-function takeGroups(dataset: Dataset, groups: ArrayLike<Label> | string): { keys: ArrayLike<Label>; rest: Dataset } {
+/** Each row's group, and the data without its column of groups. */
+export function takeGroups(
+  dataset: Dataset,
+  groups: FoldOptions['groups'],
+): { keys?: ArrayLike<Label>; rest: Dataset } {
   const { x, y } = dataset;
   if (typeof groups !== 'string') {
-    if (groups.length === y.length) return { keys: groups, rest: dataset };
+    if (!groups || groups.length === y.length) return { keys: groups, rest: dataset };
     throw invalidOption(
       `groups has ${count(groups.length, 'key')}, but ${y.length} rows have a target. Give one for each.`,
     );

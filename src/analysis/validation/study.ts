@@ -1,23 +1,31 @@
 import { checkAgainst, invalidOption } from '../../core/options.ts';
 import { runSteps } from '../../core/steps.ts';
 import type { DataInput, Dataset, UnlabelledInput } from '../../data/dataset.ts';
+import { mergeSpellings } from '../../data/labels.ts';
 import type { ModelTask } from '../../model/model-data.ts';
+import { typedAs } from '../../preprocess/infer.ts';
 import type { RunOptions } from '../../solvers/job.ts';
+import { duplicatesIn } from '../../train/calibration-folds.ts';
+import { classWeightsOf } from '../../train/class-weights.ts';
 import { chooseMulticlass } from '../../train/classes.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { type Prepared, prepare } from '../../train/prepare.ts';
 import { checkOptions, runOptionsOf, type Settings } from '../../train/settings.ts';
 import { trainClassifier, trainOneClass, trainRegressor } from '../../train/train.ts';
 import { withTruth } from '../evaluate.ts';
+import type { Classes } from '../metrics/confusion.ts';
 import type { Outputs } from '../metrics/outputs.ts';
-import { Tally, type Truth } from '../metrics/tally.ts';
-import { FOLD_OPTIONS, type FoldOptions, type Folds, makeFolds, rareClassWarnings } from './folds.ts';
+import { type Scored, Tally, type Truth } from '../metrics/tally.ts';
+import { FOLD_OPTIONS, type FoldOptions, type Folds, makeFolds, rareClassWarnings, takeGroups } from './folds.ts';
 
 /** One of the three training functions, or the name of its task. */
 export type Trainer = typeof trainClassifier | typeof trainRegressor | typeof trainOneClass | ModelTask;
 
 /** The data in its folds, and all that the fits of a cross-validation or a search have in common. */
 export interface Study {
+  /** The rows that the last model is trained on. */
+  given: Dataset;
+  /** The same with the columns' types settled, so that folds and samples read them as that model will. */
   dataset: Dataset;
   truth: Truth;
   folds: Folds;
@@ -27,7 +35,9 @@ export interface Study {
   run: RunOptions;
   /** All the rows, prepared together. */
   whole: Prepared;
+  scored: Scored;
   warnings: string[];
+  notes: string[];
 }
 
 /** What one fold's model says about the rows that it did not see. */
@@ -57,20 +67,44 @@ export async function openStudy(
   const settings = checkOptions(task, options);
   if (settings.warmStart) throw invalidOption('warmStart does not apply to folds: that model has seen their rows.');
   const run = runOptionsOf(settings);
-  const { dataset: all, truth } = withTruth(task, data);
-  // Rows without weight are dealt apart, so that they leave no fold short of real ones.
-  const strata = Array.from(all.y, (label, row) => (all.weights?.[row] === 0 ? '' : task === 'regress' ? 0 : label));
-  const { dataset, folds } = makeFolds(all, strata, { folds: count, groups, timeOrder, seed: settings.seed });
+  const read = withTruth(task, data);
+  const { keys, rest: dataset } = takeGroups(task === 'classify' ? mergeSpellings(read.dataset) : read.dataset, groups);
+  const truth = { ...read.truth, y: read.truth.y && dataset.y };
   const whole = await runSteps(prepare(dataset, settings), { signal: run.signal });
   // What is wrong with all the rows, such as having one class, is better said now than by each fold.
   if (task === 'classify') chooseMulticlass(whole.classes, settings);
+  const typed = { ...dataset, x: typedAs(dataset.x, whole.encoder) };
+  // Rows without weight are dealt apart, so that they leave no fold short of real ones.
+  const strata = Array.from(dataset.y, (label, row) =>
+    dataset.weights?.[row] === 0 ? '' : task === 'regress' ? 0 : label,
+  );
+  const duplicates = keys || timeOrder ? undefined : duplicatesIn(typed.x, settings);
+  const folds = makeFolds(strata, { folds: count, keys, duplicates, timeOrder, seed: settings.seed });
   const warnings = task === 'classify' ? rareClassWarnings(dataset.y, folds.count) : [];
-  return { dataset, truth, folds, options, settings, run, whole, warnings };
+  // The positive class is settled on all the rows. A fold may lack it, and has no use for it.
+  const ofFolds = { options: { ...options, positive: undefined }, settings: { ...settings, positive: undefined } };
+  const scored = task === 'classify' ? { task, ...pickClasses(whole, settings) } : { task };
+  return {
+    given: dataset,
+    dataset: typed,
+    truth,
+    folds,
+    ...ofFolds,
+    run,
+    whole,
+    scored,
+    warnings,
+    notes: duplicates ? [duplicates.note] : [],
+  };
+}
+
+function pickClasses(whole: Prepared, settings: Settings): Classes {
+  return { classes: whole.classes, positive: whole.positive, classWeights: classWeightsOf(whole, settings) };
 }
 
 /** The metrics of these folds' predictions together. Ranking the rows takes most of the time. */
-export function tallyFolds({ settings: { task }, whole }: Study, folds: FoldOutputs[], withScores = true): Tally {
-  const tally = new Tally(task, task === 'classify' ? whole.classes : undefined);
+export function tallyFolds({ scored }: Study, folds: FoldOutputs[], withScores = true): Tally {
+  const tally = new Tally(scored);
   for (const { outputs, truth } of folds) {
     tally.add(withScores ? outputs : { ...outputs, scores: undefined }, truth);
   }

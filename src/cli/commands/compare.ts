@@ -3,7 +3,7 @@ import { type CompareOptions, compareSolvers } from '../../analysis/compare.ts';
 import { invalidOption } from '../../core/options.ts';
 import { writeFileAtomic } from '../../files/write.ts';
 import { defineCommand, parse } from '../command.ts';
-import { checkPaths } from '../files.ts';
+import { checkPaths, filesOf } from '../files.ts';
 import { DATA, dataFlags, taskFlag } from '../flags/data.ts';
 import { classFlags, costFlag, kernelFlags, resourceFlags, stepFlags } from '../flags/training.ts';
 import { number, numbers, words } from '../flags/values.ts';
@@ -33,7 +33,7 @@ export const run: Run = async (args, signal) => {
     .option('--json', 'print the result as JSON');
   const { operands, flags } = parse<Flags>(command, args, entrantFlags, dataFlags, kernelFlags, resourceFlags);
   const { solver: solvers, learningRate, batchSize, start, maxPasses, test, report, ...shared } = flags;
-  checkPaths([operands[0], flags.weights], [report]);
+  checkPaths([operands[0], ...filesOf(flags)], [report]);
   const { task, dataset, options } = await readProblem(operands[0], shared, signal);
   if (task !== 'classify') {
     throw invalidOption('compare takes classes only. To take each value of the target for one, use --task classify.');

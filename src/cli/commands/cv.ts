@@ -7,7 +7,7 @@ import type { Dataset } from '../../data/dataset.ts';
 import { csvLine } from '../../formats/csv-line.ts';
 import { METRICS } from '../../report/metrics.ts';
 import { defineCommand, parse } from '../command.ts';
-import { checkPaths, writeOutput } from '../files.ts';
+import { checkPaths, filesOf, writeOutput } from '../files.ts';
 import { DATA, dataFlags } from '../flags/data.ts';
 import { foldFlags, foldOptionsOf } from '../flags/folds.ts';
 import { trainingFlags } from '../flags/training.ts';
@@ -16,6 +16,7 @@ import type { Run } from '../process.ts';
 import { solve } from '../solving.ts';
 import { print, printJson, tell } from '../terminal.ts';
 import { metricsView } from '../views/metrics.ts';
+import { columnsView } from '../views/model.ts';
 
 type Flags = ProblemFlags & FoldOptions & { output?: string; json?: boolean };
 
@@ -31,19 +32,28 @@ export const run: Run = async (args, signal) => {
     .option('-o, --output <file>', "write each row's out-of-fold prediction as CSV")
     .option('--json', 'print the metrics as JSON, those of each fold too');
   const { operands, flags } = parse<Flags>(command, args, foldFlags, dataFlags, trainingFlags);
-  checkPaths([operands[0], flags.weights], [flags.output]);
+  checkPaths([operands[0], ...filesOf(flags)], [flags.output]);
   const problem = await readProblem(operands[0], flags, signal);
   const { task, dataset } = problem;
   const result = await solve('Cross-validating', problem, flags, (options) =>
     crossValidate(task, rowsOf(problem, dataset), { ...options, ...foldOptionsOf(flags) }),
   );
-  const { metrics, folds, warnings, seconds } = result;
+  const { metrics, folds, columns, notes, seconds } = result;
   tell(result);
   if (flags.output !== undefined) await writeOutput(flags.output, [predictionsText(result, dataset)], signal);
   if (flags.output === '-') return;
-  if (flags.json) return printJson({ ...metrics, folds, warnings, seconds });
+  if (flags.json)
+    return printJson({
+      ...metrics,
+      folds,
+      columns,
+      warnings: [...problem.warnings, ...result.warnings],
+      notes,
+      seconds,
+    });
   const { name, format } = METRICS[HEADLINE[task]];
   print(
+    columnsView(columns),
     metricsView(
       `Scores on ${count(metrics.rows, 'row')}, held out in ${folds.length} folds (${duration(seconds)})`,
       metrics,

@@ -1,3 +1,4 @@
+import { describeColumns } from '../../preprocess/summary.ts';
 import { defineCommand, parse } from '../command.ts';
 import { kernelFileFlag } from '../flags/training.ts';
 import { MODEL, openModel } from '../model-file.ts';
@@ -21,5 +22,5 @@ export const run: Run = async (args) => {
     return printJson({ ...modelSummary(model), bias, weights, supportRows, coefficients });
   }
   tell({ warnings: data.training.warnings });
-  print(modelView(model), columnsView(data), weightsView(data));
+  print(modelView(model), columnsView(describeColumns(data.encoder)), weightsView(data));
 };

@@ -5,7 +5,7 @@ import type { PredictOptions } from '../../model/model.ts';
 import type { Label } from '../../model/model-data.ts';
 import { slicesOf } from '../../model/slices.ts';
 import { defineCommand, parse } from '../command.ts';
-import { checkPaths, writeOutput } from '../files.ts';
+import { checkPaths, filesOf, writeOutput } from '../files.ts';
 import { DATA, modelDataFlags, type ReadingFlags } from '../flags/data.ts';
 import { kernelFileFlag, threadsFlag } from '../flags/training.ts';
 import { number, words } from '../flags/values.ts';
@@ -42,7 +42,7 @@ export const run: Run = async (args, signal) => {
     .addOption(kernelFileFlag());
   const { operands, flags } = parse<Flags>(command, args, modelDataFlags);
   const { output = '-', keep, threads } = flags;
-  checkPaths(operands, [output]);
+  checkPaths([...operands, ...filesOf(flags)], [output]);
   const model = await openModel(operands[0], flags);
   const batches = batchesFor(model, operands[1], flags, { keep });
   const parts = predictAll(model, predictionColumns(model, flags), batches, { threads, signal });

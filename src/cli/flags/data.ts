@@ -28,7 +28,7 @@ export function dataFlags(command: Command): void {
     .optionsGroup('Data:')
     .option('--target <column>', 'the column to predict: a name, a number, first or last (the default)')
     .option('--columns <name=type,…>', `in place of the inferred types: ${COLUMN_TYPES.join(', ')}`, types)
-    .option('--scale <method>', 'none, standard or range (default: standard for tables, none for LIBSVM)')
+    .option('--scale <method>', 'none, standard, range, or auto (the default), which scales tables alone')
     .addOption(new Option('--weights <file>', 'row weights, one on each line').conflicts('weightColumn'))
     .option('--weight-column <column>', 'row weights, from this column');
   formatFlags(command);

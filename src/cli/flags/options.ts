@@ -15,9 +15,21 @@ export type TrainingFlags = KernelFlags &
 
 const KERNEL_WORDS = ['gamma', 'sigma', 'degree', 'coef0', 'smoothness', 'length', 'decay'] as const;
 const SAME_NAMES = [
-  ...['cost', 'nu', 'epsilon', 'svdd', 'loss', 'multiclass', 'classWeights', 'probability', 'scale', 'columns'],
+  ...[
+    'cost',
+    'nu',
+    'epsilon',
+    'svdd',
+    'loss',
+    'multiclass',
+    'classWeights',
+    'positive',
+    'probability',
+    'scale',
+    'columns',
+  ],
   ...['solver', 'tolerance', 'maxIterations', 'maxPasses', 'learningRate', 'batchSize', 'start', 'landmarks'],
-  ...['history', 'threads', 'memory', 'timeLimit', 'seed'],
+  ...['history', 'threads', 'memory', 'timeLimit', 'seed', 'groupDuplicates'],
 ] as const satisfies (keyof AnyOptions)[];
 
 async function kernelOf(flags: KernelFlags): Promise<KernelOption | undefined> {

@@ -41,8 +41,17 @@ function problemFlags(command: Command): void {
     .option('-p, --epsilon <number>', 'in regression, errors below this are free (default: 0.1)', number)
     .option('--svdd', 'for one class, find the smallest enclosing ball')
     .option('--loss <name>', 'with the linear kernel: hinge (the default) or squared-hinge')
-    .option('--probability', 'learn probabilities, prediction intervals or one-class scores');
+    .option('--probability', 'learn probabilities, prediction intervals or one-class scores')
+    .option('--no-group-duplicates', 'let identical rows fall on both sides of a split or a fold');
+  command.addOption(positiveFlag('1, true or yes; else the later of two, or the earlier if rare'));
   classFlags(command);
+}
+
+export function positiveFlag(usual: string): Option {
+  return new Option(
+    '--positive <label>',
+    `the class that precision, recall, F1 and the curves are about (default: ${usual})`,
+  );
 }
 
 export function costFlag(): Option {
@@ -57,7 +66,7 @@ export function classFlags(command: Command): void {
     text === 'balanced' ? text : byLabel(text, typeof earlier === 'object' ? { ...earlier } : {});
   command
     .option('--multiclass <scheme>', 'ovo, one against one, or ovr, the default for the linear kernel')
-    .option('--class-weights <weights>', 'balanced, or by label: spam=5,ham=1', classWeights);
+    .option('--class-weights <weights>', 'the cost of errors on each class: balanced, or spam=5,ham=1', classWeights);
 }
 
 function solverFlags(command: Command): void {

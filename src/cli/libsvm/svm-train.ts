@@ -45,7 +45,12 @@ async function readProblem(path: string, flags: TrainFlags, signal: AbortSignal)
   const read = await readDataset(path, { format: 'libsvm', firstIndex: precomputed ? 0 : undefined });
   const [x, y] = [read.x as IndexedMatrix, read.y as Float64Array];
   // Scripts expect support vectors, which the linear solvers do not give.
-  const options: AnyOptions = { ...optionsOf(flags, x.columns - 1 + (x.firstIndex ?? 0)), solver: 'smo', signal };
+  const options: AnyOptions = {
+    ...optionsOf(flags, x.columns - 1 + (x.firstIndex ?? 0)),
+    solver: 'smo',
+    groupDuplicates: false,
+    signal,
+  };
   if (taskOf(flags) === 'classify') {
     checkLabels(y, path);
     Object.assign(options, { multiclass: 'ovo', classWeights: flags.weights.size > 0 ? flags.weights : undefined });
@@ -80,11 +85,15 @@ async function crossValidation({ data, options }: Problem, flags: TrainFlags, as
   const { crossValidate } = await import('../../analysis/cross-validate.ts');
   const folds = Math.min(asked, data.y.length);
   if (folds < asked) say('warning', `There are fewer rows than ${asked} folds, so each row is left out alone.`);
-  const { predictions, warnings } = await withProgress({ label: 'Cross-validating' }, (onProgress) =>
-    crossValidate(taskOf(flags), data, { ...options, folds, onProgress }),
+  const { predictions, probabilities, metrics, warnings } = await withProgress(
+    { label: 'Cross-validating' },
+    (onProgress) => crossValidate(taskOf(flags), data, { ...options, folds, onProgress }),
   );
   tell({ warnings });
-  const scores = new Scores().add(predictions as number[], data.y);
+  // LIBSVM predicts the most probable class, whatever the class weights.
+  const classes = metrics.task === 'classify' ? metrics.classes : [];
+  const likeliest = probabilities?.map((row = []) => classes[row.indexOf(Math.max(...row))]);
+  const scores = new Scores().add((likeliest ?? predictions) as number[], data.y);
   const lines = taskOf(flags) === 'regress' ? scores.regression : [scores.accuracy];
   return lines.map((line) => `Cross Validation ${line}`).join('\n');
 }

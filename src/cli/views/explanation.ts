@@ -1,13 +1,13 @@
 import type { Contributions, Importances } from '../../analysis/results.ts';
 import { count, significant } from '../../core/wording.ts';
-import { METRICS } from '../../report/metrics.ts';
+import { METRICS, metricName } from '../../report/metrics.ts';
 import { bar, heading, table } from '../layout.ts';
 
 const MOST_SHOWN = 20;
 const QUANTITIES = { target: 'prediction', probability: 'probability', decision: 'decision value' } as const;
 
-export function importancesView({ metric, baseline, rows, importances }: Importances): string {
-  const { name, format } = METRICS[metric];
+export function importancesView({ metric, positive, baseline, rows, importances }: Importances): string {
+  const [name, { format }] = [metricName({ metric, positive }), METRICS[metric]];
   const columns = importances.map(({ column, importance, deviation }) => ({
     column,
     size: importance,

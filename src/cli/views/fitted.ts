@@ -1,6 +1,7 @@
 import type { Search } from '../../analysis/results.ts';
 import { count } from '../../core/wording.ts';
 import type { Model } from '../../model/load.ts';
+import { describeColumns } from '../../preprocess/summary.ts';
 import { heading } from '../layout.ts';
 import { type Score, withoutCurves } from '../scoring.ts';
 import { harmless } from '../terminal.ts';
@@ -14,17 +15,20 @@ export interface Fitted {
   model: Model;
   search?: Search;
   tested?: Score;
+  /** Those that are neither the model's nor the search's. */
+  warnings: string[];
   seconds: { read: number; fit: number };
   output?: string;
   report?: string;
 }
 
 /** What `--json` prints. */
-export function fittedSummary({ model, search, tested, seconds, output }: Fitted): object {
+export function fittedSummary({ model, search, tested, warnings, seconds, output }: Fitted): object {
   const summary = modelSummary(model);
   return {
     ...summary,
-    warnings: [...summary.warnings, ...(search?.warnings ?? [])],
+    warnings: [...summary.warnings, ...(search?.warnings ?? []), ...warnings],
+    notes: [...summary.notes, ...(search?.notes ?? [])],
     seconds: { ...seconds, predict: tested?.seconds ?? 0 },
     test: tested && withoutCurves(tested.evaluation),
     search: search && { ...search, metrics: search.metrics && withoutCurves(search.metrics) },
@@ -41,7 +45,7 @@ export function fittedView({ model, search, tested, output, report }: Fitted): (
     : search?.metrics && metricsView('Cross-validated scores at the best point', search.metrics);
   const saved = [output && `the model as ${output}`, report && `the report as ${report}`].filter(Boolean).join(' and ');
   return [
-    columnsView(data),
+    columnsView(describeColumns(data.encoder)),
     search && searchView(search),
     modelView(model),
     curve && heading('Primal loss', curve),

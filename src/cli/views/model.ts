@@ -2,8 +2,8 @@ import { count, significant } from '../../core/wording.ts';
 import { rowCount } from '../../data/features.ts';
 import type { Model } from '../../model/load.ts';
 import type { ModelData } from '../../model/model-data.ts';
-import { featureNames, summarizeColumns } from '../../preprocess/encoder.ts';
-import { firstIndexOf } from '../../preprocess/summary.ts';
+import { describeColumns, featureNames, firstIndexOf } from '../../preprocess/summary.ts';
+import type { ColumnSummary } from '../../preprocess/types.ts';
 import { modelFacts } from '../../report/describe.ts';
 import { facts, heading, table } from '../layout.ts';
 
@@ -16,11 +16,11 @@ export function modelSummary({ data, calibrated }: Model) {
   const { task, formulation, features, target, functions, training } = data;
   const { rows, solver, objective, gap, iterations, converged, warnings, notes } = training;
   return {
-    ...{ task, target, classes: task === 'classify' ? data.classes : undefined },
+    ...{ task, target, ...(task === 'classify' && { classes: data.classes, positive: data.positive }) },
     ...{ formulation, kernel: functions.kernel, solver, calibrated },
     ...{ rows, features, supportVectors: functions.support ? rowCount(functions.support.vectors) : 0 },
     ...{ objective, gap, iterations, converged, warnings, notes },
-    columns: summarizeColumns(data.encoder).map(({ name, type, detail }) => ({ name, type, detail })),
+    columns: describeColumns(data.encoder),
   };
 }
 
@@ -30,8 +30,8 @@ export function modelView({ data, calibrated }: Model): string {
 }
 
 /** How each column of a table is read. */
-export function columnsView({ encoder }: ModelData): string | undefined {
-  const rows = summarizeColumns(encoder).map(({ name, type, detail }) => [name, type, detail]);
+export function columnsView(columns: ColumnSummary[]): string | undefined {
+  const rows = columns.map(({ name, type, detail }) => [name, type, detail]);
   if (rows.length === 0) return undefined;
   const rest = rows.length > MOST_COLUMNS ? `\nand ${count(rows.length - MOST_COLUMNS, 'more column')}` : '';
   return table(['Column', 'Type', ''], rows.slice(0, MOST_COLUMNS), 3) + rest;

@@ -1,14 +1,14 @@
 import { lowerIsBetter } from '../../analysis/metrics/types.ts';
 import type { Parameter, Search } from '../../analysis/results.ts';
 import { count, duration, significant } from '../../core/wording.ts';
-import { METRICS } from '../../report/metrics.ts';
+import { METRICS, metricName } from '../../report/metrics.ts';
 import { heading, table } from '../layout.ts';
 
 const BEST_SHOWN = 5;
 
 /** How the search went, its best points, and the flags that train the best one again. */
-export function searchView({ metric, parameters, trials, folds, seconds }: Search): string {
-  const { name, format } = METRICS[metric];
+export function searchView({ metric, positive, parameters, trials, folds, seconds }: Search): string {
+  const [name, { format }] = [metricName({ metric, positive }), METRICS[metric]];
   const varied = Object.keys(parameters) as Parameter[];
   const outcomes = (['dropped', 'unfinished', 'failed'] as const)
     .map((status) => [trials.filter((trial) => trial.status === status).length, status])

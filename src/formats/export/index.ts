@@ -1,15 +1,12 @@
 import { checkValue, choiceOption } from '../../core/options.ts';
 import { dataOf } from '../../model/given.ts';
 import type { ModelData } from '../../model/model-data.ts';
+import type { Exported } from './portable.ts';
 
 export const EXPORT_FORMATS = ['libsvm', 'onnx'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
-export interface Exported {
-  bytes: Uint8Array<ArrayBuffer>;
-  /** What whoever runs the file must know, such as the order of its columns. */
-  notes: string[];
-}
+export type { Exported };
 
 /**
  * The model as a file for other programs. It fails, with the code 'unsupported', rather than predict differently.

@@ -4,8 +4,8 @@ import { finishSteps } from '../../core/steps.ts';
 import { type DenseMatrix, denseRow, type Matrix, sequence } from '../../data/features.ts';
 import { Expansion } from '../../kernels/expansion.ts';
 import type { ModelData } from '../../model/model-data.ts';
+import type { Affine } from './inputs.ts';
 import { sumsOf } from './pair-layout.ts';
-import type { Affine } from './portable.ts';
 
 const MOST_PROBES = 64;
 const MOST_PROBE_VALUES = 2 ** 22;

@@ -1,29 +1,48 @@
 import { inPieces } from '../../core/chunks.ts';
 import { sumOf } from '../../core/statistics.ts';
 import { isSparse, type Matrix } from '../../data/features.ts';
-import { quote } from '../../data/messages.ts';
+import { quote, quoteAll } from '../../data/messages.ts';
 import { KERNELS, svmType } from '../../model/libsvm/read.ts';
 import type { ClassifierData, DecisionFunctions, ModelData } from '../../model/model-data.ts';
 import { firstIndexOf } from '../../preprocess/summary.ts';
-import type { Exported } from './index.ts';
+import { type Affine, columnNotes, type Input, preprocessingOf } from './inputs.ts';
 import { type PairLayout, pairLayout, sumsOf } from './pair-layout.ts';
-import { type Affine, cannotExport, columnNotes, portable, preprocessingOf } from './portable.ts';
+import { cannotExport, type Exported, portable } from './portable.ts';
 
 const FORMAT = "LIBSVM's format";
 
 export async function exportLibsvm(given: ModelData): Promise<Exported> {
   const data = portable(given, FORMAT, KERNELS);
   const steps = preprocessingOf(data, FORMAT);
+  checkInputs(steps.inputs ?? []);
+  if (data.task === 'classify' && data.sigmoids && data.classWeights) {
+    const cure = 'Export to onnx, or train without probabilities';
+    throw cannotExport(FORMAT, 'the choice of a class by its weight × probability', cure);
+  }
   const functions = steps.scaling ? withScaling(data.functions, steps.scaling) : data.functions;
   const bytes = new Uint8Array(await new Blob([...libsvmText({ ...data, functions })]).arrayBuffer());
   const notes = [
-    ...columnNotes(steps),
-    steps.fill && 'LIBSVM takes an absent value as 0, and not as missing. Fill in missing values before predicting.',
+    ...columnNotes(steps.inputs),
+    steps.inputs && 'LIBSVM takes an absent value as 0, and not as missing. Fill in missing values before predicting.',
     data.task === 'classify' && data.sigmoids && 'Run svm-predict with -b 1, to get the most probable class as here.',
     data.task === 'regress' && data.residuals && "The file keeps the residuals' mean size, and not their quantiles.",
     data.task === 'one-class' && data.marks && 'LIBSVM gives scores in steps of 0.1.',
   ];
   return { bytes, notes: notes.filter((note) => typeof note === 'string') };
+}
+
+function checkInputs(inputs: Input[]): void {
+  const names = (chosen: Input[]): string => quoteAll(chosen.map(({ name }) => name));
+  const categories = inputs.filter((input) => 'category' in input);
+  if (categories.length > 0)
+    throw cannotExport(FORMAT, `the encoding of the category columns (${names(categories)})`, 'Export to onnx');
+  const extreme = inputs.filter((input) => 'scale' in input && (input.scale.tails || input.scale.missingCodes));
+  if (extreme.length === 0) return;
+  throw cannotExport(
+    FORMAT,
+    `the treatment of extreme values in ${names(extreme)}`,
+    'Export to onnx, or train with --scale standard',
+  );
 }
 
 /** Only a linear model can take in the scaling: w·((x − c) × f) + b = (w × f)·x + b − (w × f)·c. */

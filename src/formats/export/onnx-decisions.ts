@@ -79,7 +79,7 @@ function pairDecisions(graph: Graph, x: string, data: ClassifierData): string {
   const pairs = contestsOf(groups.length, 'ovo');
   const gather = (place: (i: number, j: number) => number): string => {
     const places = pairs.map(({ negative = 0, positive }) => place(negative, positive));
-    return graph.apply('Gather', [all, graph.constant('int64', [pairs.length], places)], { axis: { int: 1 } });
+    return graph.columns(all, places);
   };
   const total = graph.apply('Add', [gather((i, j) => i * others + j - 1), gather((i, j) => j * others + i)]);
   return graph.apply('Sub', [graph.constant('double', [rho.length], rho), total]);

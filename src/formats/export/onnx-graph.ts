@@ -6,12 +6,17 @@ const ELEMENT = { float: 1, int64: 7, string: 8, bool: 9, double: 11 } as const;
 export type Element = keyof typeof ELEMENT;
 
 export type Attribute =
-  { int: number } | { float: number } | { ints: number[] } | { floats: Float32Array } | { string: string };
+  | { int: number }
+  | { float: number }
+  | { ints: number[] }
+  | { floats: Float32Array }
+  | { string: string }
+  | { strings: string[] };
 
 /** A field's number and its value: a whole number, a float, a text, bytes, or a nested message. */
 type Field = [field: number, value: number | { float: number } | string | Uint8Array | Field[]];
 
-const ML_OPERATORS = ['Imputer', 'SVMClassifier'];
+const ML_OPERATORS = ['OneHotEncoder', 'SVMClassifier'];
 const ML_DOMAIN = 'ai.onnx.ml';
 
 function encode(fields: Field[]): Uint8Array<ArrayBuffer> {
@@ -33,6 +38,7 @@ function attribute(name: string, value: Attribute): Field[] {
   if ('float' in value) return typed(1, [[2, value]]);
   if ('int' in value) return typed(2, [[3, value.int]]);
   if ('string' in value) return typed(3, [[4, value.string]]);
+  if ('strings' in value) return typed(8, repeated(9, value.strings));
   return 'floats' in value ? typed(6, [[7, bytesOf(value.floats)]]) : typed(7, repeated(8, value.ints));
 }
 
@@ -60,8 +66,8 @@ function batch(name: string, element: Element, columns?: number): Field[] {
 export class Graph {
   private readonly fields: Field[] = [[2, 'maxmargin']];
 
-  input(name: string, columns: number): string {
-    this.fields.push([11, batch(name, 'float', columns)]);
+  input(name: string, element: Element, columns: number): string {
+    this.fields.push([11, batch(name, element, columns)]);
     return name;
   }
 
@@ -69,6 +75,16 @@ export class Graph {
     const name = `constant_${this.fields.length}`;
     this.fields.push([5, [...repeated(1, shape), [2, ELEMENT[element]], [8, name], ...contents(element, values)]]);
     return name;
+  }
+
+  /** A constant in float64 that holds for every row. */
+  row(values: number[]): string {
+    return this.constant('double', [values.length], values);
+  }
+
+  /** The given columns of a matrix. */
+  columns(matrix: string, places: number[]): string {
+    return this.apply('Gather', [matrix, this.constant('int64', [places.length], places)], { axis: { int: 1 } });
   }
 
   /** Applies an operator that has one output. */

@@ -1,12 +1,13 @@
 import type { ClassifierData, Label, ModelData, Sigmoids } from '../../model/model-data.ts';
 import { isImported } from '../../model/training.ts';
 import { contestsOf } from '../../model/voting.ts';
-import type { Exported } from './index.ts';
 import { inputError } from './input-error.ts';
+import { columnNotes, type Preprocessing, preprocessingOf } from './inputs.ts';
 import { decisionsOf, usesPairs } from './onnx-decisions.ts';
 import { type Attribute, type Element, Graph } from './onnx-graph.ts';
+import { featuresOf, splitInputs } from './onnx-inputs.ts';
 import { sumsOf } from './pair-layout.ts';
-import { cannotExport, columnNotes, type Preprocessing, portable, preprocessingOf } from './portable.ts';
+import { cannotExport, type Exported, portable } from './portable.ts';
 
 const FORMAT = 'ONNX';
 /** 512 MiB of them, which are copied a few times as the file is written. */
@@ -22,16 +23,24 @@ export function exportOnnx(given: ModelData): Exported {
   checkSize(data);
   checkPrecision(data, steps);
   const graph = new Graph();
-  const decisions = decisionsOf(graph, preprocess(graph, graph.input('input', data.features), steps), data);
+  const decisions = decisionsOf(graph, featuresOf(graph, data.features, steps), data);
   if (data.task === 'regress') {
     graph.output('prediction', flat(graph, decisions), 'double');
   } else {
     classify(graph, decisions, data);
   }
   const classes = data.task === 'classify' && { classes: JSON.stringify(data.classes) };
-  const bytes = graph.toBytes({ ...classes, ...(steps.names && { columns: JSON.stringify(steps.names) }) });
+  const [numeric, textual] = splitInputs(steps.inputs);
+  const [columns, categories] = [numeric, textual].map((inputs) => JSON.stringify(inputs.map(({ name }) => name)));
+  const bytes = graph.toBytes({
+    ...classes,
+    ...(steps.inputs && { columns }),
+    ...(textual.length > 0 && { categories }),
+  });
   const notes = [
-    ...columnNotes(steps),
+    ...columnNotes(numeric, 'The tensor "input"'),
+    ...columnNotes(textual, 'The tensor "categories"'),
+    textual.length > 0 && 'Spell each category as the training data mostly did. Any other spelling counts as unseen.',
     isImported(data.training) && `The file reads ${data.features} columns, up to the LIBSVM model's highest index.`,
     data.task === 'regress' && data.residuals && 'The file predicts values, and leaves out the intervals.',
     data.task === 'one-class' && data.marks && 'The file gives decision values, and leaves out the scores.',
@@ -57,22 +66,13 @@ function checkPrecision(data: ModelData, { scaling }: Preprocessing): void {
   throw cannotExport(FORMAT, `the precision of this model's inputs: rounding them to float32 ${effect}`, cure);
 }
 
-function preprocess(graph: Graph, input: string, { fill, scaling }: Preprocessing): string {
-  const missing = { replaced_value_float: { float: Number.NaN } };
-  const filled = fill ? graph.apply('Imputer', [input], { imputed_value_floats: floats(fill), ...missing }) : input;
-  const x = graph.cast(filled, 'double');
-  if (!scaling) return x;
-  const [center, factor] = [scaling.center, scaling.factor].map((row) => graph.constant('double', [row.length], row));
-  return graph.apply('Mul', [graph.apply('Sub', [x, center]), factor]);
-}
-
 function flat(graph: Graph, column: string): string {
   return graph.apply('Reshape', [column, graph.constant('int64', [1], [-1])]);
 }
 
 /** One class is a choice between the labels −1 and 1. */
 function classify(graph: Graph, decisions: string, data: ModelData): void {
-  const { classes, sigmoids }: Pick<ClassifierData, 'classes' | 'sigmoids'> =
+  const { classes, sigmoids, classWeights }: Pick<ClassifierData, 'classes' | 'sigmoids' | 'classWeights'> =
     data.task === 'classify' ? data : { classes: [-1, 1] };
   const count = classes.length;
   // Runtimes lack float64 for some of the operators from here on, where float32 is enough.
@@ -80,7 +80,9 @@ function classify(graph: Graph, decisions: string, data: ModelData): void {
   let scores = values;
   if (sigmoids) scores = usesPairs(data) ? coupled(graph, values, count, sigmoids) : shares(graph, values, sigmoids);
   else if (usesPairs(data) || count === 2) scores = votes(graph, values, count);
-  const winners = graph.apply('ArgMax', [scores], { axis: { int: 1 }, keepdims: { int: 0 } });
+  const costs =
+    sigmoids && classWeights ? graph.apply('Mul', [scores, graph.constant('float', [count], classWeights)]) : scores;
+  const winners = graph.apply('ArgMax', [costs], { axis: { int: 1 }, keepdims: { int: 0 } });
   const element = elementOf(classes);
   graph.output('prediction', graph.apply('Gather', [graph.constant(element, [count], classes), winners]), element);
   if (sigmoids) graph.output('probabilities', scores, 'float', count);
@@ -120,21 +122,22 @@ function shares(graph: Graph, decisions: string, { slopes, offsets }: Sigmoids):
 
 /**
  * Only SVMClassifier couples pairwise probabilities. It gets the decision values as features, and a unit vector for
- * each pair, so that its own decision values are these, in LIBSVM's sign.
+ * each pair, so that its own decision values are these, in LIBSVM's sign. The last class gets a vector of zeros:
+ * onnxruntime 1.22 and 1.24 read past the vectors, and abort, when a class has none.
  */
 function coupled(graph: Graph, decisions: string, count: number, { slopes, offsets }: Sigmoids): string {
   const size = slopes.length;
-  const [vectors, coefficients] = [new Float32Array(size * size), new Float32Array((count - 1) * size)];
+  const [vectors, coefficients] = [new Float32Array((size + 1) * size), new Float32Array((count - 1) * (size + 1))];
   for (const [pair, { positive }] of contestsOf(count, 'ovo').entries()) {
     vectors[pair * size + pair] = 1;
-    coefficients[(positive - 1) * size + pair] = -1;
+    coefficients[(positive - 1) * (size + 1) + pair] = -1;
   }
   const numbers = Array.from({ length: count }, (_, number) => number);
   const attributes = {
     kernel_type: { string: 'LINEAR' },
     kernel_params: floats([0, 0, 0]),
     classlabels_ints: { ints: numbers },
-    vectors_per_class: { ints: numbers.toReversed() },
+    vectors_per_class: { ints: numbers.map((number) => count - 1 - number || 1) },
     support_vectors: { floats: vectors },
     coefficients: { floats: coefficients },
     rho: { floats: new Float32Array(size) },

@@ -7,7 +7,7 @@ import { contestsOf } from '../voting.ts';
  * It keeps the support vectors, and no weights.
  */
 export function reorderClasses(data: ClassifierData, classes: readonly Label[]): ClassifierData {
-  const { functions, sigmoids, training } = data;
+  const { functions, sigmoids, classWeights, training } = data;
   const count = classes.length;
   const before = classes.map((label) => data.classes.indexOf(label));
   const pairs = contestsOf(count, 'ovo').map(({ negative = 0, positive }) => {
@@ -27,6 +27,7 @@ export function reorderClasses(data: ClassifierData, classes: readonly Label[]):
   return {
     ...data,
     classes,
+    classWeights: classWeights && before.map((at) => classWeights[at]),
     functions: { kernel: functions.kernel, bias: signed(functions.bias), support: { ...support, coefficients } },
     sigmoids: sigmoids && { slopes: new Float64Array(moved(sigmoids.slopes)), offsets: signed(sigmoids.offsets) },
     training: { ...training, fits: training.fits && moved(training.fits) },

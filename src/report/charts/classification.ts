@@ -2,6 +2,7 @@ import { dot, line, type PlotOptions } from '@observablehq/plot';
 import type { CalibrationBin, ClassificationMetrics, RocCurve } from '../../analysis/metrics/types.ts';
 import { share } from '../../core/statistics.ts';
 import { percent, whole } from '../../core/wording.ts';
+import type { Label } from '../../model/model-data.ts';
 import type { Card } from '../page.ts';
 import { colourOf, FAINT, GUIDE, key, legend, MARGINS, SERIES } from './look.ts';
 import { matrixChart } from './matrix.ts';
@@ -57,12 +58,12 @@ export function rocCard(curves: readonly RocCurve[]): Card {
   };
 }
 
-export function calibrationCard(bins: readonly CalibrationBin[]): Card {
+export function calibrationCard(bins: readonly CalibrationBin[], positive?: Label): Card {
   const place = { x: 'predicted', y: 'observed' };
   const title = ({ weight }: CalibrationBin) => `${whole(weight)} rows`;
   return {
     title: 'Calibration',
-    hint: 'Honest probabilities lie on the diagonal. A larger dot stands for more rows.',
+    hint: `The probability of ${positive ?? 'the predicted class'}. Honest ones lie on the diagonal. A larger dot stands for more rows.`,
     chart: {
       ...shares('Predicted probability', 'Observed share'),
       r: { range: [2, 12] },

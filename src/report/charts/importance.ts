@@ -1,13 +1,13 @@
 import { barX, ruleX, ruleY } from '@observablehq/plot';
 import type { Importance, Importances } from '../../analysis/results.ts';
-import { significant, whole } from '../../core/wording.ts';
-import { METRICS } from '../metrics.ts';
+import { count, significant, whole } from '../../core/wording.ts';
+import { metricName } from '../metrics.ts';
 import type { Card } from '../page.ts';
 import { colourOf, FAINT, shortened, widthOf } from './look.ts';
 
 const MOST_COLUMNS = 15;
 
-export function importanceCard({ metric, importances }: Importances): Card {
+export function importanceCard({ importances, rows, ...measure }: Importances): Card {
   const shown = importances.slice(0, MOST_COLUMNS);
   const y = (_: Importance, position: number) => position;
   const spread = (sign: number) => (column: Importance) => column.importance + sign * column.deviation;
@@ -15,13 +15,13 @@ export function importanceCard({ metric, importances }: Importances): Card {
   const cut = shown.length < importances.length ? ` The first ${MOST_COLUMNS} of ${whole(importances.length)}.` : '';
   return {
     title: 'What the model relies on',
-    hint: `The harm of shuffling a column, ± one standard deviation.${cut}`,
+    hint: `The harm of shuffling a column among ${count(rows, 'row')}, ± one standard deviation.${cut}`,
     chart: {
       height: Math.min(36, 300 / shown.length) * shown.length + 46,
       marginTop: 4,
       marginBottom: 42,
       marginLeft: widthOf(shown.map(({ column }) => column)) + 12,
-      x: { label: `${METRICS[metric].name}, worse by`, grid: true, ticks: 5 },
+      x: { label: `${metricName(measure)}, worse by`, grid: true, ticks: 5 },
       y: {
         type: 'band',
         label: null,

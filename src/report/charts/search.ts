@@ -1,7 +1,7 @@
 import { lowerIsBetter } from '../../analysis/metrics/types.ts';
 import { PARAMETERS, type Parameter, type Point, type Search, type Trial } from '../../analysis/results.ts';
 import { count } from '../../core/wording.ts';
-import { METRICS } from '../metrics.ts';
+import { METRICS, metricName } from '../metrics.ts';
 import type { Card } from '../page.ts';
 import { compact } from './look.ts';
 import { type Cell, matrixChart } from './matrix.ts';
@@ -16,7 +16,7 @@ export function describePoint(point: Point): string {
 
 /** The scores over the two parameters that took the most values. A cell shows its best trial. */
 export function searchCard(search: Search): Card {
-  const { trials, metric, folds } = search;
+  const { trials, folds } = search;
   const [across, down, third] = PARAMETERS.map((name) => axisOf(trials, name)).sort(
     (a, b) => b.values.length - a.values.length,
   );
@@ -32,7 +32,7 @@ export function searchCard(search: Search): Card {
     names: values.map((value) => (value === undefined ? '' : compact(value))),
   }));
   const hints = [
-    `${METRICS[metric].name} at ${count(trials.length, 'point')}, over ${count(folds, 'fold')}. The best is outlined.`,
+    `${metricName(search)} at ${count(trials.length, 'point')}, over ${count(folds, 'fold')}. The best is outlined.`,
     trials.some(({ status }) => status !== 'scored') && 'A dash marks a point that was not scored on every fold.',
     third.values.length > 1 && 'Each cell is the best over the other parameters.',
   ];
