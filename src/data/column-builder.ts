@@ -1,4 +1,4 @@
-import { type Decimal, findDecimal, isCode, isWord, parseNumber, parsePlain } from './cells.ts';
+import { type Decimal, findDecimal, isCode, isWord, parseNumber, parseQuantity } from './cells.ts';
 import type { NumberArray } from './features.ts';
 import type { Column } from './table.ts';
 
@@ -21,11 +21,6 @@ export function cellText(cell: Cell): string {
 /** The counts of distinct texts at which a column thinks again about how to store its cells. */
 const [EARLY, BYTE, MANY] = [32, 256, 16_384];
 const ASCII = 128;
-
-/** A quick first test for `isCode`. */
-function mayBeCode(text: string, number: number): boolean {
-  return Number.isInteger(number) && text.length > 1 && (text.charCodeAt(0) === 48 || text.length > 15);
-}
 
 /** An array of numbers and missing values as numbers and NaN, or undefined if it holds anything else. */
 function vectorOf(items: ArrayLike<unknown>): Float64Array | undefined {
@@ -63,12 +58,17 @@ export class ColumnBuilder {
     this.verbatim = verbatim;
   }
 
+  /** Once the column holds numbers, the decimal mark with which a reader may parse its cells ahead of it. */
+  get numberFormat(): Decimal | undefined {
+    return this.parses ? (this.decimal ?? '.') : undefined;
+  }
+
   push(cell: Cell): void {
     if (typeof cell === 'number') this.pushNumber(cell);
     else if (!this.parses) this.pushText(typeof cell === 'string' ? cell : cellText(cell));
     else {
-      const plain = typeof cell === 'string' ? parsePlain(cell, this.decimal) : NaN;
-      if (Number.isFinite(plain) && !mayBeCode(cell as string, plain)) this.pushNumber(plain);
+      const plain = typeof cell === 'string' ? parseQuantity(cell, this.decimal) : NaN;
+      if (!Number.isNaN(plain)) this.pushNumber(plain);
       else this.pushParsed(cellText(cell));
     }
   }

@@ -44,6 +44,10 @@ export class TableBuilder {
     return this.rows * this.names.length;
   }
 
+  get numberFormats(): (Decimal | undefined)[] {
+    return this.columns.map((column) => column.numberFormat);
+  }
+
   addColumn(name: string, decimal?: Decimal): number {
     const at = this.names.length;
     checkLimit('columns', at + 1, 'The table', 'Give the numbers as a matrix or in LIBSVM format.');

@@ -1,9 +1,10 @@
 import { invalidData } from '../data/messages.ts';
 import type { Table } from '../data/table.ts';
+import type { TableBuilder } from '../data/table-builder.ts';
 import { type Chunks, peek } from './blocks.ts';
 import { findSeparator } from './csv-separator.ts';
-import { mayBeUnquoted, splitText } from './csv-split.ts';
-import { type GridBlock, tablesOfGrid } from './grid.ts';
+import { mayBeUnquoted, splitNumbers, splitText } from './csv-split.ts';
+import { builderFor, type GridBlock, tablesOfGrid } from './grid.ts';
 import type { Reading } from './options.ts';
 import { textBlocks } from './source.ts';
 
@@ -17,17 +18,20 @@ export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenera
   const [head, blocks] = await peek(textBlocks(chunks), (text) => /\S/.test(text));
   const text = head.join('');
   const separator = reading.separator ?? DECLARATION.exec(text)?.[1] ?? findSeparator(text, reading);
-  yield* tablesOfGrid(new Splitter(separator).split(blocks), { ...reading, separator });
+  const builder = builderFor(reading);
+  yield* tablesOfGrid(new Splitter(separator, builder).split(blocks), { ...reading, separator }, builder);
 }
 
 /** Splits block after block, counting lines and carrying over a quoted cell that runs past the end of one. */
 class Splitter {
   private readonly separator: string;
+  private readonly builder: TableBuilder;
   private line = 1;
   private carried = '';
   private quoted = true;
 
-  constructor(separator: string) {
+  constructor(separator: string, builder: TableBuilder) {
+    this.builder = builder;
     this.separator = separator;
   }
 
@@ -42,6 +46,12 @@ class Splitter {
   }
 
   private splitBlock(text: string, mayCarry: boolean): GridBlock {
+    const formats = this.builder.numberFormats;
+    if (formats.some(Boolean) && /[,;|\t]/.test(this.separator) && !text.includes('"')) {
+      const rows = splitNumbers(text, this.separator, formats);
+      this.carried = '';
+      return { rows, lines: rows.map(() => this.line++) };
+    }
     const { rows, fault } = splitText(text, this.separator, this.quoted);
     const isWrong = fault && !(fault.open && mayCarry);
     if (isWrong && mayBeUnquoted(this.separator)) {

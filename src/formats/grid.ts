@@ -38,13 +38,16 @@ export async function* gridOfRows(rows: Cell[][]): AsyncGenerator<GridBlock> {
 }
 
 /** Finds the table among rows of cells, and gives it whole or in batches. */
-export async function* tablesOfGrid(grid: AsyncIterable<GridBlock>, reading: Reading): AsyncGenerator<Table> {
+export async function* tablesOfGrid(
+  grid: AsyncIterable<GridBlock>,
+  reading: Reading,
+  builder = builderFor(reading),
+): AsyncGenerator<Table> {
   const sample: string[][] = [];
   const [, blocks] = await peek(grid, ({ rows }) => addToSample(sample, rows) >= SAMPLE.least);
   if (sample.length === 0) throw invalidData('The file has no rows.');
   const layout = findLayout(sample, reading);
   reading.notes.push(...layoutNotes(layout, sample));
-  const builder = builderFor(reading);
   const decimal = reading.decimal ?? decimalOf(sample.slice(layout.firstData), reading);
   for (const name of columnNames(layout)) builder.addColumn(name, decimal);
 

@@ -8,7 +8,7 @@ type Row = readonly Cell[];
 const TOTAL = /^(grand )?(totals?|sum):?$/i;
 
 export function isBlank(cell: Cell): boolean {
-  return cellText(cell) === '';
+  return typeof cell !== 'number' && cellText(cell) === '';
 }
 
 /**
@@ -21,6 +21,8 @@ export class RowFilter {
   private readonly predicting: boolean;
   /** The lines of empty records. They count only if data follows, since spreadsheets end in many. */
   private empties: number[] = [];
+  /** The header's first name as a number, since a reader may have parsed it. */
+  private readonly firstName: number;
   private above: number;
   private repeats = 0;
   /** A line of words alone. It is a remark if no data follows it, and otherwise a ragged row. */
@@ -33,6 +35,7 @@ export class RowFilter {
     this.layout = layout;
     this.predicting = predicting;
     this.accept = accept;
+    this.firstName = Number(layout.header?.[0] || NaN);
     this.above = layout.firstData;
   }
 
@@ -47,7 +50,7 @@ export class RowFilter {
     if (
       header &&
       (width > 1 || !this.predicting) &&
-      row[0] === header[0] &&
+      (row[0] === header[0] || row[0] === this.firstName) &&
       header.every((name, at) => name === cellText(row[at]))
     )
       this.repeats++;

@@ -73,13 +73,16 @@ export function countsRows(profile: Profile): boolean {
     Math.max(rising, falling) === count
       ? (unit >= count / 4 && mean <= 4) || isNamed(profile, COUNTER_WORD)
       : unit >= 0.9 * count && profile.distinct > cells / 5;
-  return (counts || isShuffledCount(profile)) && isWhole(profile) && !isTime(profile);
+  return (counts ? isWhole(profile) : isShuffledCount(profile)) && !isTime(profile);
 }
 
 /** A first column that counted the rows before they were sorted another way. */
 function isShuffledCount({ table, column, numbers }: Profile): boolean {
   if (column !== table.columns[0] || table.columns.length <= 2) return false;
-  return numbers.every((number) => number >= 0 && number <= 2 * table.rows) && new Set(numbers).size === table.rows;
+  return (
+    numbers.every((number) => Number.isInteger(number) && number >= 0 && number <= 2 * table.rows) &&
+    new Set(numbers).size === table.rows
+  );
 }
 
 /** Whole numbers that rarely repeat, under an identifier's name. */

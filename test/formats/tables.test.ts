@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { NumberScanner } from '../../src/data/cells.ts';
 import { csvLine } from '../../src/formats/csv-line.ts';
 import { parseDataset } from '../../src/formats/read.ts';
 import { readPlain, rowsOf } from '../support/tables.ts';
@@ -174,4 +175,37 @@ test('a table of kernel values becomes a matrix', async () => {
 test('a header of words above words is a guess, and is noted', async () => {
   expect((await readPlain('a,y\np,q\nr,q')).notes).toMatch(/--no-header/);
   expect((await readPlain('a,y\np,q\nr,q', { target: 'y' })).notes).toBe('');
+});
+
+test.each([
+  [',', '.'],
+  [';', ','],
+  ['\t', '.'],
+])('long columns of numbers read alike with and without quotes: %j %j', async (separator, decimal) => {
+  const odd = [
+    '',
+    'NA',
+    ' 7 ',
+    '1.5e-3',
+    '2e5',
+    '1.5e',
+    '-',
+    '007',
+    '-0.25',
+    '12345678901234567',
+    '0.1234567890123456789',
+    '3 kg',
+  ];
+  const rows = Array.from({ length: 12_000 }, (_, row) => [
+    (row % 50 ? String(Math.sin(row)).slice(0, 3 + (row % 9)) : odd[(row / 50) % odd.length]).replace('.', decimal),
+    row % 7 ? 'red' : '',
+    String(row),
+  ]);
+  const spy = vi.spyOn(NumberScanner.prototype, 'readQuantity');
+  const read = (cell) => readPlain([['a', 'b', 'y'], ...rows].map((row) => row.map(cell).join(separator)).join('\n'));
+  const plain = await read((text) => text);
+  // Only the route for unquoted lines reads a number from the middle of a text.
+  expect(spy.mock.calls.some(([, from]) => from > 0)).toBe(true);
+  spy.mockRestore();
+  expect(plain).toEqual(await read((text) => `"${text}"`));
 });
