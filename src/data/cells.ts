@@ -23,7 +23,7 @@ export class NumberScanner {
   /** Where the last number ended. */
   end = 0;
 
-  /** The number that begins at `from`, or NaN. With up to 15 digits both terms of the division are exact, so it rounds correctly. */
+  /** The number at `from`, or NaN. With up to 15 digits both terms of the division are exact, so it rounds correctly. */
   read(text: string, from: number, decimal: Decimal): number {
     const { length } = text;
     const mark = decimal === '.' ? 46 : 44;

@@ -24,7 +24,7 @@ export function shuffledCopies(classes: ArrayLike<unknown>, firstOf: Int32Array,
   return shuffledGroups(ofCopies, random).map((members) => members.map((at) => copies[at]));
 }
 
-/** Deals the rows out to folds, class after class. Identical rows go together, to the fold with the fewest of their class. */
+/** Deals the rows out to folds. Identical rows go together, to the fold that has the fewest of their class. */
 export function dealCopies(
   classes: ArrayLike<unknown>,
   firstOf: Int32Array,

@@ -21,7 +21,7 @@ function likelyTarget(attributes: Attribute[]): number {
   return attributes.some(isNamed) ? attributes.findLastIndex(isNamed) : attributes.length - 1;
 }
 
-/** Attribute k is feature k. A nominal one is 1 there for its second value, and has a feature at the end for each later one. */
+/** Attribute k is feature k. A nominal one is 1 there for its second value, and its later values come at the end. */
 export class SparseRows {
   /** The attributes that are no features: the target, the weights, strings, dates, and those to keep or to ignore. */
   readonly others: number[];

@@ -42,8 +42,8 @@ export function splitText(text: string, separator: string, quoted = true): Split
 }
 
 /**
- * Splits whole lines that have no quotes. In the columns that have a decimal mark in `formats`, numbers are parsed where they
- * stand, which takes half the time of making a text of each first.
+ * Splits whole lines that have no quotes. In the columns that have a decimal mark in `formats`, numbers are
+ * parsed where they stand, which spares making a text of each.
  */
 export function splitNumbers(text: string, separator: string, formats: (Decimal | undefined)[]): (string | number)[][] {
   const rows: (string | number)[][] = [];

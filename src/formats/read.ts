@@ -75,7 +75,7 @@ function withMatrix(dataset: Dataset<string | number>, matrix: Matrix): Dataset<
   return { ...dataset, x: positions ? selectInputs(matrix, positions) : matrix };
 }
 
-/** The last column that is no list or index; but the first where the last holds texts that rarely repeat, as in `label<TAB>text`. */
+/** The last column that is no list or index; but the first where the last is free text, as in `label<TAB>text`. */
 function likelyTarget(table: Table, weights: string | undefined): Column {
   const weighing = weights === undefined ? undefined : findColumn(table, weights, 'weights');
   const isList = ({ texts }: Column): boolean =>

@@ -58,7 +58,7 @@ export function fillMergedCells(rows: Cell[][], xml: string): void {
   }
 }
 
-/** The cells, such as B2, whose formulas no spreadsheet has calculated. Programs save them with no value, or all with 0. */
+/** The cells whose formulas no spreadsheet has calculated. Programs save them with no value, or all with 0. */
 export function uncalculatedCells({ awaitsCalculation }: Sheet, xml: string): string[] {
   const formula =
     /<(?:\w+:)?c\s([^>]*[^/])>\s*<(?:\w+:)?f\b(?:[^>]*\/>|[^>]*>[^<]*<[^>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?/g;

@@ -9,7 +9,7 @@ import { fitSigmoid, type HeldOut, type Sigmoid } from './sigmoid.ts';
 const LEAST_SLOPE = 0.01;
 /** A pair of classes that barely overlap says little about its sigmoid. The other pairs' counts as this much evidence. */
 const PRIOR_EVIDENCE = 2;
-/** The prior has the neutral offset. A sigmoid that is further from it is of another kind, and a pull would move its boundary. */
+/** The prior has the neutral offset. A pull would move the boundary of a sigmoid that is further from it. */
 const USUAL_OFFSET = 3;
 const MATCHING_ROUNDS = 10;
 
@@ -40,7 +40,7 @@ export function* fitSigmoids(
   const rising = fitted.flatMap((sigmoid) => (sigmoid && sigmoid.slope > 0 ? [sigmoid.slope] : []));
   const usualSlope = rising.sort((a, b) => a - b)[rising.length >> 1];
   const hasPrior = multiclass === 'ovo' && rising.length >= 3;
-  // Where the folds cannot be trusted, a rising sigmoid with the neutral offset keeps the labels and the order of the values.
+  // Where the folds cannot be trusted, a rising sigmoid with the neutral offset keeps the labels.
   const slopes = new Float64Array(heldOut.length).fill(1);
   const offsets = neutral.slice();
   for (const [f, sigmoid] of fitted.entries()) {

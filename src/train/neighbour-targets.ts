@@ -56,7 +56,7 @@ function gapsByChance(ranks: number[], count: number): Float64Array {
   return shares.map((pairs) => pairs / (ranks.length * (ranks.length - 1)));
 }
 
-/** Each row with its nearest others, each pair once. Copies of a row have its target whatever that is, and do not count. */
+/** Each row with its nearest others, each pair once. Copies of a row do not count: they always agree. */
 function nearPairs(matrix: Matrix): [number, number][] {
   const x = isSparse(matrix) ? matrix : asSparse(matrix);
   const rows = Math.min(x.rows, Math.ceil(Math.sqrt((MOST_PRODUCTS * x.rows) / (x.values.length + 1))));

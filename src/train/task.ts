@@ -9,7 +9,7 @@ import { taskByNeighbours } from './neighbour-targets.ts';
 
 /** Up to this many whole numbers are classes, if they recur. */
 const FEW = 12;
-/** Where the rows cannot tell, up to this many are classes if none is rare: 26 letters are, and ages with their tails are not. */
+/** Where the rows cannot tell, up to this many are classes if none is rare: 26 letters are, and ages are not. */
 const MANY = 100;
 const RARE_SHARE_OF_MEAN = 0.1;
 /** Numbers that come less often than this on average are no classes. */

@@ -67,7 +67,7 @@ function blocksOf(graph: Graph, tensor: string, inputs: Input[]): Block[] {
   ];
 }
 
-/** The features that `NumberScale` describes: the value, and one for whether the value is missing where a column has codes for that. */
+/** The features that `NumberScale` describes: the scaled value, and with codes, whether it is missing. */
 function scaled(graph: Graph, x: string, scales: (NumberScale & { start: number })[]): Block[] {
   const row = (of: (scale: NumberScale) => number): string => graph.row(scales.map(of));
   let missing = graph.apply('IsNaN', [x]);
