@@ -3,6 +3,7 @@ import type { Kernel } from '../kernels/kernel.ts';
 import type { Label } from '../model/model-data.ts';
 import type { ColumnSummary } from '../preprocess/types.ts';
 import type { HistoryPoint } from '../solvers/job.ts';
+import type { AnyOptions } from '../train/options.ts';
 import type { Evaluation, Metric } from './metrics/types.ts';
 
 export interface CrossValidation<L = Label, E = Evaluation<L>> {
@@ -27,7 +28,15 @@ export interface CrossValidation<L = Label, E = Evaluation<L>> {
 /** What a search can vary. */
 export const PARAMETERS = ['gamma', 'degree', 'coef0', 'epsilon', 'nu', 'cost'] as const;
 export type Parameter = (typeof PARAMETERS)[number];
-export type Point = Partial<Record<Parameter, number>>;
+export type Numbers = Partial<Record<Parameter, number>>;
+
+/** What the search of a table chooses too. They are the options of training that have these names. */
+export interface Choices extends Pick<AnyOptions, 'scale' | 'ngrams' | 'targetTransform' | 'reweight'> {
+  kernel?: 'rbf' | 'laplacian' | 'matern';
+  smoothness?: 0.5;
+}
+
+export type Point = Choices & Numbers;
 
 export interface Trial {
   parameters: Point;

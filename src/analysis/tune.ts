@@ -18,7 +18,8 @@ import type { Trial, Tuned } from './results.ts';
 import { axesFor, defaultPoint } from './search/axes.ts';
 import { type Grid, nearestFirst, nothingToSearch, optionsAt, pointsOfGrid } from './search/grid.ts';
 import { Scoreboard } from './search/scoreboard.ts';
-import { climb, searchGrid } from './search/strategies.ts';
+import { climb, parameterSearch, searchGrid } from './search/strategies.ts';
+import { tableSearch } from './search/table-search.ts';
 import type { FoldOptions } from './validation/folds.ts';
 import { openStudy, type Trainer, tallyFolds, taskOf } from './validation/study.ts';
 
@@ -112,9 +113,11 @@ function search(board: Scoreboard, grid: TuneOptions['grid'], deadline: number |
   const { options, settings, run } = board.study;
   const control = { signal: run.signal, deadline, onProgress: partOf(run.onProgress, 0, 0.95) };
   if (grid === undefined) {
+    const ofTable = tableSearch(board.study);
+    if (ofTable) return climb(board, ofTable, control);
     const axes = axesFor(board.study);
     if (axes.length === 0) throw nothingToSearch();
-    return climb(board, axes, control);
+    return climb(board, parameterSearch(axes), control);
   }
   if (typeof grid === 'string' && grid !== 'libsvm')
     throw invalidOption("grid must be 'libsvm', or lists of values by parameter.");
@@ -123,19 +126,26 @@ function search(board: Scoreboard, grid: TuneOptions['grid'], deadline: number |
   return searchGrid(board, points, control);
 }
 
-/** When time ran out before any point was scored, the one nearest to the defaults has to do. */
+/** When time ran out before any point was scored, the best so far has to do, or else the one nearest to the defaults. */
 function chooseBest(board: Scoreboard): Trial {
   const unfinished = board.trials.filter(({ status }) => status === 'unfinished');
-  const best = board.ranking()[0] ?? nearestFirst(unfinished, defaultPoint(board.study))[0];
+  const best = board.ranking()[0] ?? favouriteOf(board) ?? nearestFirst(unfinished, defaultPoint(board.study))[0];
   if (best) return best;
   throw board.failure ?? invalidData(`No fold has rows of two classes, which ${board.metric} needs. Use fewer folds.`);
 }
 
-function searchWarnings({ trials, failure }: Scoreboard, isScored: boolean): string[] {
+function favouriteOf({ favourite }: Scoreboard): Trial | undefined {
+  return favourite?.status === 'unfinished' ? favourite : undefined;
+}
+
+function searchWarnings(board: Scoreboard, isScored: boolean): string[] {
+  const { trials, failure } = board;
   const count = (status: Trial['status']): number => trials.filter((trial) => trial.status === status).length;
   const outcome = isScored
     ? `so this is the best of the ${count('scored')} that were scored`
-    : 'so the model is not tuned';
+    : favouriteOf(board)
+      ? 'so this is the best point on part of the rows'
+      : 'so the model is not tuned';
   return [
     ...(count('unfinished') > 0
       ? [

@@ -32,6 +32,7 @@ export interface Problem {
 const TASK_OF_FLAG = {
   svdd: 'one-class',
   epsilon: 'regress',
+  targetTransform: 'regress',
   classWeights: 'classify',
   multiclass: 'classify',
   positive: 'classify',

@@ -20,13 +20,13 @@ export function extent(values: ArrayLike<number>): [least: number, greatest: num
   return [least, greatest];
 }
 
-export function mean(values: readonly number[]): number {
-  return sum(values) / values.length;
+export function mean(values: ArrayLike<number>): number {
+  return sumOf(values, (value) => value) / values.length;
 }
 
-export function deviation(values: readonly number[]): number {
+export function deviation(values: ArrayLike<number>): number {
   const centre = mean(values);
-  return Math.sqrt(mean(values.map((value) => (value - centre) ** 2)));
+  return Math.sqrt(sumOf(values, (value) => (value - centre) ** 2) / values.length);
 }
 
 export function countsOf<Item>(items: Iterable<Item>): Map<Item, number> {

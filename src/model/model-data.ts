@@ -71,8 +71,10 @@ export interface Residuals {
 
 export interface RegressorData extends CommonData {
   task: 'regress';
-  /** What a table's target was divided by in training. The functions have it undone: they give the target's units. */
+  /** What a table's target was divided by in training. The functions have that undone. */
   targetSpread?: number;
+  /** The functions give ln(target + logShift), which prediction undoes. Absent without a transform. */
+  logShift?: number;
   residuals?: Residuals;
 }
 

@@ -8,9 +8,10 @@ import type { Kernel } from '../kernels/kernel.ts';
 import { encodeGiven } from '../preprocess/encode.ts';
 import { Decider } from './decider.ts';
 import { writeModel } from './file.ts';
-import type { ModelData, Training } from './model-data.ts';
+import type { ModelData, RegressorData, Training } from './model-data.ts';
 import { checkShape } from './shape.ts';
 import { slicesOf } from './slices.ts';
+import { inTargetUnits } from './target-units.ts';
 
 /** One row to predict: numbers, a text, a record with the training table's columns, or a matrix of one row. */
 export type RowInput = ArrayLike<number> | string | object;
@@ -131,7 +132,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    */
   async decideEncoded(x: Features, options: PredictOptions = {}): Promise<Float64Array> {
     checkAgainst(PREDICT_OPTIONS, options, 'decideEncoded');
-    return runSteps(this.#decider.evaluate(checkShape(x, this.data), options.threads), options);
+    return runSteps(this.#decide(checkShape(x, this.data), options.threads), options);
   }
 
   /**
@@ -139,7 +140,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example const values = model.decideEncodedSync(model.encode(rows));
    */
   decideEncodedSync(x: Features): Float64Array {
-    return finishSteps(this.#decider.evaluate(checkShape(x, this.data), 1));
+    return finishSteps(this.#decide(checkShape(x, this.data), 1));
   }
 
   /**
@@ -170,10 +171,16 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
     return checkShape(yield* encodeGiven(this.data.encoder, x, onNote), this.data);
   }
 
+  *#decide(x: Features, threads?: number): Steps<Float64Array> {
+    const values = yield* this.#decider.evaluate(x, threads);
+    const { logShift } = this.data as RegressorData;
+    return logShift === undefined ? values : values.map((value) => inTargetUnits(value, logShift));
+  }
+
   *#predict(x: Features, threads?: number): Steps<Prediction[]> {
     const parts: Prediction[][] = [];
     for (const slice of slicesOf(x, this.data)) {
-      parts.push(this.fromDecisions(yield* asPart(this.#decider.evaluate(slice.x, threads), ...slice.part)));
+      parts.push(this.fromDecisions(yield* asPart(this.#decide(slice.x, threads), ...slice.part)));
       yield;
     }
     return ([] as Prediction[]).concat(...parts);

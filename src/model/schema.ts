@@ -51,6 +51,7 @@ function modelSchema() {
       task: v.literal('regress'),
       ...common,
       targetSpread: v.optional(positive),
+      logShift: v.optional(finite),
       residuals: v.optional(v.object({ quantiles: v.pipe(rising, v.minLength(2)), meanError: finite })),
     }),
     v.object({ task: v.literal('one-class'), ...common, marks: v.optional(v.pipe(rising, v.length(10))) }),

@@ -7,6 +7,7 @@ import type { Table } from '../data/table.ts';
 import type { ColumnWriter, Sink, Source } from './column-writer.ts';
 import { NumberWriter, vectorWriter } from './encode-numbers.ts';
 import { CategoryWriter, tagWriter, wordWriter } from './encode-words.ts';
+import { mapFeatures } from './feature-maps.ts';
 import { widthOf } from './summary.ts';
 import type { ColumnEncoder, TableEncoder } from './types.ts';
 
@@ -57,7 +58,7 @@ export function* encodeTable(
     sink.endRow();
   });
   for (const note of writers.flatMap((writer) => writer.notes())) if (note) onNote?.(note);
-  return sink.finish();
+  return encoder.maps ? yield* mapFeatures(sink.finish(), encoder.maps) : sink.finish();
 }
 
 function checkSize(values: number): void {

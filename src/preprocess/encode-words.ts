@@ -2,7 +2,7 @@
 import { type Column, cellAt } from '../data/table.ts';
 import { type ColumnWriter, type Sink, type Source, Strays } from './column-writer.ts';
 import { itemsOf } from './lists.ts';
-import { booleanCategoryOf, categoryOf, wordsOf } from './tokens.ts';
+import { booleanCategoryOf, categoryOf, termsOf } from './tokens.ts';
 import { type EncoderOf, UNSEEN } from './types.ts';
 
 const positions = new WeakMap<string[], Map<string, number>>();
@@ -66,14 +66,14 @@ export function tagWriter({ tags }: EncoderOf<'tags'>, { column, start }: Source
 }
 
 export function wordWriter(
-  { words, rarities }: EncoderOf<'text'>,
+  { words, rarities, ngrams }: EncoderOf<'text'>,
   { column, start }: Source,
   format: 1 | 2,
 ): ColumnWriter {
   const known = positionsIn(words);
   return {
     write(row, sink) {
-      const written = wordsOf(cellAt(column, row), format);
+      const written = termsOf(cellAt(column, row), ngrams, format);
       const sorted = new Int32Array(written.map((word) => known.get(word) ?? -1)).sort();
       const [features, values]: number[][] = [[], []];
       for (let at = sorted.lastIndexOf(-1) + 1, first = at; at < sorted.length; at++) {

@@ -20,6 +20,10 @@ const PERIODS = [365.2425, 7, 1];
 /** For novelties, a constant's spread is this share of its size, so that any real change lies far out. */
 const SPREAD_OF_CONSTANT = 0.01;
 
+function hasGaps(values: Float64Array, weights: Float64Array | undefined): boolean {
+  return values.some((value, at) => Number.isNaN(value) && weights?.[at] !== 0);
+}
+
 /** The scale of a value for each row, or for each of the fitting's weights. */
 function fitScale(name: string, values: Float64Array, fitting: Fitting): NumberScale | undefined {
   const { scale, weights, novelty, linearTarget } = fitting;
@@ -29,7 +33,7 @@ function fitScale(name: string, values: Float64Array, fitting: Fitting): NumberS
   if (novelty && all.least === all.most) {
     return { fill: all.least, center: all.least, spread: SPREAD_OF_CONSTANT * (Math.abs(all.least) || 1) };
   }
-  const found = scale === 'auto' ? findExtremes(values, weights, all) : undefined;
+  const found = scale === 'auto' || scale === 'blend' ? findExtremes(values, weights, all) : undefined;
   const extremes = found && linearTarget && followsExtremes(linearTarget, values, found) ? undefined : found;
   const { ordinary = all, codes = [], fences } = extremes ?? {};
   const [center, spread] = scaleOf(ordinary, scale === 'range' ? scale : 'standard', `column ${quote(name)}`);
@@ -39,7 +43,7 @@ function fitScale(name: string, values: Float64Array, fitting: Fitting): NumberS
     center,
     spread,
     tails: fences && [(fences[0] - center) / spread, (fences[1] - center) / spread],
-    missingCodes: codes.length > 0 ? codes : undefined,
+    missingCodes: codes.length > 0 || (scale === 'blend' && hasGaps(values, weights)) ? codes : undefined,
   };
 }
 
@@ -56,7 +60,7 @@ export function fitNumbers(column: Column, fitting: Fitting): EncoderOf<'number'
   const ofTexts = parseTexts(column, unit);
   const scale = fitTexts(column, ofTexts, fitting);
   if (!scale) return undefined;
-  if (scale.missingCodes) {
+  if (scale.missingCodes?.length) {
     const codes = `read ${scale.missingCodes.join(' and ')}, far from all its other values, as a code for a missing value`;
     fitting.onNote?.(`Column ${quote(name)}: ${codes}. If that is wrong, choose the scale standard.`);
   }

@@ -6,7 +6,7 @@ import { quote } from '../data/messages.ts';
 import { type Column, cellAt } from '../data/table.ts';
 import type { Fitting } from './fitting.ts';
 import { itemsOf } from './lists.ts';
-import { areBooleans, booleanCategoryOf, categoryOf, wordsOf } from './tokens.ts';
+import { areBooleans, booleanCategoryOf, categoryOf, termsOf } from './tokens.ts';
 import type { EncoderOf } from './types.ts';
 
 /** The most frequent words of a text column are kept. */
@@ -84,11 +84,12 @@ export function* fitTags(column: Column, fitting: Fitting): Steps<EncoderOf<'tag
 }
 
 export function* fitWords(column: Column, fitting: Fitting): Steps<EncoderOf<'text'> | undefined> {
-  const found = yield* countTerms(column, fitting, wordsOf, MAX_WORDS);
+  const ngrams = fitting.ngrams === 'words' ? undefined : fitting.ngrams;
+  const found = yield* countTerms(column, fitting, (cell) => termsOf(cell, ngrams), MAX_WORDS);
   if (!found) return undefined;
   const { terms: words, weights, total } = found;
   const rarities = words.map((word) => Math.log((1 + total) / (1 + (weights.get(word) as number))) + 1);
-  return { name: column.name, type: 'text', words, rarities };
+  return { name: column.name, type: 'text', words, rarities, ngrams };
 }
 
 function keepMostFrequent(frequencies: Map<string, number>, count: number): void {

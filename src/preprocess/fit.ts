@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { invalidOption } from '../core/options.ts';
 import type { Steps } from '../core/steps.ts';
 import { some } from '../core/wording.ts';
 import { takeCensus } from '../data/census.ts';
@@ -16,7 +17,7 @@ import { tableOfTexts } from './match.ts';
 import { fitScaling } from './scaling.ts';
 import type { ColumnEncoder, Encoder, EncoderOf, MatrixEncoder, Scale, TableEncoder, TextsEncoder } from './types.ts';
 
-export interface EncoderOptions extends Pick<Fitting, 'novelty' | 'linearTarget' | 'onNote'> {
+export interface EncoderOptions extends Pick<Fitting, 'ngrams' | 'novelty' | 'linearTarget' | 'onNote'> {
   /** `auto` by default, which scales a table and leaves a matrix as it is. */
   scale?: Scale;
   /** Types by column name, in place of the inferred ones. */
@@ -47,6 +48,8 @@ export function* fitEncoder(x: Inputs, options: EncoderOptions = {}): Steps<Enco
 
 function* fitMatrix(x: Matrix, { scale = 'auto', weights, onNote }: EncoderOptions): Steps<MatrixEncoder | undefined> {
   const { columns, firstIndex = 1 } = x as IndexedMatrix;
+  if (scale === 'blend')
+    throw invalidOption('scale must be none, standard or range for a matrix: blend is for tables.');
   if (scale === 'none' || scale === 'auto')
     return firstIndex === 1 ? undefined : { kind: 'matrix', columns, firstIndex, sparse: true };
   const filled = x.rows * columns;
@@ -58,13 +61,14 @@ function* fitMatrix(x: Matrix, { scale = 'auto', weights, onNote }: EncoderOptio
 function* fitTable(whole: Table, options: EncoderOptions): Steps<TableEncoder> {
   if (whole.columns.length === 0)
     throw invalidData('The table has no column but the target. If it should have more, name its separator.');
-  const { scale = 'auto', weights, novelty, linearTarget, onNote } = options;
+  const { scale = 'auto', weights, ngrams, novelty, linearTarget, onNote } = options;
   const used = weights?.includes(0) ? sequence(whole.rows).filter((row) => weights[row] > 0) : undefined;
   const table = used ? selectTableRows(whole, used) : whole;
   const ofUsed = (values?: Float64Array): Float64Array | undefined => (used && values ? pick(values, used) : values);
   const fitting = {
     rows: table.rows,
     scale,
+    ngrams,
     novelty,
     onNote,
     weights: ofUsed(weights),

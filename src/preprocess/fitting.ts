@@ -1,9 +1,10 @@
-import type { Scale } from './types.ts';
+import type { Ngrams, Scale } from './types.ts';
 
 /** What fitting a column's encoder takes, beside the column. */
 export interface Fitting {
   rows: number;
   scale: Scale;
+  ngrams?: Ngrams;
   weights?: Float64Array;
   /** The model is to detect novelties, so a column that never varied matters when it does. */
   novelty?: boolean;

@@ -7,7 +7,7 @@ export const ENOUGH_ROWS = 20;
 const SAMPLE = 200;
 
 /** At most `count` of the items, evenly spaced. */
-export function evenSample<Item>(items: readonly Item[], count: number): Item[] {
+export function evenSample<Item>(items: ArrayLike<Item>, count: number): Item[] {
   const step = Math.ceil(items.length / count);
   return Array.from({ length: Math.ceil(items.length / step) || 0 }, (_, at) => items[at * step]);
 }

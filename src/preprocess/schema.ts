@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { doubles, finite, positive } from '../core/schemas.ts';
-import type { Encoder } from './types.ts';
+import { widthOf } from './summary.ts';
+import { type Encoder, NGRAMS, type TableEncoder } from './types.ts';
 
 const name = v.string();
 const texts = v.array(v.string());
@@ -34,11 +35,34 @@ const column = v.pipe(
     v.object({ name, type: v.literal('vector'), items: v.array(v.object(scale)), shortest: finite }),
     v.object({ name, type: v.literal('category'), categories: texts, boolean: flag, unseen: flag }),
     v.object({ name, type: v.literal('tags'), tags: texts }),
-    v.object({ name, type: v.literal('text'), words: texts, rarities: v.array(positive) }),
+    v.object({
+      name,
+      type: v.literal('text'),
+      words: texts,
+      rarities: v.array(positive),
+      ngrams: v.optional(v.picklist(NGRAMS)),
+    }),
     v.object({ name, type: v.literal('ignore'), reason: v.string() }),
   ]),
   v.check((column) => column.type !== 'text' || column.words.length === column.rarities.length),
 );
+
+const numbers = v.array(finite);
+const map = v.object({
+  start: finite,
+  end: finite,
+  weight: finite,
+  curve: v.optional(v.object({ knots: numbers, values: numbers })),
+});
+
+/** Whether the maps follow each other over all the features. */
+function mapsFit({ columns, maps }: TableEncoder): boolean {
+  const width = columns.reduce((sum, column) => sum + widthOf(column), 0);
+  const follows = maps?.every(
+    ({ start, end }, at) => start === (maps[at - 1]?.end ?? 0) && end > start && end % 1 === 0,
+  );
+  return !maps || (follows === true && maps.at(-1)?.end === width);
+}
 
 /** Checks an encoder that was loaded from a file. */
 export const encoderSchema: v.GenericSchema<Encoder> = v.pipe(
@@ -47,6 +71,7 @@ export const encoderSchema: v.GenericSchema<Encoder> = v.pipe(
       kind: v.literal('table'),
       format: v.optional(v.literal(2)),
       columns: v.array(column),
+      maps: v.optional(v.array(map)),
       header: texts,
       bits: v.picklist([32, 64]),
     }),
@@ -65,8 +90,7 @@ export const encoderSchema: v.GenericSchema<Encoder> = v.pipe(
   ]),
   v.check((encoder) => {
     if (encoder.kind === 'texts') return encoder.columns.some(({ type }) => type === 'text');
-    return (
-      encoder.kind === 'table' || Object.values(encoder.scaling ?? {}).every(({ length }) => length === encoder.columns)
-    );
+    if (encoder.kind === 'table') return mapsFit(encoder);
+    return Object.values(encoder.scaling ?? {}).every(({ length }) => length === encoder.columns);
   }),
 );

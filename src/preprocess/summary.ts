@@ -1,3 +1,4 @@
+import { extent } from '../core/statistics.ts';
 import { count, significant } from '../core/wording.ts';
 import type { ColumnEncoder, ColumnSummary, Encoder, NumberScale } from './types.ts';
 
@@ -29,7 +30,9 @@ function detailOf(column: ColumnEncoder): string {
     case 'tags':
       return count(column.tags.length, 'tag');
     case 'text':
-      return count(column.words.length, 'word');
+      return column.ngrams
+        ? `${count(column.words.length, 'term')}, with ${column.ngrams}`
+        : count(column.words.length, 'word');
     case 'vector':
       return count(column.items.length, 'number');
     case 'ignore':
@@ -39,7 +42,7 @@ function detailOf(column: ColumnEncoder): string {
     default: {
       const unit = column.type === 'duration' ? 's' : column.unit;
       const mean = `mean ${significant(column.fill)}${unit ? ` ${unit}` : ''}`;
-      const codes = column.missingCodes && `${column.missingCodes.join(' or ')} is missing`;
+      const codes = column.missingCodes?.length && `${column.missingCodes.join(' or ')} is missing`;
       return [mean, codes, column.tails && 'extremes compressed'].filter(Boolean).join('; ');
     }
   }
@@ -47,7 +50,15 @@ function detailOf(column: ColumnEncoder): string {
 
 /** Each column of the training table with its type. A matrix has no such columns. */
 export function describeColumns(encoder: Encoder | undefined): ColumnSummary[] {
-  return summarizeColumns(encoder).map(({ name, type, detail }) => ({ name, type, detail }));
+  const maps = (encoder?.kind === 'table' && encoder.maps) || [];
+  const [least, most] = extent(maps.map(({ weight }) => weight));
+  let next = 0;
+  return summarizeColumns(encoder).map(({ name, type, detail, end }) => {
+    // A date's trend and cycles are weighed apart. The column has the largest of their weights.
+    let weight = -1;
+    for (; maps[next]?.end <= end; next++) weight = Math.max(weight, maps[next].weight / most);
+    return { name, type, detail, ...(least < most && weight >= 0 && { weight }) };
+  });
 }
 
 /** The same with each column's features, which are those from `start` up to `end`. */

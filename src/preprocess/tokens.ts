@@ -1,4 +1,5 @@
 import { type Decimal, foldCase, isMissing, parsePlain, truthOfCell } from '../data/cells.ts';
+import type { Ngrams } from './types.ts';
 
 /** One key for all spellings of a category: 1.0 is 1, "Male." is male, and every missing value is the empty text. */
 export function categoryOf(cell: string | number, decimal?: Decimal): string {
@@ -59,4 +60,22 @@ export function wordsOf(cell: string | number, format: 1 | 2 = 2): string[] {
     if (next && format === 2) words.push(word + next);
   }
   return words;
+}
+
+const LONGEST_RUN = 5;
+
+/** The words; then pairs of neighbours, "not good"; then runs of characters within each stretch between spaces, "#_go". */
+export function termsOf(cell: string | number, ngrams: Ngrams = 'words', format: 1 | 2 = 2): string[] {
+  const terms = wordsOf(cell, format);
+  if (ngrams === 'words') return terms;
+  for (let at = 1, words = terms.length; at < words; at++) terms.push(`${terms[at - 1]} ${terms[at]}`);
+  if (ngrams === 'pairs' || isMissing(String(cell))) return terms;
+  for (const stretch of String(cell).normalize('NFKC').toLowerCase().match(/\S+/g) ?? []) {
+    const padded = `_${stretch}_`;
+    for (let from = 0; from < padded.length; from++) {
+      for (let to = from + 2; to <= Math.min(padded.length, from + LONGEST_RUN); to++)
+        terms.push(`#${padded.slice(from, to)}`);
+    }
+  }
+  return terms;
 }

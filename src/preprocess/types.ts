@@ -2,10 +2,15 @@ import type { ColumnType, DateOrder } from '../data/table.ts';
 
 /**
  * `standard` gives mean 0 and variance 1, and `range` maps the training values to [−1, 1]. `auto` is `standard` for a
- * table, except in a column that extreme values would squeeze together, and `none` for a matrix.
+ * table, except in a column that extreme values would squeeze together, and `none` for a matrix. `blend` is for
+ * tables: it moves `auto`'s values part of the way to their ranks, and marks the gaps in a column with a feature.
  */
-export const SCALES = ['auto', 'none', 'standard', 'range'] as const;
+export const SCALES = ['auto', 'none', 'standard', 'range', 'blend'] as const;
 export type Scale = (typeof SCALES)[number];
+
+/** What a text is split into: words; words and pairs of them; or those and runs of 2 to 5 characters. */
+export const NGRAMS = ['words', 'pairs', 'characters'] as const;
+export type Ngrams = (typeof NGRAMS)[number];
 
 /** For each column, scaled = (value − center) / spread. A column with spread 0 is constant and becomes 0. */
 export interface Scaling {
@@ -20,7 +25,7 @@ export interface NumberScale {
   spread: number;
   /** Beyond these two values, z grows by ln(1 + its distance from them). */
   tails?: [low: number, high: number];
-  /** Values that stand for a missing one. With them comes a second feature, which is 1 where the value is missing. */
+  /** Values that stand for a missing one. With the list comes a second feature, which is 1 where the value is missing. */
   missingCodes?: number[];
 }
 
@@ -44,17 +49,33 @@ export type ColumnEncoder = { name: string } & (
   /** A feature for each tag, which is 1 in the rows that have it. */
   | { type: 'tags'; tags: string[] }
   /** A feature for each word: (1 + ln count) × its inverse document frequency, scaled so that the text has length 1. */
-  | { type: 'text'; words: string[]; rarities: number[] }
+  | { type: 'text'; words: string[]; rarities: number[]; ngrams?: Ngrams }
   | { type: 'ignore'; reason: string }
 );
 
 export type EncoderOf<Type extends ColumnType> = Extract<ColumnEncoder, { type: Type }>;
+
+/** Straight lines through the points (knots[k], values[k]), which go on beyond the ends. It passes through (0, 0). */
+export interface Curve {
+  knots: number[];
+  values: number[];
+}
+
+/** The last step for the features from `start` up to `end`: each becomes weight × curve(feature). */
+export interface FeatureMap {
+  start: number;
+  end: number;
+  weight: number;
+  curve?: Curve;
+}
 
 export interface TableEncoder {
   kind: 'table';
   /** Absent in a model of format 1, which goes on reading texts, declared dates and records by that format's rules. */
   format?: 2;
   columns: ColumnEncoder[];
+  /** From the scale `blend`, or learnt by reweighting. They cover all the features, in order. */
+  maps?: FeatureMap[];
   /** The training file's columns, the target among them, by which a file without a header is read. */
   header: string[];
   /** Scaled features lose nothing that matters in 32 bits, and take half the memory. */
@@ -87,4 +108,6 @@ export interface ColumnSummary {
   type: ColumnType;
   /** A few words: "3 categories", "identifier". */
   detail: string;
+  /** What reweighting multiplied it by, as a share of the largest such factor. */
+  weight?: number;
 }

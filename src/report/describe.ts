@@ -44,6 +44,10 @@ export function modelFacts(data: ModelData): Record<string, string | undefined> 
     Formulation: withSettings(FORMULATIONS[formulation.type], formulation),
     Kernel: describeKernel(functions.kernel),
     Target: data.target,
+    'Fitted to':
+      data.task === 'regress' && data.logShift !== undefined
+        ? `ln(target${data.logShift ? ` + ${significant(data.logShift)}` : ''})`
+        : undefined,
     Classes: classifier && some(classifier.classes),
     'Positive class': classifier?.positive?.toString(),
     Multiclass: classifier && classifier.classes.length > 2 ? MULTICLASS[classifier.multiclass] : undefined,

@@ -34,7 +34,9 @@ export function buildModel(prepared: Prepared, settings: Settings, plan: Plan, f
       ...common,
     };
   }
-  return task === 'regress' ? { task, targetSpread: targetScale?.spread, ...common } : { task, ...common };
+  return task === 'regress'
+    ? { task, targetSpread: targetScale?.spread, logShift: prepared.logShift, ...common }
+    : { task, ...common };
 }
 
 function summarise(prepared: Prepared, settings: Settings, plan: Plan, fits: FitResult[]): Training {

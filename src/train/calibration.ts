@@ -5,7 +5,7 @@ import { FOLDS } from './calibration-folds.ts';
 import { fitSigmoids, hasEnoughRows, matchShares, neutralOffsets } from './class-calibration.ts';
 import { checkFinite } from './functions.ts';
 import type { Prepared } from './prepare.ts';
-import { targetScaleOf } from './prepare.ts';
+import { toTarget } from './prepare.ts';
 import type { HeldOut } from './sigmoid.ts';
 
 /** Intervals are exact at every 0.2 points of coverage. */
@@ -34,13 +34,13 @@ export function* calibrate(
     const what = data.task === 'regress' ? 'prediction intervals' : 'scores';
     warn(`There are too few rows to calibrate, so the ${what} are unreliable. Train on at least ${LEAST_ROWS} rows.`);
   }
-  if (data.task === 'regress') return { ...data, residuals: residualsOf(held, targetScaleOf(prepared).spread) };
+  if (data.task === 'regress') return { ...data, residuals: residualsOf(held, toTarget(prepared)) };
   // A one-class function's coefficients sum to nu × rows, so it shrinks with the rows that a fold leaves out.
   return { ...data, marks: marksOf(held, data.formulation.type === 'svdd' ? 1 : FOLDS / (FOLDS - 1)) };
 }
 
-function residualsOf({ values, targets, weights }: HeldOut, spread: number): Residuals {
-  const residuals = values.map((value, k) => spread * (targets[k] - value));
+function residualsOf({ values, targets, weights }: HeldOut, inUnits: (value: number) => number): Residuals {
+  const residuals = values.map((value, k) => inUnits(targets[k]) - inUnits(value));
   const total = sum(weights);
   const meanError = sumOf(residuals, (residual, k) => (weights[k] / total) * Math.abs(residual));
   const shares = Array.from({ length: QUANTILES }, (_, k) => k / (QUANTILES - 1));

@@ -7,6 +7,7 @@ import { denseRow, isSparse, type Matrix, sequence } from '../data/features.ts';
 import { sampleRows } from '../data/sampling.ts';
 import { asSparse } from '../model/shape.ts';
 import { encode, fitEncoder } from '../preprocess/encoder.ts';
+import { dotWithRow } from './slopes.ts';
 
 const SAMPLE = 1000;
 /** Wide rows get a smaller sample, so that their distances take at most this many products. */
@@ -61,17 +62,12 @@ function nearPairs(matrix: Matrix): [number, number][] {
   const x = isSparse(matrix) ? matrix : asSparse(matrix);
   const rows = Math.min(x.rows, Math.ceil(Math.sqrt((MOST_PRODUCTS * x.rows) / (x.values.length + 1))));
   const chosen = sequence(rows).map((at) => (at * x.rows) / rows);
-  const dot = (dense: Float64Array, row: number): number => {
-    let total = 0;
-    for (let at = x.offsets[row]; at < x.offsets[row + 1]; at++) total += x.values[at] * dense[x.indices[at]];
-    return total;
-  };
-  const norms = Float64Array.from(chosen, (row) => dot(denseRow(x, row), row));
+  const norms = Float64Array.from(chosen, (row) => dotWithRow(denseRow(x, row), x, row));
   const pairs = new Set<number>();
   const distances = new Float64Array(rows);
   for (const [a, row] of chosen.entries()) {
     const dense = denseRow(x, row);
-    for (let b = 0; b < rows; b++) distances[b] = norms[a] + norms[b] - 2 * dot(dense, chosen[b]) || Infinity;
+    for (let b = 0; b < rows; b++) distances[b] = norms[a] + norms[b] - 2 * dotWithRow(dense, x, chosen[b]) || Infinity;
     for (let k = 0; k < NEIGHBOURS; k++) {
       let nearest = 0;
       for (let b = 1; b < rows; b++) if (distances[b] < distances[nearest]) nearest = b;

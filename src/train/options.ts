@@ -39,6 +39,9 @@ export type KernelName = Exclude<KernelOption['type'], 'custom'>;
 export const SOLVER_NAMES = ['auto', 'smo', 'platt-smo', 'gradient-descent', 'coordinate-descent', 'newton'] as const;
 export type SolverName = (typeof SOLVER_NAMES)[number];
 
+export const TARGET_TRANSFORMS = ['none', 'log'] as const;
+export type TargetTransform = (typeof TARGET_TRANSFORMS)[number];
+
 /** How work is run. None of these changes the model, unless time runs out. */
 export interface RunSettings {
   /** The most threads to use. All cores by default. */
@@ -54,7 +57,7 @@ export interface RunSettings {
   runner?: Runner;
 }
 
-export interface CommonOptions extends RunSettings, Pick<EncoderOptions, 'scale' | 'columns'> {
+export interface CommonOptions extends RunSettings, Pick<EncoderOptions, 'scale' | 'columns' | 'ngrams'> {
   /** RBF by default. A name alone takes that kernel's defaults. */
   kernel?: KernelName | KernelOption;
   /** The largest violation of the optimality conditions to accept, as LIBSVM measures it. 0.001 by default. */
@@ -72,6 +75,14 @@ export interface CommonOptions extends RunSettings, Pick<EncoderOptions, 'scale'
   history?: boolean;
   /** For folds and random starts. 0 by default. */
   seed?: number;
+}
+
+export interface ReweightOptions {
+  /**
+   * For a table: rounds of learning each column's weight and transform from the slopes of a first, small model.
+   * 0 by default. Columns that the target does not depend on then count less in the kernel.
+   */
+  reweight?: number;
 }
 
 export interface PrimalOptions {
@@ -103,6 +114,7 @@ interface ClassOptions<L extends Label> {
 
 export type ClassifierOptions<L extends Label = Label> = CommonOptions &
   PrimalOptions &
+  ReweightOptions &
   ClassOptions<L> &
   (
     | {
@@ -118,7 +130,10 @@ export type ClassifierOptions<L extends Label = Label> = CommonOptions &
   );
 
 export type RegressorOptions = CommonOptions &
-  PrimalOptions & {
+  PrimalOptions &
+  ReweightOptions & {
+    /** With 'log' the model is fitted to the target's logarithm, and still predicts the target. 'none' by default. */
+    targetTransform?: TargetTransform;
     /** C, the price of a unit of error beyond the tube. 1 by default. */
     cost?: number;
   } & (
@@ -142,4 +157,7 @@ export interface OneClassOptions extends CommonOptions {
 }
 
 /** The options of any task. */
-export type AnyOptions = OneClassOptions & PrimalOptions & ClassOptions<Label> & { cost?: number; epsilon?: number };
+export type AnyOptions = OneClassOptions &
+  PrimalOptions &
+  ReweightOptions &
+  ClassOptions<Label> & { cost?: number; epsilon?: number; targetTransform?: TargetTransform };

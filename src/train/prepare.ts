@@ -1,14 +1,19 @@
 import { MaxMarginError } from '../core/errors.ts';
-import { sumOf } from '../core/statistics.ts';
+import { extent, sumOf } from '../core/statistics.ts';
 import { finishSteps, type Steps } from '../core/steps.ts';
 import { type Dataset, inputCount } from '../data/dataset.ts';
-import type { Features, Matrix } from '../data/features.ts';
+import { type Features, type Matrix, rowCount, selectRows, sequence } from '../data/features.ts';
 import { classFinder, defaultPositive, mergeSpellings, namedPositive } from '../data/labels.ts';
 import { invalidData, quote } from '../data/messages.ts';
-import { isTable } from '../data/table.ts';
+import { isTable, pick } from '../data/table.ts';
 import { type Kernel, readsTexts } from '../kernels/kernel.ts';
 import type { Label } from '../model/model-data.ts';
+import { inTargetUnits } from '../model/target-units.ts';
 import { type Encoder, encode, fitEncoder } from '../preprocess/encoder.ts';
+import { mapFeatures } from '../preprocess/feature-maps.ts';
+import { firstMaps } from '../preprocess/fit-maps.ts';
+import { evenSample } from '../preprocess/profile.ts';
+import type { FeatureMap, TableEncoder } from '../preprocess/types.ts';
 import { givenClassWeights } from './class-weights.ts';
 import { type Classes, numberClasses } from './classes.ts';
 import { needsVariance, settleKernel } from './kernel-option.ts';
@@ -19,6 +24,8 @@ import { varianceOfValues } from './spreads.ts';
 /** Training rows as the solvers take them. One serves for any cost and any kernel parameters. */
 export interface Prepared {
   x: Features;
+  /** A table's features before the encoder's maps, if it has any. */
+  unmapped?: Matrix;
   /** Class numbers, regression targets as they are solved, or zeros for one class. */
   y: Float64Array;
   weights?: Float64Array;
@@ -30,15 +37,22 @@ export interface Prepared {
   classes: Label[];
   totals: number[];
   positive?: Label;
+  /** In regression, ln(target + logShift) stands for the target. */
+  logShift?: number;
   /** In regression on a table: target = mean + spread × y. */
   targetScale?: { mean: number; spread: number };
   /** Of all x's values, once gamma 'scale' has needed it. */
   variance?: number;
 }
 
+/** The scale `blend` moves a number this share of the way to its rank. All the way, it would lose the sizes of gaps. */
+const RANK_SHARE = 1 / 3;
+/** Quantiles come from this many rows. */
+const ROWS_FOR_CURVES = 2000;
+
 /** Fits the preprocessing to these rows alone, and applies it. */
 export function* prepare(given: Dataset<Label>, settings: Settings): Steps<Prepared> {
-  const { task, kernel, scale, columns } = settings;
+  const { task, kernel, scale, columns, ngrams } = settings;
   const dataset = task === 'classify' ? mergeSpellings(given) : given;
   const weights = rowWeights(dataset, settings);
   const targets = prepareTargets(dataset, weights, settings);
@@ -47,10 +61,10 @@ export function* prepare(given: Dataset<Label>, settings: Settings): Steps<Prepa
   const onNote = (note: string): void => void notes.push(note);
   const extrapolates = task === 'regress' && (kernel.type === 'linear' || kernel.type === 'polynomial');
   const purpose = { texts, novelty: task === 'one-class', linearTarget: extrapolates ? targets.y : undefined };
-  const encoder = yield* fitEncoder(dataset.x, { scale, columns, weights, onNote, ...purpose });
+  const encoder = yield* fitEncoder(dataset.x, { scale, columns, ngrams, weights, onNote, ...purpose });
   const x = yield* encode(encoder, dataset.x, onNote);
   if (kernel.type === 'precomputed') checkPrecomputed(x as Matrix, encoder);
-  const prepared: Prepared = {
+  let prepared: Prepared = {
     x,
     weights,
     encoder,
@@ -60,10 +74,36 @@ export function* prepare(given: Dataset<Label>, settings: Settings): Steps<Prepa
     ...targets,
     positive: choosePositive(dataset, targets, settings),
   };
+  if (scale === 'blend') prepared = yield* withFirstMaps(prepared, RANK_SHARE);
+  if (settings.targetTransform === 'log') takeLogarithm(prepared);
   if (task === 'regress' && scale !== 'none' && isTable(dataset.x)) standardiseTarget(prepared);
   // Finding the variance here, in steps, spares `kernelFor` a long pass.
-  if (needsVariance(kernel)) prepared.variance = yield* varianceOfValues(x as Matrix, weights);
+  if (needsVariance(kernel)) prepared.variance = yield* varianceOfValues(prepared.x as Matrix, weights);
   return prepared;
+}
+
+/** Gives a table's features their first maps, unless they have some. */
+export function* withFirstMaps(prepared: Prepared, rankShare: number): Steps<Prepared> {
+  const { encoder, x, weights } = prepared;
+  if (encoder?.kind !== 'table' || encoder.maps) return prepared;
+  const rows = evenSample(rowsWithWeight(weights, rowCount(x)), ROWS_FOR_CURVES);
+  return yield* withMaps(prepared, firstMaps(encoder, selectRows(x as Matrix, rows), rankShare));
+}
+
+export function* withMaps(prepared: Prepared, maps: FeatureMap[]): Steps<Prepared> {
+  const unmapped = prepared.unmapped ?? (prepared.x as Matrix);
+  const x = yield* mapFeatures({ ...unmapped, values: unmapped.values.slice() }, maps);
+  return { ...prepared, x, unmapped, encoder: { ...(prepared.encoder as TableEncoder), maps }, variance: undefined };
+}
+
+export function rowsWithWeight(weights: Float64Array | undefined, count: number): Int32Array {
+  return weights ? sequence(count).filter((row) => weights[row] > 0) : sequence(count);
+}
+
+/** Turns a value as it was solved into the target's own units. */
+export function toTarget(prepared: Prepared): (value: number) => number {
+  const { mean, spread } = targetScaleOf(prepared);
+  return (value) => inTargetUnits(mean + spread * value, prepared.logShift);
 }
 
 export function targetScaleOf({ targetScale }: Prepared): NonNullable<Prepared['targetScale']> {
@@ -124,6 +164,17 @@ function checkPrecomputed(x: Matrix, encoder: Encoder | undefined): void {
     const found = `${x.rows} rows and ${x.columns} columns`;
     throw invalidData(`A precomputed kernel needs a column for each row, but x has ${found}.`);
   }
+}
+
+/** Where there are zeros, the least target above 0 is added first: ln(1 + y) for counts. */
+function takeLogarithm(prepared: Prepared): void {
+  const { y, weights } = prepared;
+  const used = pick(y, rowsWithWeight(weights, y.length));
+  const [least] = extent(used);
+  if (least < 0) throw invalidData(`The target has no logarithm, since it falls to ${least}. Leave its transform out.`);
+  const shift = least > 0 ? 0 : used.some(Boolean) ? extent(used.filter(Boolean))[0] : 1;
+  prepared.y = y.map((value, row) => (weights?.[row] === 0 ? 0 : Math.log(value + shift)));
+  prepared.logShift = shift;
 }
 
 function standardiseTarget(prepared: Prepared): void {

@@ -19,7 +19,7 @@ import { LABEL_OPTION } from '../data/labels.ts';
 import { isModel } from '../model/given.ts';
 import { PREDICT_OPTIONS } from '../model/model.ts';
 import type { ModelTask } from '../model/model-data.ts';
-import { SCALES } from '../preprocess/types.ts';
+import { NGRAMS, SCALES } from '../preprocess/types.ts';
 import type { Formulation, RunOptions, Solver } from '../solvers/job.ts';
 import { checkKernelOption, KERNEL_PARAMETERS } from './kernel-option.ts';
 import {
@@ -30,6 +30,7 @@ import {
   type RegressorOptions,
   type RunSettings,
   SOLVER_NAMES,
+  TARGET_TRANSFORMS,
 } from './options.ts';
 import { chooseSolver } from './solver-choice.ts';
 
@@ -57,6 +58,7 @@ const COMMON_OPTIONS = {
   maxIterations: wholeOption(1),
   scale: choiceOption(SCALES),
   columns: option('an object that gives columns their types', isRecord),
+  ngrams: choiceOption(NGRAMS),
   probability: flagOption(),
   groupDuplicates: flagOption(),
   warmStart: option('a model', isModel),
@@ -87,6 +89,7 @@ const OPTIONS = {
     classWeights: option("'balanced', or finite weights of 0 or more by label", areClassWeights),
     multiclass: choiceOption(['ovo', 'ovr']),
     maxPasses: wholeOption(1),
+    reweight: wholeOption(0, 10),
     ...COMMON_OPTIONS,
     ...PRIMAL_OPTIONS,
   } satisfies Record<keyof ClassifierOptions, unknown>,
@@ -94,6 +97,8 @@ const OPTIONS = {
     cost: positiveOption(),
     epsilon: numberOption('a finite number of 0 or more', (value) => value >= 0 && value < Infinity),
     nu: shareOption(),
+    reweight: wholeOption(0, 10),
+    targetTransform: choiceOption(TARGET_TRANSFORMS),
     ...COMMON_OPTIONS,
     ...PRIMAL_OPTIONS,
   } satisfies Record<keyof RegressorOptions, unknown>,

@@ -68,3 +68,15 @@ export function sampleSpreads(x: Matrix): Float64Array {
     return Math.sqrt(moments[3 * column + 2] / present + moments[3 * column + 1] ** 2 * (1 - present / count));
   });
 }
+
+/** Each feature's variance over the rows, absent zeros included. */
+export function featureVariances(x: Matrix): Float64Array {
+  const [sums, squares] = [new Float64Array(x.columns), new Float64Array(x.columns)];
+  const indices = isSparse(x) ? x.indices : undefined;
+  for (let at = 0; at < x.values.length; at++) {
+    const feature = indices ? indices[at] : at % x.columns;
+    sums[feature] += x.values[at];
+    squares[feature] += x.values[at] ** 2;
+  }
+  return squares.map((square, feature) => Math.max(0, square / x.rows - (sums[feature] / x.rows) ** 2));
+}

@@ -20,6 +20,7 @@ import { addFolds, collectHeldOut, duplicatesIn } from './calibration-folds.ts';
 import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from './options.ts';
 import { planTasks } from './plan.ts';
 import { prepare } from './prepare.ts';
+import { reweight } from './reweight.ts';
 import { checkOptions, runOptionsOf } from './settings.ts';
 import { skewNotes } from './skew.ts';
 import { targetCopyWarnings } from './target-copy.ts';
@@ -36,7 +37,8 @@ export async function train(task: ModelTask, input: DataInput | UnlabelledInput,
   throwIfAborted(run.signal);
   const checking = task === 'one-class' ? checkUnlabelled(input) : checkDataset(input as DataInput);
   const dataset = await runSteps<Dataset>(checking, { signal: run.signal });
-  const prepared = await runSteps(prepare(dataset, settings), { signal: run.signal });
+  const encoded = await runSteps(prepare(dataset, settings), { signal: run.signal });
+  const prepared = await reweight(encoded, settings, settings.reweight ?? 0, run);
 
   const plan = planTasks(prepared, settings);
   if (settings.warmStart) startFrom(settings.warmStart.data, task, prepared, plan);

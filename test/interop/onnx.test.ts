@@ -17,7 +17,7 @@ async function runOnnx(model: Model, rows: number[][], texts?: string[][]) {
   return Object.fromEntries(Object.entries(outputs).map(([name, { data }]) => [name, Array.from(data, plain)]));
 }
 
-const kernels = ['linear', 'polynomial', 'rbf', 'sigmoid'] as const;
+const kernels = ['linear', 'polynomial', 'rbf', 'sigmoid', 'laplacian', 'matern'] as const;
 const fresh = makeRows(9, 60, 3, 4).x;
 
 const classifiers = kernels.flatMap((kernel) =>
@@ -115,6 +115,33 @@ test.each(['classify', 'one-class'] as const)(
   },
 );
 
+test.each([0.5, 2.5] as const)(
+  'transforms, weights and the logarithm are inside: smoothness %d',
+  async (smoothness) => {
+    const record = ([a, b, c]: number[], row: number) => ({
+      a: Math.exp(a),
+      b: row % 5 ? b : NaN,
+      c,
+      port: ['Cork', 'Nice'][row % 2],
+    });
+    const rows = x.map((values, row) => ({ ...record(values, row), y: Math.floor(Math.exp(targets[row])) }));
+    const options = {
+      scale: 'blend',
+      reweight: 2,
+      targetTransform: 'log',
+      kernel: { type: 'matern', smoothness },
+    } as const;
+    const model = await train('regress', { rows, target: 'y' }, options);
+    const records = fresh.map(record);
+    const { prediction } = await runOnnx(
+      model,
+      records.map(({ a, b, c }) => [a, b, c]),
+      records.map(({ port }) => [port]),
+    );
+    expectClose(prediction, model.predict(records), 1e-5);
+  },
+);
+
 test('no class is left without a vector, on which some runtimes abort', async () => {
   const { bytes } = await exportModel(
     await train('classify', { x, y: x.map((_, row) => row % 3) }, { probability: true }),
@@ -140,7 +167,7 @@ test.each([{ kernel: 'linear' }, { kernel: 'linear', scale: 'standard' }, {}] as
 const timestamps = x.map(([a, b]) => [1.7e9 + 100 * a, b]);
 
 test.each([
-  [x, { kernel: 'matern' }, /the matern kernel/],
+  [x, { kernel: 'cosine' }, /the cosine kernel/],
   [timestamps, { kernel: { type: 'rbf', gamma: 1e-4 } }, /float32/],
   [timestamps, { scale: 'standard' }, /float32/],
   [timestamps, { kernel: 'linear', scale: 'standard' }, /float32/],

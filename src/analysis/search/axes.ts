@@ -29,6 +29,11 @@ export function defaultPoint({ whole, settings }: Study): Point {
   return { ...settings.formulation, ...kernelFor(whole, settings.kernel) } as Point;
 }
 
+export function defaultsOn(study: Study, axes: Pick<Axis, 'name'>[]): Point {
+  const defaults = defaultPoint(study);
+  return Object.fromEntries(axes.map(({ name }) => [name, defaults[name]]));
+}
+
 /** An axis for each free parameter, centred on the data's own scale. */
 export function axesFor({ whole, settings }: Study): Axis[] {
   // A regression's coefficients and its tube are in the target's units.

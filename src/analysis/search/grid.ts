@@ -4,7 +4,7 @@ import { isList } from '../../data/inputs.ts';
 import { KERNEL_PARAMETERS } from '../../train/kernel-option.ts';
 import type { AnyOptions, KernelOption } from '../../train/options.ts';
 import type { Settings } from '../../train/settings.ts';
-import { PARAMETERS, type Parameter, type Point, type Trial } from '../results.ts';
+import { type Numbers, PARAMETERS, type Parameter, type Point, type Trial } from '../results.ts';
 
 /** The values to try for each parameter, in all their combinations. */
 export type Grid = Partial<Record<Parameter, ArrayLike<number>>>;
@@ -38,7 +38,7 @@ export function isFree(parameter: Parameter, settings: Settings): boolean {
 }
 
 function isGiven(parameter: Parameter, settings: Settings): boolean {
-  const { sigma, ...given } = { ...settings, ...settings.kernel } as Point & { sigma?: number };
+  const { sigma, ...given } = { ...settings, ...settings.kernel } as Numbers & { sigma?: number };
   return (given[parameter] ?? (parameter === 'gamma' ? sigma : undefined)) !== undefined;
 }
 
@@ -99,8 +99,10 @@ export function nearestFirst(trials: Trial[], centre: Point): Trial[] {
 export function optionsAt(
   options: AnyOptions,
   kernel: KernelOption,
-  { gamma, degree, coef0, ...others }: Point,
+  { kernel: type, smoothness, gamma, degree, coef0, ...others }: Point,
 ): AnyOptions {
-  const ofKernel = Object.entries({ gamma, degree, coef0 }).filter(([, value]) => value !== undefined);
+  const ofKernel = Object.entries({ type, smoothness, gamma, degree, coef0 }).filter(
+    ([, value]) => value !== undefined,
+  );
   return { ...options, ...others, kernel: { ...kernel, ...Object.fromEntries(ofKernel) } };
 }

@@ -5,10 +5,12 @@ import { mean } from '../../core/statistics.ts';
 import { type Control, isPast } from '../../core/steps.ts';
 import { functionCount } from '../../model/voting.ts';
 import { chooseMulticlass } from '../../train/classes.ts';
+import type { Prepared } from '../../train/prepare.ts';
 import { lead, needsScores, ranksRows } from '../metrics/choice.ts';
 import { scoreOf } from '../metrics/tally.ts';
 import type { Metric } from '../metrics/types.ts';
 import { PARAMETERS, type Point, type Trial } from '../results.ts';
+import { preparationOf } from '../validation/fold-store.ts';
 import { type FoldOutputs, type Study, tallyFolds } from '../validation/study.ts';
 import { Validator } from '../validation/validator.ts';
 import { byParameters, optionsAt } from './grid.ts';
@@ -28,6 +30,8 @@ export class Scoreboard {
   readonly trials: Trial[] = [];
   /** Why the first failed trial failed. */
   failure?: MaxMarginError;
+  /** The best that is known so far, on a sample or on some of the folds. It has to do if time runs out. */
+  favourite?: Trial;
   private readonly validator: Validator;
   /** Only of the trials that are under way, and of the best. */
   private readonly outputs = new Map<Trial, FoldOutputs[]>();
@@ -44,7 +48,7 @@ export class Scoreboard {
   enter(points: Point[]): Trial[] {
     const known = this.trials.length;
     for (const parameters of points) {
-      const key = JSON.stringify(parameters);
+      const key = JSON.stringify(Object.entries(parameters).sort());
       if (!this.entered.has(key)) this.trials.push({ parameters, status: 'unfinished', foldScores: [] });
       this.entered.add(key);
     }
@@ -56,11 +60,20 @@ export class Scoreboard {
     return this.trials.filter(({ status, score }) => status === 'scored' && score !== undefined).sort(this.bestFirst);
   }
 
-  /** The best of the trials that have been fitted on just that many folds. */
-  bestAfter(folds: number): Trial | undefined {
+  /** The trials that have been fitted on just that many folds, best first. */
+  rankingAfter(folds: number): Trial[] {
     return this.trials
-      .filter(({ foldScores, score }) => foldScores.length === folds && score !== undefined)
-      .sort(this.bestFirst)[0];
+      .filter(
+        ({ foldScores, score, status }) => foldScores.length === folds && score !== undefined && status !== 'dropped',
+      )
+      .sort(this.bestFirst);
+  }
+
+  /** One fold's features under a point's choices. */
+  async preparedAt(point: Point, control: Control): Promise<Prepared> {
+    const { options, folds } = this.study;
+    return (await this.validator.store.get(folds.timeOrder ? folds.count - 1 : 0, { ...options, ...point }, control))
+      .prepared;
   }
 
   outputsOf(trial: Trial): FoldOutputs[] {
@@ -76,11 +89,22 @@ export class Scoreboard {
   async advance(trials: Trial[], first: number, end: number, control: Control): Promise<void> {
     const folds = Array.from({ length: end - first }, (_, at) => first + at);
     const ordered = trials.toSorted((a, b) => alongCosts(a.parameters, b.parameters));
-    await inTurn(chunksOf(ordered, this.trialsAJob()), control, (some, own) => this.fit(some, folds, own));
+    const jobs = this.sharingRows(ordered).flatMap((alike) => chunksOf(alike, this.trialsAJob()));
+    await inTurn(jobs, control, (some, own) => this.fit(some, folds, own));
   }
 
   private readonly bestFirst = (a: Trial, b: Trial): number =>
     lead(this.metric, b.score as number, a.score as number) || simplestFirst(a.parameters, b.parameters);
+
+  /** A job packs its rows once, for one kind of kernel. */
+  private sharingRows(trials: Trial[]): Trial[][] {
+    const groups = new Map<string, Trial[]>();
+    for (const trial of trials) {
+      const key = JSON.stringify([trial.parameters.kernel, preparationOf(trial.parameters)]);
+      groups.set(key, [...(groups.get(key) ?? []), trial]);
+    }
+    return [...groups.values()];
+  }
 
   private trialsAJob(): number {
     const {

@@ -7,7 +7,7 @@ import { defaultRunner } from '../../solvers/runner.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { type Plan, planTasks } from '../../train/plan.ts';
 import type { Prepared } from '../../train/prepare.ts';
-import { targetScaleOf } from '../../train/prepare.ts';
+import { toTarget } from '../../train/prepare.ts';
 import { checkOptions, type Settings } from '../../train/settings.ts';
 import { train } from '../../train/train.ts';
 import { findWarnings } from '../../train/warnings.ts';
@@ -55,10 +55,10 @@ function readFits(
   plan: Plan,
   fits: FitResult[],
 ): FoldOutputs {
-  const { mean, spread } = targetScaleOf(prepared);
+  const inUnits = toTarget(prepared);
   const values = new Float64Array(rows.length * fits.length);
   for (const [f, { heldOut = [] }] of fits.entries()) {
-    for (let row = 0; row < heldOut.length; row++) values[row * fits.length + f] = mean + spread * heldOut[row];
+    for (let row = 0; row < heldOut.length; row++) values[row * fits.length + f] = inUnits(heldOut[row]);
   }
   return {
     rows,

@@ -1,11 +1,9 @@
 import { chunksOf } from '../../core/chunks.ts';
 import { inTurn, together } from '../../core/progress.ts';
-import { type Control, isPast, runSteps, type Steps } from '../../core/steps.ts';
-import { invalidData } from '../../data/messages.ts';
+import { type Control, isPast } from '../../core/steps.ts';
 import type { AnyOptions } from '../../train/options.ts';
-import { prepare } from '../../train/prepare.ts';
-import { truthOf } from '../metrics/tally.ts';
 import { type Fold, fitCalibrated, fitTogether, onlyClass } from './fold-fits.ts';
+import { FoldStore, type Preparation } from './fold-store.ts';
 import type { FoldOutputs, Study } from './study.ts';
 
 /** Each may hold an encoded copy of the data. */
@@ -14,23 +12,29 @@ const FOLDS_AT_ONCE = 10;
 /** Fits sets of options on a study's folds, in as few jobs as their preprocessing allows. */
 export class Validator {
   private readonly study: Study;
-  private readonly kept = new Map<number, Fold>();
+  readonly store: FoldStore;
   /** One local job has all the threads and all the memory, but a cluster may have room for many. */
   private readonly each: typeof inTurn;
 
   constructor(study: Study) {
     this.study = study;
+    this.store = new FoldStore(study);
     this.each = study.settings.runner ? together : inTurn;
   }
 
   /**
    * Gives `outputs[candidate][fold]`, less the last folds if time ran out before they began.
-   * Candidates that differ in cost alone should come by rising cost.
+   * The candidates must agree in their `Preparation` and their kernel's type.
+   * Those that differ in cost alone should come by rising cost.
    */
   async validate(candidates: AnyOptions[], numbers: number[], control: Control): Promise<FoldOutputs[][]> {
     const isCalibrated = this.study.settings.task === 'classify' && candidates[0].probability === true;
     const parts = await inTurn(chunksOf(numbers, FOLDS_AT_ONCE), control, async (some, ofChunk) => {
-      const folds = await runSteps(this.prepareFolds(some), ofChunk);
+      const folds = await this.prepareFolds(
+        some,
+        isCalibrated ? { ...candidates[0], reweight: 0 } : candidates[0],
+        ofChunk,
+      );
       const groups = isCalibrated ? chunksOf(folds, 1) : runsThatShare(folds);
       return this.each(groups, ofChunk, (group, own) => this.fit(candidates, group, isCalibrated, own));
     });
@@ -52,30 +56,12 @@ export class Validator {
     );
   }
 
-  private *prepareFolds(numbers: number[]): Steps<Fold[]> {
+  /** Less the last ones, if time runs out. */
+  private async prepareFolds(numbers: number[], options: Preparation, control: Control): Promise<Fold[]> {
     const folds: Fold[] = [];
-    for (const number of numbers) {
-      if (yield) break;
-      const fold = this.kept.get(number) ?? (yield* this.prepareFold(number));
-      if (number < FOLDS_AT_ONCE) this.kept.set(number, fold);
-      folds.push(fold);
-    }
+    for (const number of numbers)
+      if (!isPast(control.deadline)) folds.push(await this.store.get(number, options, control));
     return folds;
-  }
-
-  private *prepareFold(number: number): Steps<Fold> {
-    const { dataset, truth, folds, whole, settings } = this.study;
-    const training = { ...dataset, weights: folds.trainingWeights(number, dataset.weights) };
-    if (!training.weights.some(Boolean)) {
-      throw invalidData(`Fold ${number + 1} has no training row with any weight. Use fewer folds.`);
-    }
-    const own = yield* prepare(training, settings);
-    const { encoder } = whole;
-    const isLearnt = encoder?.kind === 'table' || (encoder?.kind === 'matrix' && encoder.scaling !== undefined);
-    const shares = !isLearnt && !folds.timeOrder && !whole.targetScale && own.classes.length === whole.classes.length;
-    const prepared = shares ? { ...own, x: whole.x, y: whole.y } : own;
-    const heldOut = folds.heldOut(number);
-    return { number, heldOut, truth: truthOf(truth, heldOut), training, prepared, shares };
   }
 }
 

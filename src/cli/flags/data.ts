@@ -28,7 +28,8 @@ export function dataFlags(command: Command): void {
     .optionsGroup('Data:')
     .option('--target <column>', 'the column to predict: a name, a number, first or last (the default)')
     .option('--columns <name=type,…>', `in place of the inferred types: ${COLUMN_TYPES.join(', ')}`, types)
-    .option('--scale <method>', 'none, standard, range, or auto (the default), which scales tables alone')
+    .option('--scale <method>', 'none, standard, range, blend, or auto (the default), which scales tables alone')
+    .option('--ngrams <terms>', 'what texts are split into: words (the default), pairs or characters')
     .addOption(new Option('--weights <file>', 'row weights, one on each line').conflicts('weightColumn'))
     .option('--weight-column <column>', 'row weights, from this column');
   formatFlags(command);

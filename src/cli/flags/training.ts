@@ -41,6 +41,12 @@ function problemFlags(command: Command): void {
     .option('-p, --epsilon <number>', 'in regression, errors below this are free (default: 0.1)', number)
     .option('--svdd', 'for one class, find the smallest enclosing ball')
     .option('--loss <name>', 'with the linear kernel: hinge (the default) or squared-hinge')
+    .option(
+      '--reweight <rounds>',
+      "learn the columns' weights and transforms, in this many rounds (default: 0)",
+      number,
+    )
+    .option('--target-transform <name>', "none (the default), or log to fit the target's logarithm")
     .option('--probability', 'learn probabilities, prediction intervals or one-class scores')
     .option('--no-group-duplicates', 'let identical rows fall on both sides of a split or a fold');
   command.addOption(positiveFlag('1, true or yes; else the later of two, or the earlier if rare'));

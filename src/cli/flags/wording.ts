@@ -1,7 +1,7 @@
-const flagOf = (option: string): string => `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+export const flagOf = (option: string): string => `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
 
 const TWO_WORDS =
-  /\b(timeLimit|timeOrder|learningRate|batchSize|maxPasses|maxIterations|classWeights|warmStart|dateOrder)\b/g;
+  /\b(timeLimit|timeOrder|learningRate|batchSize|maxPasses|maxIterations|classWeights|warmStart|dateOrder|targetTransform)\b/g;
 
 /** Rewords a message of the library, which names options as a program writes them: `timeLimit` is `--time-limit`. */
 export function inFlags(message: string): string {

@@ -31,10 +31,11 @@ export function modelView({ data, calibrated }: Model): string {
 
 /** How each column of a table is read. */
 export function columnsView(columns: ColumnSummary[]): string | undefined {
-  const rows = columns.map(({ name, type, detail }) => [name, type, detail]);
+  const rows = columns.map(({ name, type, detail, weight }) => [name, type, detail, weight?.toFixed(2) ?? '']);
+  const weights = columns.some(({ weight }) => weight !== undefined) ? 'Weight' : '';
   if (rows.length === 0) return undefined;
   const rest = rows.length > MOST_COLUMNS ? `\nand ${count(rows.length - MOST_COLUMNS, 'more column')}` : '';
-  return table(['Column', 'Type', ''], rows.slice(0, MOST_COLUMNS), 3) + rest;
+  return table(['Column', 'Type', '', weights], rows.slice(0, MOST_COLUMNS), 3) + rest;
 }
 
 /** The largest weights of a linear model with one decision function. */

@@ -2,7 +2,7 @@
 import { quoteAll } from '../../data/messages.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import { widthOf, widthOfScale } from '../../preprocess/summary.ts';
-import type { ColumnEncoder, EncoderOf, NumberScale } from '../../preprocess/types.ts';
+import type { ColumnEncoder, EncoderOf, FeatureMap, NumberScale } from '../../preprocess/types.ts';
 import { cannotExport } from './portable.ts';
 
 /** Feature = (input − center) × factor, for each feature. */
@@ -19,6 +19,8 @@ export interface Preprocessing {
   inputs?: Input[];
   /** Absent if it would change nothing. */
   scaling?: Affine;
+  /** What follows the scaling. */
+  maps?: FeatureMap[];
 }
 
 export function preprocessingOf({ encoder, features }: ModelData, format: string): Preprocessing {
@@ -47,7 +49,7 @@ export function preprocessingOf({ encoder, features }: ModelData, format: string
   for (const input of inputs) {
     if ('scale' in input) [center[input.start], spread[input.start]] = [input.scale.center, input.scale.spread];
   }
-  return { inputs, scaling: affine(center, spread) };
+  return { inputs, scaling: affine(center, spread), maps: encoder.maps };
 }
 
 function inputsOf(column: ColumnEncoder, start: number): Input[] {

@@ -15,6 +15,9 @@ export async function exportLibsvm(given: ModelData): Promise<Exported> {
   const data = portable(given, FORMAT, KERNELS);
   const steps = preprocessingOf(data, FORMAT);
   checkInputs(steps.inputs ?? []);
+  if (steps.maps) throw cannotExport(FORMAT, "the columns' transforms and weights", 'Export to onnx');
+  if (data.task === 'regress' && data.logShift !== undefined)
+    throw cannotExport(FORMAT, "the target's logarithm", 'Export to onnx');
   if (data.task === 'classify' && data.sigmoids && data.classWeights) {
     const cure = 'Export to onnx, or train without probabilities';
     throw cannotExport(FORMAT, 'the choice of a class by its weight × probability', cure);

@@ -52,11 +52,31 @@ function kernelValues(graph: Graph, x: string, kernel: Kernel, chosen: number[],
     return graph.apply('Pow', [products(kernel.gamma, () => kernel.coef0), scalar(kernel.degree)]);
   }
   if (kernel.type === 'sigmoid') return graph.apply('Tanh', [products(kernel.gamma, () => kernel.coef0)]);
-  if (kernel.type !== 'rbf') return products(1, () => 0);
-  // −γ‖x − z‖² = 2γ x·z − γ‖z‖² − γ‖x‖²
-  const partial = products(2 * kernel.gamma, (z) => -kernel.gamma * sumOf(z, (value) => value * value));
+  const decayed = (t: string, factor: number): string => graph.apply('Exp', [graph.apply('Mul', [t, scalar(-factor)])]);
+  if (kernel.type === 'laplacian') return decayed(absoluteDistances(graph, x, rows, vectors.columns), kernel.gamma);
+  if (kernel.type !== 'rbf' && kernel.type !== 'matern') return products(1, () => 0);
+  // ‖x − z‖² = ‖z‖² − 2 x·z + ‖x‖²
   const norms = graph.apply('ReduceSumSquare', [x], { axes: { ints: [1] } });
-  return graph.apply('Exp', [graph.apply('Sub', [partial, graph.apply('Mul', [norms, scalar(kernel.gamma)])])]);
+  const squares = graph.apply('Add', [products(-2, (z) => sumOf(z, (value) => value * value)), norms]);
+  if (kernel.type === 'rbf') return decayed(squares, kernel.gamma);
+  const { smoothness, gamma } = kernel;
+  const t = graph.apply('Sqrt', [
+    graph.apply('Mul', [graph.apply('Max', [squares, scalar(0)]), scalar(2 * smoothness * gamma)]),
+  ]);
+  if (smoothness === 0.5) return decayed(t, 1);
+  // 1 + t (1 + t/3), or 1 + t.
+  const growth = graph.apply('Add', [graph.apply('Mul', [t, scalar(smoothness === 2.5 ? 1 / 3 : 0)]), scalar(1)]);
+  return graph.apply('Mul', [graph.apply('Add', [graph.apply('Mul', [t, growth]), scalar(1)]), decayed(t, 1)]);
+}
+
+/** Σ |xₖ − zₖ|, a feature at a time: all at once would take rows × vectors × features of memory. */
+function absoluteDistances(graph: Graph, x: string, vectors: Float64Array[], columns: number): string {
+  let total = graph.row([0]);
+  for (let k = 0; k < columns; k++) {
+    const gaps = graph.apply('Sub', [graph.columns(x, [k]), graph.row(vectors.map((vector) => vector[k] ?? 0))]);
+    total = graph.apply('Add', [total, graph.apply('Abs', [gaps])]);
+  }
+  return total;
 }
 
 /** Each class's vectors give a sum for every other class, and a pair's function takes one from each of its two. */

@@ -1,5 +1,6 @@
 // From a row's numbers and categories to its features, in ONNX's operators.
-import { type EncoderOf, type NumberScale, UNSEEN } from '../../preprocess/types.ts';
+import { sumOf } from '../../core/statistics.ts';
+import { type EncoderOf, type FeatureMap, type NumberScale, UNSEEN } from '../../preprocess/types.ts';
 import type { Input, Preprocessing } from './inputs.ts';
 import type { Graph } from './onnx-graph.ts';
 
@@ -7,6 +8,12 @@ import type { Graph } from './onnx-graph.ts';
 interface Block {
   value: string;
   features: number[];
+}
+
+interface Segment {
+  low: number;
+  high: number;
+  slope: number;
 }
 
 /** Beyond every scaled value, for a column without tails. */
@@ -26,7 +33,7 @@ export function splitInputs(inputs: Input[] = []): [numeric: Input[], textual: I
 }
 
 /** Declares the graph's inputs, and gives rows × features in float64. */
-export function featuresOf(graph: Graph, width: number, { inputs, scaling }: Preprocessing): string {
+export function featuresOf(graph: Graph, width: number, { inputs, scaling, maps }: Preprocessing): string {
   if (!inputs) {
     const x = graph.cast(graph.input('input', 'float', width), 'double');
     return scaling
@@ -45,7 +52,31 @@ export function featuresOf(graph: Graph, width: number, { inputs, scaling }: Pre
     blocks.map(({ value }) => value),
     { axis: { int: 1 } },
   );
-  return graph.columns(all, places);
+  const features = graph.columns(all, places);
+  return maps ? mapped(graph, features, maps) : features;
+}
+
+/** A map is a sum over its segments, of each one's slope times the feature held within the segment's ends. */
+function mapped(graph: Graph, x: string, maps: FeatureMap[]): string {
+  const ofFeatures = maps.flatMap((map): Segment[][] => new Array(map.end - map.start).fill(segmentsOf(map)));
+  // Every map keeps 0.
+  let total = graph.row(
+    ofFeatures.map((own) => -sumOf(own, ({ low, high, slope }) => slope * Math.min(high, Math.max(low, 0)))),
+  );
+  for (let at = 0; ofFeatures.some(({ length }) => at < length); at++) {
+    const row = (key: keyof Segment): string => graph.row(ofFeatures.map((own) => own[at]?.[key] ?? 0));
+    const held = graph.apply('Min', [graph.apply('Max', [x, row('low')]), row('high')]);
+    total = graph.apply('Add', [total, graph.apply('Mul', [held, row('slope')])]);
+  }
+  return total;
+}
+
+function segmentsOf({ weight, curve: { knots, values } = { knots: [0, 1], values: [0, 1] } }: FeatureMap): Segment[] {
+  return knots.slice(1).map((high, at) => ({
+    low: at === 0 ? -FAR : knots[at],
+    high: at === knots.length - 2 ? FAR : high,
+    slope: (weight * (values[at + 1] - values[at])) / (high - knots[at]),
+  }));
 }
 
 function blocksOf(graph: Graph, tensor: string, inputs: Input[]): Block[] {

@@ -18,14 +18,17 @@ const MOST_ERROR = 1e-3;
 const floats = (values: ArrayLike<number>): Attribute => ({ floats: new Float32Array(values) });
 
 export function exportOnnx(given: ModelData): Exported {
-  const data = portable(given, FORMAT, ['linear', 'polynomial', 'rbf', 'sigmoid']);
+  const data = portable(given, FORMAT, ['linear', 'polynomial', 'rbf', 'sigmoid', 'laplacian', 'matern']);
   const steps = preprocessingOf(data, FORMAT);
   checkSize(data);
   checkPrecision(data, steps);
   const graph = new Graph();
   const decisions = decisionsOf(graph, featuresOf(graph, data.features, steps), data);
   if (data.task === 'regress') {
-    graph.output('prediction', flat(graph, decisions), 'double');
+    const { logShift } = data;
+    const values =
+      logShift === undefined ? decisions : graph.apply('Sub', [graph.apply('Exp', [decisions]), graph.row([logShift])]);
+    graph.output('prediction', flat(graph, values), 'double');
   } else {
     classify(graph, decisions, data);
   }

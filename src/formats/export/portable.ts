@@ -21,7 +21,7 @@ export function portable(data: ModelData, format: string, kernels: readonly Kern
     throw cannotExport(format, `the ${kernel.type} kernel`, `Train with one of ${kernels.join(', ')}`);
   }
   if (data.formulation.type !== 'svdd') return data;
-  if (kernel.type !== 'rbf') {
+  if (!['rbf', 'laplacian', 'matern'].includes(kernel.type)) {
     throw cannotExport(format, `SVDD's term K(x, x) with the ${kernel.type} kernel`, 'Use rbf, for which it is 1');
   }
   const functions = { ...data.functions, bias: bias.map((value) => value - 1) };

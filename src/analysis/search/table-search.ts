@@ -1,0 +1,178 @@
+// The search of a table. Beside the parameters, it chooses the kernel, the columns' transforms and weights, what texts
+// are split into, and the target's transform. It settles one matter after another, each from the best point so far.
+
+import { extent } from '../../core/statistics.ts';
+import { type Control, isPast } from '../../core/steps.ts';
+import { isSparse, type Matrix } from '../../data/features.ts';
+import { skewnessOf } from '../../train/skew.ts';
+import { lead } from '../metrics/choice.ts';
+import { type Choices, PARAMETERS, type Point, type Trial } from '../results.ts';
+import { type Study, tallyFolds } from '../validation/study.ts';
+import { defaultsOn } from './axes.ts';
+import { isFree } from './grid.ts';
+import { type KernelStart, rounded, STARTS, startingPoint } from './kernel-starts.ts';
+import { during, errorAfter, finish, foldsHolding, inBatches, inRounds, race, type Work } from './race.ts';
+import type { Scoreboard } from './scoreboard.ts';
+import type { Strategy } from './strategies.ts';
+
+/** Points are compared on the first folds that hold this many rows. A label tells less than a number does. */
+const ROWS_TO_COMPARE = { classify: 3000, regress: 1200 };
+/** A target that is more skewed than this is tried as its logarithm. */
+const LEAST_SKEWNESS = 0.3;
+/** Texts with more distinct words than this on average are not split into characters, which would take long. */
+const MOST_WORDS_FOR_CHARACTERS = 60;
+/** Beyond these costs a fit takes long, and on a table gains little. */
+const COSTS = { least: 0.02, classify: 2000, regress: 100 };
+
+/** The search takes another step after one that gained this many standard errors. */
+const LEAST_GAIN = 0.1;
+/** Until a regression's error is known. */
+const USUAL_NOISE = 0.3;
+
+/** Factors for gamma and the cost. */
+type Move = [gamma: number, cost: number];
+const ALONG_COST: Move[] = [
+  [1, 3],
+  [1, 1 / 3],
+];
+/** RBF needs its width searched. The other kernels change with it much as they do with the cost. */
+const ALONG_WIDTH: Move[] = [
+  [4, 1],
+  [1 / 4, 1],
+  [1 / 4, 3],
+  [4, 1 / 3],
+];
+
+/** Undefined unless the data is a table, and the user has left some of this to the search. */
+export function tableSearch(study: Study): Strategy | undefined {
+  const { whole, settings, options } = study;
+  const kernels = STARTS.filter(({ kernel }) => options.kernel === undefined || kernel === settings.kernel.type);
+  const isPlain =
+    settings.task !== 'one-class' && settings.nu === undefined && !settings.landmarks && settings.cost !== Infinity;
+  if (whole.encoder?.kind !== 'table' || kernels.length === 0 || !isPlain) return undefined;
+  return options.kernel === undefined || options.scale === undefined ? new TableSearch(study, kernels) : undefined;
+}
+
+class TableSearch implements Strategy {
+  readonly trustsSample = true;
+  private readonly study: Study;
+  private readonly task: 'classify' | 'regress';
+  private readonly kernels: KernelStart[];
+  /** The values that each matter may take, the likeliest first. What the user states has none. */
+  private readonly choices: { [Name in keyof Choices]: Choices[Name][] };
+
+  constructor(study: Study, kernels: KernelStart[]) {
+    const { whole } = study;
+    const x = whole.x as Matrix;
+    // Among word counts, the L1 distance is slow and no better.
+    const isWordy =
+      isSparse(x) && whole.encoder?.kind === 'table' && whole.encoder.columns.some(({ type }) => type === 'text');
+    this.study = study;
+    this.task = whole.classes.length > 0 ? 'classify' : 'regress';
+    this.kernels = isWordy && kernels.length > 1 ? kernels.filter(({ kernel }) => kernel === 'rbf') : kernels;
+    this.choices = choicesFor(study);
+  }
+
+  defaults({ study }: Scoreboard): Point {
+    const free = PARAMETERS.filter((name) => isFree(name, study.settings)).map((name) => ({ name }));
+    const plain: Choices = { scale: 'auto', reweight: 0, ngrams: 'words', targetTransform: 'none' };
+    const chosen = Object.entries(plain).filter(([name]) => name in this.choices);
+    return {
+      ...(study.options.kernel === undefined && { kernel: 'rbf' }),
+      ...Object.fromEntries(chosen),
+      ...defaultsOn(study, free),
+    };
+  }
+
+  /** The best weight of ‖w‖² beside the mean loss, 1 / (rows × cost), falls about as the root of the rows. */
+  carry(point: Point, share: number): Point {
+    return this.moved(point, [[1, Math.sqrt(share)]])[0] ?? point;
+  }
+
+  upward(point: Point): Point[] {
+    return this.moved(point, [[2, 1]]);
+  }
+
+  async explore(board: Scoreboard, control: Control): Promise<void> {
+    const end = foldsHolding(board, ROWS_TO_COMPARE[this.task]);
+    const racing: Work = async (batch, own) => {
+      await race(board, batch, own, end);
+      board.favourite = board.rankingAfter(end)[0];
+    };
+    /** Tries these kernels under each of these choices. */
+    const attempt = async (all: Choices[], kernels: KernelStart[], noise: number, own: Control): Promise<void> => {
+      const points: Point[] = [];
+      for (const choices of all) {
+        if (isPast(own.deadline)) break;
+        const prepared = await board.preparedAt(choices, own);
+        for (const start of kernels) points.push({ ...choices, ...startingPoint(start, prepared, noise, this.study) });
+      }
+      await inBatches(board, board.enter(points), own, racing);
+    };
+
+    const likeliest: Choices = Object.fromEntries(Object.entries(this.choices).map(([name, [value]]) => [name, value]));
+    const openings = [likeliest, ...this.varied(likeliest, 'targetTransform'), ...this.varied(likeliest, 'ngrams')];
+    await attempt(openings, this.kernels.slice(0, 1), USUAL_NOISE, during(control, 0, 0.15));
+    const first = board.favourite;
+    const chosen: Choices = Object.fromEntries(
+      Object.entries(likeliest).map(([name, value]) => [name, first?.parameters[name as keyof Choices] ?? value]),
+    );
+    const noise = first ? noiseOf(board, first) : USUAL_NOISE;
+    await inBatches(board, board.enter([this.defaults(board)]), during(control, 0.15, 0.2), racing);
+    await attempt([chosen, ...this.varied(chosen, 'reweight')], this.kernels, noise, during(control, 0.2, 0.5));
+    await inRounds(board, this.climber(board, end), during(control, 0.5, 0.8), racing);
+    await finish(board, board.favourite, end, during(control, 0.8, 1));
+  }
+
+  private varied(choices: Choices, name: keyof Choices): Choices[] {
+    return (this.choices[name] ?? []).map((value) => ({ ...choices, [name]: value }));
+  }
+
+  /** A function that gives the best point's neighbours, for as long as the last ones were a gain. */
+  private climber(board: Scoreboard, end: number): () => Point[] {
+    let reached: number | undefined;
+    return () => {
+      const { parameters, score = 0 } = board.rankingAfter(end)[0] ?? {};
+      const gained =
+        reached === undefined || lead(board.metric, score, reached) > LEAST_GAIN * errorAfter(board, score, end);
+      if (!parameters || !gained) return [];
+      reached = score;
+      const isRbf = (parameters.kernel ?? this.study.settings.kernel.type) === 'rbf';
+      return this.moved(parameters, [...ALONG_COST, ...ALONG_WIDTH.slice(0, isRbf ? undefined : 1)]);
+    };
+  }
+
+  /** The points that these moves lead to. What the user states does not move. */
+  private moved(point: Point, moves: Move[]): Point[] {
+    const times = (name: 'gamma' | 'cost', factor: number): Point =>
+      point[name] && factor !== 1 ? { [name]: rounded(point[name] * factor) } : {};
+    const most = COSTS[this.task];
+    const points = moves.map(([gamma, cost]) => ({ ...point, ...times('gamma', gamma), ...times('cost', cost) }));
+    return points.filter(({ cost = 1 }) => cost >= COSTS.least && cost <= most);
+  }
+}
+
+/** A regression's error as a share of the target's standard deviation. */
+function noiseOf(board: Scoreboard, trial: Trial): number {
+  const metrics = tallyFolds(board.study, board.outputsOf(trial), false).result();
+  return metrics.task === 'regress' ? Math.sqrt(1 - metrics.r2) : USUAL_NOISE;
+}
+
+function choicesFor({ whole, options, settings, dataset }: Study): TableSearch['choices'] {
+  const x = whole.x as Matrix;
+  const columns = whole.encoder?.kind === 'table' ? whole.encoder.columns.filter(({ type }) => type !== 'ignore') : [];
+  const hasTexts = columns.some(({ type }) => type === 'text');
+  const isShort = x.values.length / x.rows <= MOST_WORDS_FOR_CHARACTERS + columns.length;
+  const isSkewed =
+    settings.task === 'regress' && extent(dataset.y as ArrayLike<number>)[0] >= 0 && skewnessOf(whole) > LEAST_SKEWNESS;
+  const isOneText = hasTexts && columns.length === 1;
+  const all: TableSearch['choices'] = {
+    // A scale that the user states holds exactly, so it is not reweighted either.
+    ...(options.scale === undefined && !isOneText && { scale: ['blend'], reweight: [1, 0, 2] }),
+    ...(hasTexts && { ngrams: isShort ? ['words', 'characters'] : ['words', 'pairs'] }),
+    ...(isSkewed && { targetTransform: ['none', 'log'] }),
+  };
+  return Object.fromEntries(
+    Object.entries(all).filter(([name]) => options[name as keyof typeof options] === undefined),
+  );
+}
