@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { generateSamples } from '../../src/data/samples.ts';
 import type { Solver } from '../../src/solvers/job.ts';
 import { classify, dotOf, linearRows, regress, runFits } from '../support/jobs.ts';
 import { primalObjective } from '../support/kkt.ts';
@@ -17,13 +18,31 @@ describe('gradient descent', () => {
     ['a regression', { x, y: targets.map((target) => 1000 + 20 * target) }, regress(), {}],
     ['mini-batches', { x: toDense(raw), y }, classify(), { batchSize: 32 }],
     ['one row at a time, from a random start', { x, y }, classify(), { batchSize: 1, start: 'random' }],
-  ])('ends within 1%% of the optimum with no rate given: %s', async (_, data, fit, settings) => {
-    const [exact] = await runFits(data, { solver: { type: 'linear', loss: 'hinge' } }, [fit]);
+  ])('ends within 0.1%% of the optimum with no rate given: %s', async (_, data, fit, settings) => {
+    const [exact] = await runFits(data, { solver: { type: 'linear', loss: 'hinge' }, tolerance: 1e-8 }, [fit]);
     const [{ weights, bias, objective, stop }] = await runFits(data, { solver: descent(settings) }, [fit]);
     const primal = primalObjective({ ...data, ...fit }, { weights, bias: Float64Array.of(bias) }, 'hinge');
     expect(stop).toBe('converged');
     expectClose([objective], [primal], 1e-8);
-    expect(primal / -exact.objective).toBeLessThan(1.01);
+    expect(primal / -exact.objective).toBeLessThan(1.00101);
+  });
+
+  it('says that it converged only within the tolerance of the optimum, and its gap is a bound', async () => {
+    const stops = new Set();
+    for (const seed of [1, 2, 3, 4]) {
+      const samples = generateSamples('linear', { rows: 50, noise: 0.25, seed });
+      const data = { x: samples.x, y: Float64Array.from(samples.y) };
+      for (const cost of [1, 30, 1000]) {
+        const [exact] = await runFits(data, { solver: { type: 'smo' }, tolerance: 1e-8 }, [classify(cost)]);
+        for (const settings of [{}, { batchSize: 8 }, { learningRate: 1e-3 / cost }, { learningRate: 0.03 / cost }]) {
+          const [{ objective, stop, gap }] = await runFits(data, { solver: descent(settings) }, [classify(cost)]);
+          expect(1 + exact.objective / objective).toBeLessThan(gap + 1e-7);
+          expect(stop === 'converged').toBe(gap <= 1e-3);
+          stops.add(stop);
+        }
+      }
+    }
+    expect([...stops]).toEqual(expect.arrayContaining(['converged', 'iteration-limit']));
   });
 
   it("takes the textbook's steps at a given rate", async () => {

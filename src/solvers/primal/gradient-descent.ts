@@ -8,6 +8,7 @@ import type { Fit, FitResult, Solver, Task } from '../job.ts';
 import type { Audit } from './audit.ts';
 import { RowDesign } from './design.ts';
 import { eachFit, linearModel, openProblem, type Start, startFrom, summarise, termsOf } from './fits.ts';
+import { linearBackend } from './linear.ts';
 import { Monitor } from './monitor.ts';
 import { type PackedRows, packRows } from './pack.ts';
 import { examine, type Problem, primalObjective } from './problem.ts';
@@ -15,11 +16,15 @@ import { AdaptiveRate, FixedRate, type Schedule } from './schedules.ts';
 import { HINGE } from './terms.ts';
 
 type Settings = Extract<Solver, { type: 'gradient-descent' }>;
+/** Gives a number that no objective is below. */
+type LowerBound = () => Steps<number>;
 
 const MOST_ITERATIONS = 1000;
 const MOMENTUM = 0.9;
 /** Work between two pauses. */
 const SLICE_NS = 5e6;
+/** The lower bound's own tolerance, as a share of the fit's. */
+const BOUND_TOLERANCE = 0.01;
 
 /** Subgradient descent on ½‖w‖² + C Σ hinge. An iteration is one pass over the rows, in one batch or in many. */
 class Walk {
@@ -69,26 +74,36 @@ class Walk {
     for (let k = 0; k < design.biasAt; k++) weights[k] = (0.1 * this.random.normal()) / (1 + design.x.radius);
   }
 
-  /** Leaves the weights at the best point met, and gives the gap. */
-  *descend(schedule: Schedule): Steps<number> {
+  /**
+   * Leaves the weights at the best point met, and gives the gap: the most by which its objective can exceed the optimum,
+   * as a share of itself. The steps also come to rest in a narrow valley, so only the gap can end the descent.
+   */
+  *descend(schedule: Schedule, lowerBound: LowerBound): Steps<number> {
     const { problem } = this;
     const { weights, monitor } = problem;
     const best = weights.slice();
-    for (let least = Infinity; ; ) {
+    let least = Infinity;
+    let bound: number | undefined;
+    const gap = (): number => (least > 0 ? Math.max(0, 1 - (bound ?? 0) / least) : 0);
+    function* findBound(): Steps<void> {
+      bound ??= yield* lowerBound();
+    }
+    for (;;) {
       const objective = primalObjective(problem, yield* examine(problem));
       if (objective < least) best.set(weights);
       least = Math.min(objective, least);
-      if (schedule.observe(objective)) monitor.stop = 'converged';
       if (objective < 1e300) monitor.record(objective);
       else monitor.stop = 'oscillating';
-      yield* monitor.pause(schedule.gap);
+      if (schedule.observe(objective)) yield* monitor.attempt(findBound());
+      if (gap() <= monitor.tolerance) monitor.stop = 'converged';
+      yield* monitor.pause(schedule.change);
       if (monitor.stop) break;
       yield* this.iterate(schedule.rate);
       monitor.count();
     }
     if (monitor.stop === 'iteration-limit') monitor.stop = schedule.diagnose();
     weights.set(best);
-    return schedule.gap;
+    return gap();
   }
 
   private *iterate(rate: number): Steps<void> {
@@ -111,7 +126,7 @@ class Walk {
   }
 }
 
-function* solveFit(problem: Problem, task: Task, fit: Fit, start?: Start): Steps<FitResult> {
+function* solveFit(problem: Problem, task: Task, fit: Fit, lowerBound: LowerBound, start?: Start): Steps<FitResult> {
   const settings = task.solver as Settings;
   let gap = 0;
   if (!problem.monitor.stop) {
@@ -123,9 +138,19 @@ function* solveFit(problem: Problem, task: Task, fit: Fit, start?: Start): Steps
     if (settings.start === 'random') walk.scatter();
     if (start) yield* startFrom(problem, start);
     const { tolerance } = task;
-    gap = yield* walk.descend(learningRate ? new FixedRate(learningRate, tolerance) : new AdaptiveRate(tolerance));
+    const schedule = learningRate ? new FixedRate(learningRate, tolerance) : new AdaptiveRate(tolerance);
+    gap = yield* walk.descend(schedule, lowerBound);
   }
   return { ...(yield* summarise(problem, fit, yield* examine(problem))), ...linearModel(problem), gap };
+}
+
+/**
+ * By weak duality, a dual solution bounds the optimum from below. The mean of the descent's own subgradients is one, but
+ * its error grows as (cost × ‖x‖ / iterations)², so the bound comes from the linear solver. No step ever uses it.
+ */
+function dualTask({ kernel, rows, seed, tolerance }: Task, fit: Fit): Task {
+  const solver = { type: 'linear', loss: 'hinge' } as const;
+  return { kernel, rows, seed, solver, tolerance: BOUND_TOLERANCE * tolerance, fits: [{ ...fit, start: undefined }] };
 }
 
 /** Subgradient descent on the primal of the linear SVM. */
@@ -133,10 +158,15 @@ export const gradientDescentBackend: Backend<PackedRows> = {
   programs: [program],
   pack: (job, team, arena) => packRows(job.x as Matrix, team, arena),
   nanoseconds: (x, task) => 300 * task.fits.length * (task.rows?.length ?? x.rows) * x.dotNanoseconds,
-  solve: (x, labels, task, { team }) =>
-    eachFit(task, team, (fit, shop, start) => {
+  solve: (x, labels, task, context) =>
+    eachFit(task, context.team, (fit, shop, start) => {
       const terms = termsOf(labels, task, fit, shop);
       const problem = openProblem(new RowDesign(x, shop), terms, HINGE, new Monitor(task, MOST_ITERATIONS), shop);
-      return solveFit(problem, task, fit, start);
+      function* lowerBound(): Steps<number> {
+        const [{ objective, support }] = yield* linearBackend.solve(x, labels, dualTask(task, fit), context);
+        // Without support vectors, the objective is not the dual's.
+        return support ? -objective : 0;
+      }
+      return solveFit(problem, task, fit, lowerBound, start);
     }),
 };
