@@ -15,6 +15,10 @@ const SPREAD_RATIO = 100;
 /** Wider data is counts of words or the like, whose columns share one unit. */
 const MOST_COLUMNS_TO_COMPARE = 10_000;
 const NEARLY_ALL = 0.95;
+const WEAK_CORRELATION = 0.3;
+/** At a large enough cost, these kernels separate any distinct rows. */
+const FITS_ANYTHING = ['rbf', 'laplacian', 'matern'];
+const NO_LINE = 'The linear kernel finds no direction that separates the classes. Use the rbf kernel.';
 
 /** What is wrong with the model or with what it was given, each with its cure. */
 export function findWarnings(prepared: Prepared, settings: Settings, plan: Plan, fits: FitResult[]): string[] {
@@ -82,20 +86,38 @@ function unusedClassWeights({ classes }: Prepared, settings: Settings): string |
   return `A class weight was given for ${labels}, which no row has. Spell it as one of the classes: ${known}.`;
 }
 
-function allAtBound(prepared: Prepared, { formulation }: Settings, plan: Plan, fits: FitResult[]): string | undefined {
+function allAtBound(
+  prepared: Prepared,
+  { formulation, kernel }: Settings,
+  plan: Plan,
+  fits: FitResult[],
+): string | undefined {
   if (formulation.type !== 'c-svc' && formulation.type !== 'epsilon-svr') return undefined;
   const rows = sumOf(plan.tasks, (task) => (task.rows ?? prepared.y).length * task.fits.length);
   const share = sumOf(fits, (fit) => fit.support?.bounded ?? 0) / rows;
   if (share < NEARLY_ALL) return undefined;
-  const cure = formulation.type === 'c-svc' ? 'Raise the cost' : 'Scale the target, or raise the cost';
-  return (
-    `Almost every coefficient (${percent(share)}) is at the bound C = ${formulation.cost}, ` +
-    `so the model can barely follow the data. ${cure}.`
-  );
+  const fault = `Almost every coefficient (${percent(share)}) is at the bound C = ${formulation.cost}, so the model can barely follow the data.`;
+  if (formulation.type === 'epsilon-svr') return `${fault} Scale the target, or raise the cost.`;
+  if (findsNoDirection(prepared, formulation.cost, fits)) return `${fault} ${NO_LINE}`;
+  return `${fault} Raise the cost${FITS_ANYTHING.includes(kernel.type) ? '' : ', or if it is large already, use the rbf kernel'}.`;
+}
+
+/**
+ * Whether a linear model has found nothing that a larger cost could enlarge. With every coefficient at C, a weight is
+ * C Σ y x, which is C × rows × the column's spread × its correlation with the class.
+ */
+function findsNoDirection({ x }: Prepared, cost: number, fits: FitResult[]): boolean {
+  if (isTexts(x) || fits.some(({ weights, support }) => !weights || !support)) return false;
+  const spreads = sampleSpreads(x);
+  return fits.every(({ weights = [], support }) => {
+    const rows = support?.count ?? 0;
+    const chance = Math.min(WEAK_CORRELATION, 3 / Math.sqrt(rows));
+    return spreads.every((spread, column) => Math.abs(weights[column]) <= chance * cost * rows * spread + 1e-12);
+  });
 }
 
 function noBetterThanMajority({ kernel }: Settings, { contests, totals }: Plan, fits: FitResult[]): string | undefined {
-  if (contests.length === 0 || fits.some((fit) => fit.accuracy === undefined || fit.stop === 'time-limit'))
+  if (contests.length === 0 || fits.some((fit) => fit.accuracy === undefined || fit.stop !== 'converged'))
     return undefined;
   const accuracy = sumOf(fits, (fit) => fit.accuracy as number) / fits.length;
   const sides = contests.map((contest) => sidesOf(contest, totals));
