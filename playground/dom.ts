@@ -9,16 +9,27 @@ export function control(form: HTMLFormElement, name: string): HTMLInputElement {
   return form.elements.namedItem(name) as HTMLInputElement;
 }
 
+/** A control that does not apply is hidden with its label. */
+export function showControl(form: HTMLFormElement, name: string, applies: boolean): void {
+  (control(form, name).closest('label') as HTMLElement).hidden = !applies;
+}
+
+/** Fills a list, which is hidden while there is nothing to choose between. */
+export function offerChoices(form: HTMLFormElement, name: string, choices: readonly string[], chosen?: string): void {
+  control(form, name).replaceChildren(...choices.map((choice) => new Option(choice, choice, false, choice === chosen)));
+  showControl(form, name, choices.length > 1);
+}
+
 /**
- * Sliders move along powers of ten. This reads one and writes its value beside it.
- * It has no value while it does not apply, or at the end that `data-least` names.
+ * Reads a slider, and writes its value beside it. With `data-powers` it moves along powers of ten.
+ * It has no value at the end that `data-least` names.
  */
-export function readSlider(form: HTMLFormElement, name: string, applies = true): number | undefined {
+export function readSlider(form: HTMLFormElement, name: string): number | undefined {
   const slider = control(form, name);
   const word = slider.value === slider.min ? slider.dataset.least : undefined;
-  const value = Number((10 ** slider.valueAsNumber).toPrecision(2));
-  slider.disabled = !applies;
+  const place = slider.valueAsNumber;
+  const value = 'powers' in slider.dataset ? Number((10 ** place).toPrecision(2)) : place;
   slider.ariaValueText = word ?? significant(value);
   (slider.previousElementSibling as Element).textContent = slider.ariaValueText;
-  return applies && !word ? value : undefined;
+  return word ? undefined : value;
 }

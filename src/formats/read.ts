@@ -76,7 +76,7 @@ function withMatrix(dataset: Dataset<string | number>, matrix: Matrix): Dataset<
 }
 
 /** The last column that is no list or index; but the first where the last is free text, as in `label<TAB>text`. */
-function likelyTarget(table: Table, weights: string | undefined): Column {
+export function likelyTarget(table: Table, weights?: string): Column {
   const weighing = weights === undefined ? undefined : findColumn(table, weights, 'weights');
   const isList = ({ texts }: Column): boolean =>
     texts.length > 1 && texts.slice(1, 20).every((text) => /^\[.*\]$/s.test(text));

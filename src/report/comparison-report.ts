@@ -2,10 +2,11 @@ import type { Comparison, SolverRun } from '../analysis/results.ts';
 import { checkAgainst, checkValue, resultOption, textOption } from '../core/options.ts';
 import { bytes, count, duration, percent, significant, whole } from '../core/wording.ts';
 import { boundaryCard } from './charts/boundary.ts';
-import { distanceCard, keyOfRun, lossCard } from './charts/loss.ts';
-import { matrixChart } from './charts/matrix.ts';
+import { distanceCard, keyOfRun, lossCard, type Run } from './charts/loss.ts';
+import { squareTable } from './charts/matrix.ts';
 import { describeDistance, describeKernel } from './describe.ts';
-import { type Card, renderPage, table } from './page.ts';
+import { type Card, renderPage } from './page.ts';
+import { table } from './tables.ts';
 
 const COLUMNS: Record<string, (run: SolverRun) => string> = {
   Time: ({ seconds }) => duration(seconds),
@@ -28,7 +29,8 @@ const COLUMNS: Record<string, (run: SolverRun) => string> = {
 export async function comparisonReport(comparison: Comparison, options: { title?: string } = {}): Promise<string> {
   checkValue('The comparison', comparison, resultOption('compareSolvers', 'runs'));
   checkAgainst({ title: textOption() }, options, 'comparisonReport');
-  const { runs, plane, classes, kernel, cost } = comparison;
+  const { plane, classes, kernel, cost, trainRows } = comparison;
+  const runs = comparison.runs.map((run, position) => ({ ...run, position }));
   // With more classes the curves are of one decision function, and the optimum is of them all.
   const optimum = classes.length === 2 ? comparison.optimum : undefined;
   const curves = optimum === undefined ? ' The curves are of the first decision function.' : '';
@@ -36,7 +38,7 @@ export async function comparisonReport(comparison: Comparison, options: { title?
     title: options.title ?? 'The solvers compared',
     subtitle: `One problem, solved in ${count(runs.length, 'way')}. The kernel is ${describeKernel(kernel)}, and the cost ${significant(cost)}.${curves}`,
     figures: {
-      'Training rows': whole(comparison.trainRows),
+      'Training rows': whole(trainRows),
       'Test rows': whole(comparison.testRows),
       Features: whole(comparison.features),
       Classes: whole(classes.length),
@@ -52,13 +54,13 @@ export async function comparisonReport(comparison: Comparison, options: { title?
       lossCard(runs, 'time', optimum),
       optimum !== undefined && distanceCard(runs, optimum),
       agreementCard(comparison),
-      ...runs.map(({ name, boundary }) => plane && boundary && boundaryCard(name, plane, classes, boundary)),
+      ...runs.map(({ name, boundary }) => plane && boundary && boundaryCard(name, plane, classes, boundary, trainRows)),
     ],
   });
 }
 
-function resultsCard(runs: SolverRun[]): Card {
-  const rows = runs.map((run, k) => [keyOfRun(run, k), ...Object.values(COLUMNS).map((of) => of(run))]);
+function resultsCard(runs: (SolverRun & Run)[]): Card {
+  const rows = runs.map((run) => [keyOfRun(run), ...Object.values(COLUMNS).map((of) => of(run))]);
   return { title: 'Results', wide: true, body: table(['Solver', ...Object.keys(COLUMNS)], rows) };
 }
 
@@ -74,6 +76,7 @@ function agreementCard({ runs, agreement }: Comparison): Card {
   return {
     title: 'Agreement',
     hint: 'The share of the test rows on which two solvers predict the same.',
-    chart: matrixChart({ label: null, names }, { label: null, names }, cells),
+    body: squareTable(names, cells),
+    wide: names.length > 5,
   };
 }

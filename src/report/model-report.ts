@@ -1,8 +1,18 @@
 import { baselineWarnings } from '../analysis/metrics/baseline.ts';
 import type { ClassificationMetrics, Evaluation } from '../analysis/metrics/types.ts';
 import type { Importances, Search } from '../analysis/results.ts';
-import { anyOption, type Check, checkAgainst, option, resultOption, textOption } from '../core/options.ts';
+import {
+  anyOption,
+  type Check,
+  checkAgainst,
+  functionOption,
+  option,
+  resultOption,
+  textOption,
+} from '../core/options.ts';
+import { sumOf } from '../core/statistics.ts';
 import { count, percent, whole } from '../core/wording.ts';
+import { quoteAll } from '../data/messages.ts';
 import { dataOf } from '../model/given.ts';
 import type { Label, ModelData } from '../model/model-data.ts';
 import { summarizeColumns } from '../preprocess/encoder.ts';
@@ -12,7 +22,8 @@ import { regressionCards } from './charts/regression.ts';
 import { describePoint, searchCard } from './charts/search.ts';
 import { modelFacts } from './describe.ts';
 import { positiveName, writtenMetrics } from './metrics.ts';
-import { type Card, factTable, renderPage, table } from './page.ts';
+import { type Card, renderPage } from './page.ts';
+import { factTable, table } from './tables.ts';
 
 /** What is known of a model. The page shows the parts that are given. */
 export interface Findings {
@@ -28,6 +39,8 @@ export interface Findings {
   /** Shown with the model's own warnings. */
   notes?: readonly string[];
   title?: string;
+  /** Rewrites each warning and note, so that its advice can name the controls of your own program. */
+  reword?: (message: string) => string;
 }
 
 const FINDINGS = {
@@ -38,6 +51,7 @@ const FINDINGS = {
   importances: resultOption('explain', 'importances'),
   notes: option('a list', Array.isArray),
   title: textOption(),
+  reword: functionOption(),
 } satisfies Record<keyof Findings, Check>;
 
 const HEADLINE_METRICS = 6;
@@ -60,16 +74,17 @@ export async function modelReport(findings: Findings): Promise<string> {
     subtitle: summaryOf(findings),
     figures: Object.fromEntries(metrics.slice(0, HEADLINE_METRICS)),
     warnings: [
+      ...unknownLabels(model.data, evaluation),
       ...training.warnings,
       ...(search?.warnings ?? []),
       ...(findings.evaluation ? baselineWarnings(findings.evaluation, search?.metric) : []),
       ...training.notes,
       ...(search?.notes ?? []),
       ...notes,
-    ],
+    ].map((message) => findings.reword?.(message) ?? message),
     cards: [
       ...(evaluation ? errorCards(evaluation) : []),
-      importances && importanceCard(importances),
+      importances && importanceCard(importances, evaluation?.rows),
       search && searchCard(search),
       evaluation && hasClasses(evaluation) && classesCard(evaluation, metrics.slice(HEADLINE_METRICS)),
       { title: 'The model', body: factTable(modelFacts(model.data)) },
@@ -86,12 +101,27 @@ function summaryOf({ evaluation, scoredOn = 'rows', search }: Findings): string 
   return `${best}${scored} The same folds chose the point, so new rows may score a little worse.`;
 }
 
+function unknownLabels(model: ModelData, evaluation?: Evaluation): string[] {
+  if (model.task !== 'classify' || evaluation?.task !== 'classify') return [];
+  const unknown = evaluation.perClass.filter(({ label }) => !model.classes.includes(label));
+  if (unknown.length === 0) return [];
+  const labels = `label${unknown.length > 1 ? 's' : ''} ${quoteAll(unknown.map(({ label }) => String(label)))}`;
+  const rows = count(
+    sumOf(unknown, ({ support }) => support),
+    'row',
+  );
+  return [
+    `The model never saw the ${labels}, so it got ${rows} wrong for that reason alone. Check the spelling, or train on such rows too.`,
+  ];
+}
+
 function hasClasses(evaluation: Evaluation): evaluation is Evaluation & ClassificationMetrics {
   return 'perClass' in evaluation;
 }
 
 function errorCards(evaluation: Evaluation): (Card | false | undefined)[] {
-  if (evaluation.task === 'regress') return evaluation.curves ? regressionCards(evaluation.curves) : [];
+  if (evaluation.task === 'regress')
+    return evaluation.curves ? regressionCards(evaluation.curves, evaluation.rows) : [];
   const { roc = [], calibration } = evaluation.curves ?? {};
   return [
     hasClasses(evaluation) && confusionCard(evaluation),

@@ -49,12 +49,12 @@ ${cards.map((card) => card && renderCard(card, document))}
 export function renderCard({ title, hint, chart, body, wide }: Card, document: Document): Markup {
   const drawing = chart && renderChart({ ariaLabel: title, ...chart }, document);
   return html`<section class="card${wide && ' wide'}">
-<h2>${title}</h2>${hint && html`<p class="hint">${hint}</p>`}${wide && drawing ? scrolling(drawing) : drawing}${body}
+<h2>${title}</h2>${hint && html`<p class="hint">${hint}</p>`}${drawing}${body}
 </section>`;
 }
 
 export function renderChart(chart: PlotOptions, document: Document): Markup {
-  const look = { width: 500, height: 330, className: 'chart', style: { fontSize: '12px', fontFamily: 'inherit' } };
+  const look = { width: 500, height: 330, className: 'chart', style: { fontFamily: 'inherit' } };
   return new Markup(plot({ ...look, document, ...chart }).outerHTML);
 }
 
@@ -68,28 +68,4 @@ function figureList(figures: Page['figures']): Markup {
 function warningList(warnings: readonly string[]): Content {
   const items = [...new Set(warnings)].map((warning) => html`<li>${warning}</li>`);
   return items.length > 0 && html`<ul class="warnings" aria-label="Warnings">${items}</ul>`;
-}
-
-/** Each row starts with its own heading. Cells stand on the right unless they are `prose`. */
-export function table(header: string[], rows: Content[][], kind: 'numbers' | 'prose' = 'numbers'): Markup {
-  const line = ([name, ...cells]: Content[]) =>
-    html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
-  return scrolling(html`<table class="${kind}">
-${header.length > 0 && html`<thead><tr>${header.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>`}
-<tbody>${rows.map(line)}</tbody>
-</table>`);
-}
-
-/** What is too wide for a phone scrolls sideways, by keyboard too. */
-function scrolling(content: Markup): Markup {
-  return html`<div class="scroll" tabindex="0">${content}</div>`;
-}
-
-/** A table of names and values. A pair with no value is left out. */
-export function factTable(facts: Record<string, string | undefined>): Markup {
-  return table(
-    [],
-    Object.entries(facts).filter(([, value]) => value !== undefined),
-    'prose',
-  );
 }

@@ -26,33 +26,47 @@ footer, .hint { font-size: 13px; }
 footer { margin-top: 24px; }
 
 .cards { display: grid; grid: auto-flow dense / repeat(auto-fit, minmax(min(100%, 360px), 1fr)); gap: 16px; margin-top: 20px; }
-.card { min-width: 0; padding: 16px 18px; }
+.card { min-width: 0; padding: 16px clamp(12px, 3vw, 18px); container-type: inline-size; }
 .card, .figures div { background: var(--card); border: 1px solid var(--line); border-radius: 10px; }
 .card.wide, .figures, .warnings { grid-column: 1 / -1; }
-.card > svg { margin: 10px auto 0; overflow: visible; }
+/* A chart is drawn 500 wide and shrinks with its card. Its text grows to match, and so stays at about 12px. */
+.card > svg { margin: 10px auto 0; overflow: visible; font-size: max(12px, 30px - 3.6cqw); }
 
 .figures { display: flex; flex-wrap: wrap; gap: 12px; margin: 0; }
 .figures div { flex: 1 1 130px; padding: 12px 18px; }
 .figures dt { color: var(--faint); font-size: 13px; }
-.figures dd { margin: 0; font-size: 26px; font-weight: 600; letter-spacing: -0.02em; }
+.figures dd { margin: 0; font-size: 26px; font-weight: 600; letter-spacing: -0.02em; white-space: nowrap; }
 
 .warnings { margin: 0; padding: 12px 18px 12px 36px; background: var(--caution); border-radius: 10px; min-width: 0; }
 .warnings li::marker { color: var(--series-1); }
 
 .scroll { margin-top: 10px; overflow-x: auto; }
-.scroll svg { min-width: 760px; margin: auto; }
+/* The timeline runs only while there is something to scroll. */
+.scroll::before {
+  content: "Scroll sideways for more →"; display: block; position: sticky; left: 0; height: 0; overflow: hidden;
+  color: var(--series-0); font-size: 13px; animation: scrolls linear; animation-timeline: scroll(inline);
+}
+@keyframes scrolls { from, to { height: 1.8em; } }
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
-th, td { padding: 6px 10px; border-bottom: 1px solid var(--line); text-align: right; white-space: nowrap; }
+th, td { padding: 6px 0 6px clamp(8px, 2vw, 20px); border-bottom: 1px solid var(--line); text-align: right; white-space: nowrap; }
 thead th { color: var(--faint); font-size: 13px; font-weight: 500; }
 tbody th { font-weight: 500; }
 tbody tr:last-child > * { border-bottom: 0; }
-tr > :first-child, .prose th, .prose td { padding-left: 0; text-align: left; }
-tr > :first-child, .prose td { min-width: 5em; white-space: normal; overflow-wrap: anywhere; }
-.prose th { width: 40%; }
-.prose thead th + th { width: auto; }
+tr > :first-child { padding-left: 0; }
+tr > :first-child, .prose th, .prose td { text-align: left; white-space: normal; }
+.prose tbody th { width: 40%; }
+th:has(b):first-child { white-space: nowrap; }
+.bar { padding-bottom: 8px; white-space: nowrap; background: linear-gradient(var(--series-0) 0 0) 0 100% / var(--share) 7px no-repeat; }
+
+.matrix { border-collapse: separate; border-spacing: 2px; font-size: 13px; }
+.matrix :is(th, td) { padding: 2px 5px; border: 0; text-align: center; }
+.matrix tbody td { height: clamp(30px, 220px / var(--rows), 90px); border-radius: 3px; background: color-mix(in srgb, var(--heat) var(--share), transparent); }
+.matrix tr > :first-child { width: 15%; padding-left: 0; text-align: left; }
+.matrix [colspan] { text-align: left; }
+.outlined { outline: 2px solid; outline-offset: -2px; }
 
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px; margin: 8px 0 0; padding: 0; list-style: none; font-size: 13px; }
 .legend b, th b { margin-right: 5px; }
 
-@media print { .card { break-inside: avoid; } }
+@media print { .card { break-inside: avoid; print-color-adjust: exact; } }
 `;

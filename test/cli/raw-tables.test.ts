@@ -75,10 +75,8 @@ describe.concurrent('a raw table', () => {
       }));
       const report = `${command.slice(0, 4)}.html`;
       await run(`${command} - --header --no-save --report ${report}`, csvOf(noise));
-      const found = [...readFileSync(join(cwd, report), 'utf8').matchAll(/<title>\d: (\S+)<\/title>/g)].map(
-        ([, size]) => Number(size),
-      );
-      expect([found.length, Math.max(...found) < 0.07]).toEqual([6, true]);
+      const found = [...readFileSync(join(cwd, report), 'utf8').matchAll(/>(\S+)% ±/g)].map(([, size]) => Number(size));
+      expect([found.length, Math.max(...found) < 7]).toEqual([6, true]);
     },
   );
 

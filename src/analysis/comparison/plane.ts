@@ -1,6 +1,6 @@
 import { Random } from '../../core/random.ts';
 import { extent } from '../../core/statistics.ts';
-import type { Dataset, FeatureInput } from '../../data/dataset.ts';
+import type { Dataset } from '../../data/dataset.ts';
 import { denseRow, isTexts } from '../../data/features.ts';
 import { sampleRows } from '../../data/sampling.ts';
 import { isTable, numbersOf } from '../../data/table.ts';
@@ -12,6 +12,8 @@ const NODES_A_SIDE = 80;
 const POINTS_SHOWN = 2000;
 /** Of the points' range, on each side. */
 const PADDING = 0.08;
+/** A solver leaves a row that belongs on the margin within about its tolerance of it. */
+const ON_MARGIN = 0.002;
 
 /** The given rows' two features in the data's own units, if they have just two. */
 function axesOf(
@@ -50,7 +52,7 @@ export function planeOf(model: Classifier, training: Dataset): { plane: Plane; r
 /** A two-class model's decision values over a plane. `rows` are the points' training rows, if they are not all of them. */
 export function boundaryOf(
   model: Classifier,
-  { names, x, y, size }: Plane,
+  { names, x, y, size, points }: Plane,
   rows?: number[],
 ): NonNullable<SolverRun['boundary']> {
   const along = ([from, to]: [number, number], step: number): number => from + (step * (to - from)) / (size - 1);
@@ -59,10 +61,15 @@ export function boundaryOf(
     along(y, Math.floor(node / size)),
   ]);
   const isNamed = model.data.encoder?.kind === 'table';
-  const inputs: FeatureInput = isNamed ? nodes.map(([a, b]) => ({ [names[0]]: a, [names[1]]: b })) : nodes;
-  const support = new Set(model.supportRows);
-  return {
-    values: model.decide(inputs) as number[],
-    support: rows ? rows.flatMap((row, at) => (support.has(row) ? [at] : [])) : [...support],
-  };
+  const decide = (places: number[][]): number[] =>
+    model.decide(isNamed ? places.map(([a, b]) => ({ [names[0]]: a, [names[1]]: b })) : places) as number[];
+  const values = decide(nodes);
+  if (model.supportVectors) {
+    const support = new Set(model.supportRows);
+    return { values, support: [...points.keys()].filter((at) => support.has(rows?.[at] ?? at)) };
+  }
+  // A model of weights alone keeps no rows, but those that would support it are the ones with y f(x) ≤ 1.
+  const decisions = decide(points.map(({ x, y }) => [x, y]));
+  const marginOf = (at: number): number => (points[at].label === model.classes[1] ? 1 : -1) * decisions[at];
+  return { values, support: [...points.keys()].filter((at) => marginOf(at) <= 1 + ON_MARGIN) };
 }

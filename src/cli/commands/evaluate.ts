@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { baselineWarnings } from '../../analysis/metrics/baseline.ts';
 import { count } from '../../core/wording.ts';
 import { defineCommand, parse } from '../command.ts';
@@ -50,7 +51,7 @@ export const run: Run = async (args, signal) => {
     await writeModelReport(report, {
       model,
       evaluation,
-      scoredOn: `rows of ${operands[1]}`,
+      scoredOn: `rows of ${basename(operands[1])}`,
       importances: await importancesOf(explainer),
     });
   if (flags.json) printJson(withoutCurves(evaluation));

@@ -2,24 +2,37 @@ import { contour, frame, type Markish } from '@observablehq/plot';
 import type { Plane, SolverRun } from '../../analysis/results.ts';
 import type { Label } from '../../model/model-data.ts';
 import type { Card } from '../page.ts';
-import { colourOf, key, legend, MARGINS, shapeOf, shortened } from './look.ts';
+import { linearAxis } from './axes.ts';
+import { colourOf, key, legend, MARGINS, sampleHint, shapeOf } from './look.ts';
 import { OUTLINES, pointsMark } from './points.ts';
 
 const SIDES = [0, 1];
+/** A longer name does not fit along an axis on a phone. */
+const LONGEST_LABEL = 24;
 const RING = { class: 'support', fill: 'none', stroke: 'currentColor', opacity: 0.7 };
 
 /** The rows of two classes, with a fit's boundary, margins and support vectors when there is one. */
-export function boundaryCard(title: string, plane: Plane, classes: readonly Label[], fit: SolverRun['boundary']): Card {
+export function boundaryCard(
+  title: string,
+  plane: Plane,
+  classes: readonly Label[],
+  fit: SolverRun['boundary'],
+  rows = plane.points.length,
+): Card {
+  const namesFit = plane.names.every(({ length }) => length <= LONGEST_LABEL);
+  const [across, up] = namesFit ? plane.names : ['x', 'y'];
+  const names = namesFit ? '' : `x is ${plane.names[0]}, and y is ${plane.names[1]}.`;
   const radius = plane.points.length > 600 ? 2 : 3;
   const support = fit?.support.map((point) => plane.points[point]) ?? [];
   const rowsOf = (side: number) => plane.points.filter(({ label }) => label === classes[side]);
   return {
     title,
+    hint: `${names}${sampleHint(plane.points.length, rows)}`.trim(),
     chart: {
       ...MARGINS,
       height: 390,
-      x: { domain: plane.x, label: shortened(plane.names[0], 50), ticks: 6 },
-      y: { domain: plane.y, label: shortened(plane.names[1], 50), ticks: 6 },
+      x: linearAxis(across, plane.x),
+      y: linearAxis(up, plane.y),
       clip: true,
       marks: [
         fit && SIDES.map((side) => regions(plane, fit.values, side)),
@@ -33,7 +46,7 @@ export function boundaryCard(title: string, plane: Plane, classes: readonly Labe
       ...SIDES.map((side) => key(String(classes[side]), colourOf(side), shapeOf(side).glyph)),
       key('boundary'),
       key('margin', 'inherit', '- -'),
-      support.length > 0 && key('support vector', 'inherit', '○'),
+      support.length > 0 && key('on or inside the margin', 'inherit', '○'),
     ]),
   };
 }

@@ -5,7 +5,7 @@ import { percent, whole } from '../../core/wording.ts';
 import type { Label } from '../../model/model-data.ts';
 import type { Card } from '../page.ts';
 import { colourOf, FAINT, GUIDE, key, legend, MARGINS, SERIES } from './look.ts';
-import { matrixChart } from './matrix.ts';
+import { squareTable } from './matrix.ts';
 
 const MOST_CLASSES = 30;
 const MOST_CURVES = 100;
@@ -29,12 +29,12 @@ export function confusionCard(metrics: ClassificationMetrics): Card {
       return { row, column, heat, detail, text: rows > 0 || shown.length < 6 ? whole(rows) : '' };
     }),
   );
-  const wide = shown.length > 12;
+  const wide = shown.length > 10;
   const cut = shown.length < classes.length ? ` The ${MOST_CLASSES} largest of ${whole(classes.length)} classes.` : '';
   return {
     title: 'Confusion matrix',
     hint: `Each cell is tinted by its share of the actual class.${cut}`,
-    chart: matrixChart({ label: 'Actual', names }, { label: 'Predicted', names }, cells, wide ? 1000 : 500),
+    body: squareTable(names, cells, 'Actual', 'Predicted'),
     wide,
   };
 }
@@ -49,7 +49,8 @@ export function rocCard(curves: readonly RocCurve[]): Card {
   const keys = ordered
     .slice(0, SERIES)
     .map(({ label, area }, k) => key(`${label}: area ${area.toFixed(3)}`, colourOf(k)));
-  const which = curves.length > SERIES ? ' The hardest classes are named.' : '';
+  const cut = curves.length > MOST_CURVES ? ` The ${MOST_CURVES} hardest of ${whole(curves.length)} are drawn.` : '';
+  const which = curves.length > SERIES ? ` The hardest classes are named.${cut}` : '';
   return {
     title: 'ROC curve',
     hint: `A class against the rest, as the threshold moves. The diagonal is chance.${which}`,

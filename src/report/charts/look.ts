@@ -1,5 +1,5 @@
 // What the charts have in common.
-import { significant } from '../../core/wording.ts';
+import { significant, whole } from '../../core/wording.ts';
 import { html, type Markup } from '../html.ts';
 
 /** How many colours the style has for series. */
@@ -9,8 +9,8 @@ export const FAINT = 'var(--faint)';
 /** A guide to judge the data by, such as the diagonal. */
 export const GUIDE = { stroke: FAINT, strokeWidth: 1, strokeDasharray: '4 4' } as const;
 
-/** Room for labelled axes on the left and at the bottom. */
-export const MARGINS = { marginLeft: 52, marginRight: 14, marginTop: 28, marginBottom: 42 } as const;
+/** Room for labelled axes on the left and at the bottom, at the larger text of a phone too. */
+export const MARGINS = { marginLeft: 68, marginRight: 22, marginTop: 34, marginBottom: 52 } as const;
 
 export function colourOf(series: number): string {
   return `var(--series-${series % SERIES})`;
@@ -39,15 +39,9 @@ export function legend(keys: (Markup | false)[]): Markup {
   return html`<ul class="legend">${keys.map((entry) => entry && html`<li>${entry}</li>`)}</ul>`;
 }
 
-/** A name cut to fit on an axis. */
-export function shortened(name: string, most = 24): string {
-  const characters = [...name.replace(/\s+/g, ' ')];
-  return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('');
-}
-
-/** About the pixels that the longest of these names takes. */
-export function widthOf(names: readonly string[]): number {
-  return 7 * Math.max(1, ...names.map((name) => shortened(name).length));
+/** Says so when a chart draws only some of the rows. */
+export function sampleHint(shown: number, rows: number): string {
+  return shown < rows ? ` A sample of ${whole(shown)} of the ${whole(rows)} rows is drawn.` : '';
 }
 
 /** A parameter's value, in few characters. */

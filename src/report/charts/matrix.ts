@@ -1,8 +1,8 @@
-import { cell, type PlotOptions, text } from '@observablehq/plot';
-import { shortened, widthOf } from './look.ts';
+import { html, type Markup } from '../html.ts';
+import { breakable, scrolling } from '../tables.ts';
 
-export interface Axis {
-  label: string | null;
+export interface MatrixAxis {
+  label?: string;
   names: string[];
 }
 
@@ -17,40 +17,31 @@ export interface Cell {
   outlined?: boolean;
 }
 
-/** A table of tinted cells. Their texts are left out where they would not fit. */
-export function matrixChart(rows: Axis, columns: Axis, cells: Cell[], width = 500): PlotOptions {
-  const marginLeft = widthOf(rows.names) + (rows.label ? 34 : 10);
-  const cellWidth = (width - marginLeft) / columns.names.length;
-  const cellHeight = Math.max(16, Math.min(110, cellWidth, 270 / rows.names.length));
-  const slanted = widthOf(columns.names) > cellWidth;
-  const marginBottom = (slanted ? 0.7 * widthOf(columns.names) : 8) + (columns.label ? 38 : 16);
-  const fontSize = Math.min(15, 0.35 * cellHeight + 4, (9.5 * cellWidth) / widthOf(cells.map(({ text }) => text)));
-  const place = { x: 'column', y: 'row', rx: 3 };
-  return {
-    width,
-    height: cellHeight * rows.names.length + marginBottom + 4,
-    margin: 4,
-    marginLeft,
-    marginBottom,
-    x: { ...scaleOf(columns), tickRotate: slanted ? -40 : 0 },
-    y: scaleOf(rows),
-    marks: [
-      cell(cells, {
-        ...place,
-        fill: 'var(--heat)',
-        fillOpacity: ({ heat }: Cell) => 0.09 + 0.91 * heat,
-        title: 'detail',
-      }),
-      cell(cells, { ...place, filter: 'outlined', stroke: 'currentColor', strokeWidth: 2 }),
-      fontSize >= 8
-        ? text(cells, { ...place, text: 'text', fontSize: Math.floor(fontSize), pointerEvents: 'none' })
-        : null,
-    ],
-  };
+/** Names of more characters than this, all told, do not fit side by side on a phone. */
+const MOST_CHARACTERS = 24;
+/** A name this short is no wider than its cells. */
+const SHORT_NAME = 4;
+
+/** A table of tinted cells. */
+export function matrixTable(rows: MatrixAxis, columns: MatrixAxis, cells: Cell[]): Markup {
+  const grid = rows.names.map(() => columns.names.map(() => html`<td></td>`));
+  for (const { row, column, heat, text, detail, outlined } of cells) {
+    const look = html`style="--share: ${Math.round(9 + 91 * heat)}%"${outlined && html` class="outlined"`}`;
+    grid[row][column] = html`<td ${look} title="${detail}">${text}</td>`;
+  }
+  return scrolling(html`<table class="matrix" style="--rows: ${rows.names.length}">
+<thead>
+${columns.label && html`<tr><td></td><th scope="colgroup" colspan="${columns.names.length}">${columns.label} →</th></tr>`}
+<tr><th scope="col">${rows.label}</th>${columns.names.map((name) => html`<th scope="col">${name}</th>`)}</tr>
+</thead>
+<tbody>${rows.names.map((name, row) => html`<tr><th scope="row">${breakable(name)}</th>${grid[row]}</tr>`)}</tbody>
+</table>`);
 }
 
-/** Positions stand for the names, so that two names which are cut alike stay apart. */
-function scaleOf({ label, names }: Axis): PlotOptions['x'] {
-  const tickFormat = (position: number) => shortened(names[position]);
-  return { type: 'band', domain: names.keys(), label, tickFormat, tickSize: 0, padding: 0.05, round: false };
+/** A matrix with the same names down and across. Long names are written once, and numbers stand for them across. */
+export function squareTable(names: string[], cells: Cell[], down?: string, across?: string): Markup {
+  const fit = names.join('').length <= MOST_CHARACTERS || names.every(({ length }) => length <= SHORT_NAME);
+  const numbers = names.map((_, at) => `#${at + 1}`);
+  const rows = fit ? names : names.map((name, at) => `${numbers[at]}\u00a0${name}`);
+  return matrixTable({ label: down, names: rows }, { label: across, names: fit ? names : numbers }, cells);
 }

@@ -1,36 +1,55 @@
-import { dot, line, type Markish, type PlotOptions, ruleY } from '@observablehq/plot';
+import { dot, line, type PlotOptions } from '@observablehq/plot';
 import type { RegressionCurves } from '../../analysis/metrics/types.ts';
 import { extent } from '../../core/statistics.ts';
 import type { Card } from '../page.ts';
-import { colourOf, GUIDE, MARGINS } from './look.ts';
+import { linearAxis } from './axes.ts';
+import { colourOf, GUIDE, MARGINS, sampleHint } from './look.ts';
 
 type Residual = RegressionCurves['residuals'][number];
 
-export function regressionCards({ residuals }: RegressionCurves): Card[] {
-  const ends = extent(residuals.map(({ predicted }) => predicted));
-  const diagonal = line(ends, { x: (value) => value, y: (value) => value, ...GUIDE });
+export function regressionCards({ residuals }: RegressionCurves, rows: number): Card[] {
+  const sample = sampleHint(residuals.length, rows);
   return [
     {
       title: 'Actual against predicted',
-      hint: 'Perfect predictions lie on the dashed line.',
-      chart: scatter(residuals, 'Actual', ({ actual }) => actual, diagonal),
+      hint: `Perfect predictions lie on the dashed line.${sample}`,
+      chart: scatter(
+        residuals,
+        'Actual',
+        ({ actual }) => actual,
+        (predicted) => predicted,
+      ),
     },
     {
       title: 'Residuals',
-      hint: 'A curve or a funnel here is something that the model has missed.',
-      chart: scatter(residuals, 'Actual − predicted', (row) => row.actual - row.predicted, ruleY([0], GUIDE)),
+      hint: `A curve or a funnel here is something that the model has missed.${sample}`,
+      chart: scatter(
+        residuals,
+        'Actual − predicted',
+        (row) => row.actual - row.predicted,
+        () => 0,
+      ),
     },
   ];
 }
 
-function scatter(rows: Residual[], label: string, y: (row: Residual) => number, guide: Markish): PlotOptions {
-  const axis = { ticks: 6, grid: true, inset: 6 };
+/** `ideal` gives the height of a perfect prediction. */
+function scatter(
+  rows: Residual[],
+  label: string,
+  y: (row: Residual) => number,
+  ideal: (predicted: number) => number,
+): PlotOptions {
+  const ends = extent(rows.map(({ predicted }) => predicted));
+  const look = { grid: true, inset: 6 };
   const fillOpacity = rows.length > 400 ? 0.35 : 0.7;
   return {
     ...MARGINS,
-    marginLeft: 66,
-    x: { ...axis, label: 'Predicted' },
-    y: { ...axis, label },
-    marks: [dot(rows, { x: 'predicted', y, r: 2.5, fill: colourOf(0), fillOpacity }), guide],
+    x: { ...look, ...linearAxis('Predicted', ends) },
+    y: { ...look, ...linearAxis(label, extent([...rows.map(y), ...ends.map(ideal)])) },
+    marks: [
+      dot(rows, { x: 'predicted', y, r: 2.5, fill: colourOf(0), fillOpacity }),
+      line(ends, { x: (predicted) => predicted, y: ideal, ...GUIDE }),
+    ],
   };
 }

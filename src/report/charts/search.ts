@@ -4,7 +4,7 @@ import { count } from '../../core/wording.ts';
 import { METRICS, metricName } from '../metrics.ts';
 import type { Card } from '../page.ts';
 import { compact } from './look.ts';
-import { type Cell, matrixChart } from './matrix.ts';
+import { type Cell, matrixTable } from './matrix.ts';
 
 const UNSCORED = { dropped: 'dropped early', unfinished: 'out of time', failed: 'failed' };
 
@@ -28,7 +28,7 @@ export function searchCard(search: Search): Card {
     if (!cells.get(`${row} ${column}`)?.outlined) cells.set(`${row} ${column}`, { row, column, outlined, ...look });
   }
   const [rows, columns] = [down, across].map(({ name, values }) => ({
-    label: values.some((value) => value !== undefined) ? name : null,
+    label: values.some((value) => value !== undefined) ? name : undefined,
     names: values.map((value) => (value === undefined ? '' : compact(value))),
   }));
   const hints = [
@@ -37,8 +37,8 @@ export function searchCard(search: Search): Card {
     third.values.length > 1 && 'Each cell is the best over the other parameters.',
   ];
   const wide = columns.names.length > 6;
-  const chart = matrixChart(rows, columns, [...cells.values()], wide ? 1000 : 500);
-  return { title: 'The search', hint: hints.filter(Boolean).join(' '), chart, wide };
+  const body = matrixTable(rows, columns, [...cells.values()]);
+  return { title: 'The search', hint: hints.filter(Boolean).join(' '), body, wide };
 }
 
 function axisOf(trials: Trial[], name: Parameter): { name: Parameter; values: (number | undefined)[] } {
