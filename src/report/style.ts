@@ -61,7 +61,7 @@ th:has(b):first-child { white-space: nowrap; }
 .matrix { border-collapse: separate; border-spacing: 2px; font-size: 13px; }
 .matrix :is(th, td) { padding: 2px 5px; border: 0; text-align: center; }
 .matrix tbody td { height: clamp(30px, 220px / var(--rows), 90px); border-radius: 3px; background: color-mix(in srgb, var(--heat) var(--share), transparent); }
-.matrix tr > :first-child { width: 15%; padding-left: 0; text-align: left; }
+.matrix tr > :first-child { width: 15%; padding-left: 0; text-align: right; }
 .matrix [colspan] { text-align: left; }
 .outlined { outline: 2px solid; outline-offset: -2px; }
 
