@@ -65,6 +65,7 @@ export interface Search<E = Evaluation> {
   /** All its out-of-fold metrics, with curves. */
   metrics?: E;
   trials: Trial[];
+  /** How many folds a scored point was fitted on. On a large table, only as many as hold 3,000 rows. */
   folds: number;
   /** False when the time limit ended the search. */
   complete: boolean;

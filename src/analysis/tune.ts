@@ -97,7 +97,7 @@ export async function tune(
     score: isScored ? best.score : undefined,
     metrics,
     trials: board.trials,
-    folds: study.folds.count,
+    folds: board.folds,
     complete: board.trials.every(({ status }) => status !== 'unfinished'),
     warnings: [
       ...study.warnings,
@@ -129,13 +129,9 @@ function search(board: Scoreboard, grid: TuneOptions['grid'], deadline: number |
 /** When time ran out before any point was scored, the best so far has to do, or else the one nearest to the defaults. */
 function chooseBest(board: Scoreboard): Trial {
   const unfinished = board.trials.filter(({ status }) => status === 'unfinished');
-  const best = board.ranking()[0] ?? favouriteOf(board) ?? nearestFirst(unfinished, defaultPoint(board.study))[0];
+  const best = board.best() ?? nearestFirst(unfinished, defaultPoint(board.study))[0];
   if (best) return best;
   throw board.failure ?? invalidData(`No fold has rows of two classes, which ${board.metric} needs. Use fewer folds.`);
-}
-
-function favouriteOf({ favourite }: Scoreboard): Trial | undefined {
-  return favourite?.status === 'unfinished' ? favourite : undefined;
 }
 
 function searchWarnings(board: Scoreboard, isScored: boolean): string[] {
@@ -143,7 +139,7 @@ function searchWarnings(board: Scoreboard, isScored: boolean): string[] {
   const count = (status: Trial['status']): number => trials.filter((trial) => trial.status === status).length;
   const outcome = isScored
     ? `so this is the best of the ${count('scored')} that were scored`
-    : favouriteOf(board)
+    : board.best()
       ? 'so this is the best point on part of the rows'
       : 'so the model is not tuned';
   return [

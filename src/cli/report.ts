@@ -4,6 +4,7 @@ import type { Importances } from '../analysis/results.ts';
 import { writeFileAtomic } from '../files/write.ts';
 import type { Model } from '../model/load.ts';
 import type { Findings } from '../report/index.ts';
+import { inFlags } from './flags/wording.ts';
 import { withProgress } from './progress.ts';
 
 /** What gathers rows for a report's importances, if the model should have any. */
@@ -18,5 +19,5 @@ export async function importancesOf(explainer: Explainer | undefined): Promise<I
 /** Writes the page about a model. Charts are loaded only here. */
 export async function writeModelReport(path: string, findings: Findings): Promise<void> {
   const { modelReport } = await import('../report/index.ts');
-  await writeFileAtomic(path, await modelReport(findings));
+  await writeFileAtomic(path, await modelReport({ ...findings, reword: inFlags }));
 }

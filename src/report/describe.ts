@@ -51,6 +51,10 @@ export function modelFacts(data: ModelData): Record<string, string | undefined> 
     Classes: classifier && some(classifier.classes),
     'Positive class': classifier?.positive?.toString(),
     Multiclass: classifier && classifier.classes.length > 2 ? MULTICLASS[classifier.multiclass] : undefined,
+    Columns:
+      data.encoder?.kind === 'table' && data.encoder.maps?.some(({ curve }) => curve)
+        ? 'transformed one by one'
+        : undefined,
     Solver: training.solver && withSettings(training.solver.type, training.solver),
     'Training rows': known(training.rows, whole),
     Features: known(data.features, whole),

@@ -15,7 +15,7 @@ import { count, percent, whole } from '../core/wording.ts';
 import { quoteAll } from '../data/messages.ts';
 import { dataOf } from '../model/given.ts';
 import type { Label, ModelData } from '../model/model-data.ts';
-import { summarizeColumns } from '../preprocess/encoder.ts';
+import { describeColumns } from '../preprocess/summary.ts';
 import { calibrationCard, confusionCard, rocCard, shownClasses } from './charts/classification.ts';
 import { importanceCard } from './charts/importance.ts';
 import { regressionCards } from './charts/regression.ts';
@@ -141,13 +141,21 @@ function classesCard(metrics: ClassificationMetrics, overall: [string, string][]
 }
 
 function columnsCard({ encoder }: ModelData): Card | undefined {
-  const columns = summarizeColumns(encoder);
+  const columns = describeColumns(encoder);
   if (columns.length === 0) return undefined;
-  const rows = columns.slice(0, MOST_COLUMNS).map(({ name, type, detail }) => [name, type, detail]);
+  const header = [
+    'Column',
+    'Type',
+    'Detail',
+    ...(columns.some(({ weight }) => weight !== undefined) ? ['Weight'] : []),
+  ];
+  const rows = columns
+    .slice(0, MOST_COLUMNS)
+    .map(({ name, type, detail, weight }) => [name, type, detail, weight?.toFixed(2) ?? ''].slice(0, header.length));
   const cut = rows.length < columns.length ? ` The first ${MOST_COLUMNS} of ${whole(columns.length)}.` : '';
   return {
     title: 'Columns',
     hint: `How each column of the table is read.${cut}`,
-    body: table(['Column', 'Type', 'Detail'], rows, 'prose'),
+    body: table(header, rows, 'prose'),
   };
 }

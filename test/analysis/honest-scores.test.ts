@@ -67,7 +67,7 @@ describe('the positive class', () => {
   test('is what a search serves and a report names', async () => {
     const { model, ...search } = await tune(trainClassifier, twoClasses(['fraud', 'legit'], 20), { metric: 'recall' });
     expect([search.positive, search.score]).toEqual(['fraud', search.metrics.perClass[0].recall]);
-    expect(await modelReport({ model, search })).toMatch(/Baseline \(always legit\).*Recall \(fraud\) at/s);
+    expect(await modelReport({ model, search })).toMatch(/Baseline \(always legit\).*The search.*Recall \(fraud\)/s);
   });
 });
 

@@ -23,6 +23,9 @@ export const STARTS: KernelStart[] = [
   { kernel: 'matern', smoothness: 0.5, power: 2, width: 1 / 4, cost: 18 },
 ];
 
+/** For texts, whose features have length 1. */
+export const LINEAR_START: KernelStart = { power: 2, width: 1, cost: 1 };
+
 /** Epsilon is this share of the model's error. A narrower tube adds support vectors, and no accuracy. */
 const TUBE = { share: 0.3, least: 0.01, most: 0.3 };
 const PAIRS = { most: 300, least: 20, values: 1e6 };

@@ -103,7 +103,9 @@ export async function finish(
   first: number,
   control: Control,
 ): Promise<void> {
-  if (chosen?.foldScores.length !== first || first === board.study.folds.count) return;
+  if (chosen?.foldScores.length !== first) return;
+  const isBest = chosen === board.rankingAfter(first)[0];
+  if (first === board.folds && isBest) return;
   for (const trial of board.rankingAfter(first)) if (trial !== chosen) board.drop(trial);
-  await board.advance([chosen], first, board.study.folds.count, control);
+  await board.advance([chosen], first, board.folds, control);
 }

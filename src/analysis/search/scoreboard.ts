@@ -32,8 +32,10 @@ export class Scoreboard {
   failure?: MaxMarginError;
   /** The best that is known so far, on a sample or on some of the folds. It has to do if time runs out. */
   favourite?: Trial;
+  /** A trial is scored once it has been fitted on this many folds. */
+  folds: number;
   private readonly validator: Validator;
-  /** Only of the trials that are under way, and of the best. */
+  /** Only of the trials that are under way, of the best, and of the favourite. */
   private readonly outputs = new Map<Trial, FoldOutputs[]>();
   private readonly entered = new Set<string>();
   private leader?: Trial;
@@ -41,6 +43,7 @@ export class Scoreboard {
   constructor(study: Study, metric: Metric) {
     this.study = study;
     this.metric = metric;
+    this.folds = study.folds.count;
     this.validator = new Validator(study);
   }
 
@@ -58,6 +61,11 @@ export class Scoreboard {
   /** The trials that were scored on every fold, best first. */
   ranking(): Trial[] {
     return this.trials.filter(({ status, score }) => status === 'scored' && score !== undefined).sort(this.bestFirst);
+  }
+
+  /** The best trial that was scored, or else the favourite. */
+  best(): Trial | undefined {
+    return this.ranking()[0] ?? (this.favourite?.status === 'unfinished' ? this.favourite : undefined);
   }
 
   /** The trials that have been fitted on just that many folds, best first. */
@@ -146,7 +154,7 @@ export class Scoreboard {
     // Decision values of different models are not on one scale, so their rows are not ranked together.
     const score = ranksRows(this.metric) ? mean(trial.foldScores.filter(Number.isFinite)) : this.score(folds);
     trial.score = Number.isNaN(score) ? undefined : score;
-    if (folds.length === this.study.folds.count) this.finish(trial);
+    if (folds.length === this.folds) this.finish(trial);
   }
 
   private finish(trial: Trial): void {
@@ -154,7 +162,7 @@ export class Scoreboard {
     const leads = trial.score !== undefined && (!this.leader || this.bestFirst(trial, this.leader) < 0);
     const beaten = leads ? this.leader : trial;
     if (leads) this.leader = trial;
-    if (beaten) this.outputs.delete(beaten);
+    if (beaten && beaten !== this.favourite) this.outputs.delete(beaten);
   }
 
   private score(folds: FoldOutputs[]): number {

@@ -32,6 +32,8 @@ export interface Strategy {
   defaults(board: Scoreboard): Point;
   /** Whether a sample's best point says much about the best point for all the rows. */
   trustsSample: boolean;
+  /** Its fits on many rows are slow. It takes one step there, and scores only the folds that the step was judged on. */
+  isThrifty?: boolean;
 }
 
 /** On many rows, the search finds its way on a sample and takes only its last steps on them all. */
@@ -41,7 +43,7 @@ export async function climb(board: Scoreboard, strategy: Strategy, control: Cont
   const rehearsal = new Scoreboard(sample, board.metric);
   const halfTime = control.deadline && (Date.now() + control.deadline) / 2;
   await climb(rehearsal, strategy, { ...during(control, 0, 0.3), deadline: halfTime });
-  const best = rehearsal.ranking()[0] ?? rehearsal.favourite;
+  const best = rehearsal.best();
   const start = best && strategy.carry(best.parameters, sample.dataset.y.length / board.study.dataset.y.length);
   const rest = during(control, 0.3, 1);
   return start ? ascend(board, start, strategy, rest) : strategy.explore(board, rest);
@@ -50,15 +52,17 @@ export async function climb(board: Scoreboard, strategy: Strategy, control: Cont
 /** Steps upward for as long as that gains on the first folds, and fits the later folds at the last point alone. */
 async function ascend(board: Scoreboard, start: Point, strategy: Strategy, control: Control): Promise<void> {
   const end = foldsHolding(board, ROWS_TO_COMPARE);
+  if (strategy.isThrifty && !board.study.foldsAreStated) board.folds = end;
   let [current] = board.enter([start]);
+  board.favourite = current;
   const above = (): Point[] => {
     const best = board.rankingAfter(end).at(0);
     const score = best?.score ?? 0;
     // A fit that the time limit cut short says nothing against the sample's point.
     const isOut = current.status === 'failed' || (current.foldScores.length === end && current.score === undefined);
     const gained = lead(board.metric, score, current.score ?? score) > LEAST_GAIN * errorAfter(board, score, end);
-    if (best && (isOut || gained)) current = best;
-    return current === best ? strategy.upward(current.parameters) : [];
+    if (best && (isOut || gained)) current = board.favourite = best;
+    return current === best && !strategy.isThrifty ? strategy.upward(current.parameters) : [];
   };
   const fit: Work = (batch, own) => board.advance(batch, 0, end, own);
   // The defaults compete too, in case the sample misleads.
@@ -66,7 +70,6 @@ async function ascend(board: Scoreboard, start: Point, strategy: Strategy, contr
   await fit([current], during(control, 0, 0.1));
   await inBatches(board, rivals, during(control, 0.1, 0.3), fit);
   await inRounds(board, above, during(control, 0.3, 0.5), fit);
-  board.favourite = current;
   await finish(board, current, end, during(control, 0.5, 1));
 }
 

@@ -1,26 +1,20 @@
 // The search of a table. Beside the parameters, it chooses the kernel, the columns' transforms and weights, what texts
 // are split into, and the target's transform. It settles one matter after another, each from the best point so far.
 
-import { extent } from '../../core/statistics.ts';
 import { type Control, isPast } from '../../core/steps.ts';
-import { isSparse, type Matrix } from '../../data/features.ts';
-import { skewnessOf } from '../../train/skew.ts';
 import { lead } from '../metrics/choice.ts';
 import { type Choices, PARAMETERS, type Point, type Trial } from '../results.ts';
 import { type Study, tallyFolds } from '../validation/study.ts';
 import { defaultsOn } from './axes.ts';
 import { isFree } from './grid.ts';
-import { type KernelStart, rounded, STARTS, startingPoint } from './kernel-starts.ts';
+import { type KernelStart, rounded, startingPoint } from './kernel-starts.ts';
 import { during, errorAfter, finish, foldsHolding, inBatches, inRounds, race, type Work } from './race.ts';
 import type { Scoreboard } from './scoreboard.ts';
 import type { Strategy } from './strategies.ts';
+import { type Alternatives, choicesFor, kernelsFor } from './table-choices.ts';
 
 /** Points are compared on the first folds that hold this many rows. A label tells less than a number does. */
 const ROWS_TO_COMPARE = { classify: 3000, regress: 1200 };
-/** A target that is more skewed than this is tried as its logarithm. */
-const LEAST_SKEWNESS = 0.3;
-/** Texts with more distinct words than this on average are not split into characters, which would take long. */
-const MOST_WORDS_FOR_CHARACTERS = 60;
 /** Beyond these costs a fit takes long, and on a table gains little. */
 const COSTS = { least: 0.02, classify: 2000, regress: 100 };
 
@@ -46,31 +40,26 @@ const ALONG_WIDTH: Move[] = [
 /** Undefined unless the data is a table, and the user has left some of this to the search. */
 export function tableSearch(study: Study): Strategy | undefined {
   const { whole, settings, options } = study;
-  const kernels = STARTS.filter(({ kernel }) => options.kernel === undefined || kernel === settings.kernel.type);
   const isPlain =
     settings.task !== 'one-class' && settings.nu === undefined && !settings.landmarks && settings.cost !== Infinity;
-  if (whole.encoder?.kind !== 'table' || kernels.length === 0 || !isPlain) return undefined;
-  return options.kernel === undefined || options.scale === undefined ? new TableSearch(study, kernels) : undefined;
+  if (whole.encoder?.kind !== 'table' || !isPlain) return undefined;
+  const choices = choicesFor(study, whole.encoder);
+  const kernels = kernelsFor(study, whole.encoder);
+  const isOpen = options.kernel === undefined || Object.keys(choices).length > 0;
+  return isOpen && kernels.length > 0 ? new TableSearch(study, kernels, choices) : undefined;
 }
 
 class TableSearch implements Strategy {
   readonly trustsSample = true;
+  readonly isThrifty = true;
   private readonly study: Study;
   private readonly task: 'classify' | 'regress';
   private readonly kernels: KernelStart[];
-  /** The values that each matter may take, the likeliest first. What the user states has none. */
-  private readonly choices: { [Name in keyof Choices]: Choices[Name][] };
+  private readonly choices: Alternatives;
 
-  constructor(study: Study, kernels: KernelStart[]) {
-    const { whole } = study;
-    const x = whole.x as Matrix;
-    // Among word counts, the L1 distance is slow and no better.
-    const isWordy =
-      isSparse(x) && whole.encoder?.kind === 'table' && whole.encoder.columns.some(({ type }) => type === 'text');
-    this.study = study;
-    this.task = whole.classes.length > 0 ? 'classify' : 'regress';
-    this.kernels = isWordy && kernels.length > 1 ? kernels.filter(({ kernel }) => kernel === 'rbf') : kernels;
-    this.choices = choicesFor(study);
+  constructor(study: Study, kernels: KernelStart[], choices: Alternatives) {
+    [this.study, this.kernels, this.choices] = [study, kernels, choices];
+    this.task = study.whole.classes.length > 0 ? 'classify' : 'regress';
   }
 
   defaults({ study }: Scoreboard): Point {
@@ -156,23 +145,4 @@ class TableSearch implements Strategy {
 function noiseOf(board: Scoreboard, trial: Trial): number {
   const metrics = tallyFolds(board.study, board.outputsOf(trial), false).result();
   return metrics.task === 'regress' ? Math.sqrt(1 - metrics.r2) : USUAL_NOISE;
-}
-
-function choicesFor({ whole, options, settings, dataset }: Study): TableSearch['choices'] {
-  const x = whole.x as Matrix;
-  const columns = whole.encoder?.kind === 'table' ? whole.encoder.columns.filter(({ type }) => type !== 'ignore') : [];
-  const hasTexts = columns.some(({ type }) => type === 'text');
-  const isShort = x.values.length / x.rows <= MOST_WORDS_FOR_CHARACTERS + columns.length;
-  const isSkewed =
-    settings.task === 'regress' && extent(dataset.y as ArrayLike<number>)[0] >= 0 && skewnessOf(whole) > LEAST_SKEWNESS;
-  const isOneText = hasTexts && columns.length === 1;
-  const all: TableSearch['choices'] = {
-    // A scale that the user states holds exactly, so it is not reweighted either.
-    ...(options.scale === undefined && !isOneText && { scale: ['blend'], reweight: [1, 0, 2] }),
-    ...(hasTexts && { ngrams: isShort ? ['words', 'characters'] : ['words', 'pairs'] }),
-    ...(isSkewed && { targetTransform: ['none', 'log'] }),
-  };
-  return Object.fromEntries(
-    Object.entries(all).filter(([name]) => options[name as keyof typeof options] === undefined),
-  );
 }

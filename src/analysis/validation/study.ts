@@ -29,6 +29,8 @@ export interface Study {
   dataset: Dataset;
   truth: Truth;
   folds: Folds;
+  /** Whether the user said how many folds there are to be. */
+  foldsAreStated: boolean;
   /** The options of training, as given and as checked. */
   options: AnyOptions;
   settings: Settings;
@@ -89,6 +91,7 @@ export async function openStudy(
     dataset: typed,
     truth,
     folds,
+    foldsAreStated: count !== undefined,
     ...ofFolds,
     run,
     whole,

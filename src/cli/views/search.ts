@@ -19,7 +19,7 @@ export function searchView({ metric, positive, parameters, trials, folds, second
     .map((status) => [trials.filter((trial) => trial.status === status).length, status])
     .filter(([number]) => number !== 0)
     .map((outcome) => outcome.join(' '));
-  const title = `Searched ${count(trials.length, 'point')} on ${folds} folds in ${duration(seconds)}`;
+  const title = `Searched ${count(trials.length, 'point')} on ${count(folds, 'fold')} in ${duration(seconds)}`;
 
   const isChosen = (point: Search['parameters']) => Number(varied.every((key) => point[key] === parameters[key]));
   const sign = lowerIsBetter(metric) ? 1 : -1;

@@ -3,20 +3,23 @@ import { PARAMETERS, type Parameter, type Point, type Search, type Trial } from 
 import { count } from '../../core/wording.ts';
 import { METRICS, metricName } from '../metrics.ts';
 import type { Card } from '../page.ts';
+import { table } from '../tables.ts';
 import { compact } from './look.ts';
 import { type Cell, matrixTable } from './matrix.ts';
 
+const MOST_LISTED = 10;
 const UNSCORED = { dropped: 'dropped early', unfinished: 'out of time', failed: 'failed' };
 
 export function describePoint(point: Point): string {
   return Object.entries(point)
-    .map(([name, value]) => `${name} ${compact(value)}`)
+    .map(([name, value]) => `${name} ${typeof value === 'number' ? compact(value) : value}`)
     .join(', ');
 }
 
 /** The scores over the two parameters that took the most values. A cell shows its best trial. */
 export function searchCard(search: Search): Card {
   const { trials, folds } = search;
+  if (Object.keys(search.parameters).some((name) => !PARAMETERS.includes(name as Parameter))) return listCard(search);
   const [across, down, third] = PARAMETERS.map((name) => axisOf(trials, name)).sort(
     (a, b) => b.values.length - a.values.length,
   );
@@ -39,6 +42,27 @@ export function searchCard(search: Search): Card {
   const wide = columns.names.length > 6;
   const body = matrixTable(rows, columns, [...cells.values()]);
   return { title: 'The search', hint: hints.filter(Boolean).join(' '), body, wide };
+}
+
+/** Where the search made choices beside the numbers, its points lie on no grid, so they are listed. */
+function listCard(search: Search): Card {
+  const { trials, metric, parameters } = search;
+  const sign = lowerIsBetter(metric) ? 1 : -1;
+  const bestFirst = trials.toSorted(
+    (a, b) => b.foldScores.length - a.foldScores.length || sign * ((a.score ?? 0) - (b.score ?? 0)),
+  );
+  const names = [
+    ...new Set([parameters, ...trials.map((trial) => trial.parameters)].flatMap(Object.keys)),
+  ] as (keyof Point)[];
+  const rows = bestFirst
+    .slice(0, MOST_LISTED)
+    .map(({ parameters: point, score, foldScores }) => [
+      score === undefined ? '–' : METRICS[metric].format(score),
+      foldScores.length,
+      ...names.map((name) => point[name] ?? '').map((value) => (typeof value === 'number' ? compact(value) : value)),
+    ]);
+  const hint = `The best of ${count(trials.length, 'point')}. Scores can be compared only where the folds are as many.`;
+  return { title: 'The search', hint, body: table([metricName(search), 'Folds', ...names], rows), wide: true };
 }
 
 function axisOf(trials: Trial[], name: Parameter): { name: Parameter; values: (number | undefined)[] } {
