@@ -175,6 +175,13 @@ describe('the search of a table', () => {
     ]);
   });
 
+  test('still follows a smooth target without noise closely', async () => {
+    const rows = makeRecords(800, (_, random) => ({ a: 8 * random.uniform(), b: 8 * random.uniform() })).map(
+      ({ a, b }) => ({ a, b, y: Math.sin(a + b) * Math.cos(a) }),
+    );
+    expect((await tune(trainRegressor, { rows, target: 'y' })).metrics.rmse).toBeLessThan(0.02);
+  });
+
   test('stays near the baseline on noise', async () => {
     const scores = [];
     for (let seed = 0; seed < 4; seed++) {

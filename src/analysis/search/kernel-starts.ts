@@ -1,6 +1,6 @@
 // Where the search of a table begins with each kernel.
 import { Random } from '../../core/random.ts';
-import { deviation, mean, sumOf } from '../../core/statistics.ts';
+import { mean, sumOf } from '../../core/statistics.ts';
 import { denseRow, type Matrix } from '../../data/features.ts';
 import { pick } from '../../data/table.ts';
 import { type Prepared, rowsWithWeight } from '../../train/prepare.ts';
@@ -35,19 +35,19 @@ export function rounded(value: number): number {
   return Number((2 ** (Math.round(12 * Math.log2(value)) / 12)).toPrecision(2));
 }
 
-/** The kernel and its parameters for these features, less what the user has stated. `noise` is error ÷ deviation. */
+/** In the target's standard deviations, as `noise` is. */
+export function tubeFor(noise: number): number {
+  return Number(Math.min(TUBE.most, Math.max(TUBE.least, TUBE.share * noise)).toPrecision(1));
+}
+
+/** The kernel and its parameters for these features, less what the user has stated. */
 export function startingPoint(
   { kernel, smoothness, power, width, cost }: KernelStart,
   prepared: Prepared,
   noise: number,
   { settings, options }: Study,
 ): Point {
-  const unit = (settings.task === 'regress' && !prepared.targetScale && deviation(prepared.y)) || 1;
-  const numbers = {
-    gamma: rounded(width / (meanDistance(prepared, power) || 1)),
-    epsilon: Number((unit * Math.min(TUBE.most, Math.max(TUBE.least, TUBE.share * noise))).toPrecision(1)),
-    cost: rounded(cost * unit),
-  };
+  const numbers = { gamma: rounded(width / (meanDistance(prepared, power) || 1)), epsilon: tubeFor(noise), cost };
   return {
     ...(options.kernel === undefined && { kernel, ...(smoothness && { smoothness }) }),
     ...Object.fromEntries(Object.entries(numbers).filter(([name]) => isFree(name as keyof typeof numbers, settings))),

@@ -2,47 +2,28 @@
 // are split into, and the target's transform. It settles one matter after another, each from the best point so far.
 
 import { type Control, isPast } from '../../core/steps.ts';
-import { lead } from '../metrics/choice.ts';
-import { type Choices, PARAMETERS, type Point, type Trial } from '../results.ts';
-import { type Study, tallyFolds } from '../validation/study.ts';
+import { type Choices, PARAMETERS, type Point } from '../results.ts';
+import type { Study } from '../validation/study.ts';
 import { defaultsOn } from './axes.ts';
 import { isFree } from './grid.ts';
-import { type KernelStart, rounded, startingPoint } from './kernel-starts.ts';
-import { during, errorAfter, finish, foldsHolding, inBatches, inRounds, race, type Work } from './race.ts';
+import { type KernelStart, startingPoint } from './kernel-starts.ts';
+import { during, finish, foldsHolding, inBatches, inRounds, race, type Work } from './race.ts';
 import type { Scoreboard } from './scoreboard.ts';
 import type { Strategy } from './strategies.ts';
 import { type Alternatives, choicesFor, kernelsFor } from './table-choices.ts';
+import { noiseOf, scaled, stepsFromBest, stridesFrom } from './table-steps.ts';
 
 /** Points are compared on the first folds that hold this many rows. A label tells less than a number does. */
 const ROWS_TO_COMPARE = { classify: 3000, regress: 1200 };
-/** Beyond these costs a fit takes long, and on a table gains little. */
-const COSTS = { least: 0.02, classify: 2000, regress: 100 };
-
-/** The search takes another step after one that gained this many standard errors. */
-const LEAST_GAIN = 0.1;
 /** Until a regression's error is known. */
 const USUAL_NOISE = 0.3;
-
-/** Factors for gamma and the cost. */
-type Move = [gamma: number, cost: number];
-const ALONG_COST: Move[] = [
-  [1, 3],
-  [1, 1 / 3],
-];
-/** RBF needs its width searched. The other kernels change with it much as they do with the cost. */
-const ALONG_WIDTH: Move[] = [
-  [4, 1],
-  [1 / 4, 1],
-  [1 / 4, 3],
-  [4, 1 / 3],
-];
 
 /** Undefined unless the data is a table, and the user has left some of this to the search. */
 export function tableSearch(study: Study): Strategy | undefined {
   const { whole, settings, options } = study;
   const isPlain =
     settings.task !== 'one-class' && settings.nu === undefined && !settings.landmarks && settings.cost !== Infinity;
-  if (whole.encoder?.kind !== 'table' || !isPlain) return undefined;
+  if (whole.encoder?.kind !== 'table' || options.scale === 'none' || !isPlain) return undefined;
   const choices = choicesFor(study, whole.encoder);
   const kernels = kernelsFor(study, whole.encoder);
   const isOpen = options.kernel === undefined || Object.keys(choices).length > 0;
@@ -75,11 +56,11 @@ class TableSearch implements Strategy {
 
   /** The best weight of ‖w‖² beside the mean loss, 1 / (rows × cost), falls about as the root of the rows. */
   carry(point: Point, share: number): Point {
-    return this.moved(point, [[1, Math.sqrt(share)]])[0] ?? point;
+    return scaled(point, [1, Math.sqrt(share)]);
   }
 
   upward(point: Point): Point[] {
-    return this.moved(point, [[2, 1]]);
+    return [scaled(point, [2, 1])];
   }
 
   async explore(board: Scoreboard, control: Control): Promise<void> {
@@ -106,43 +87,17 @@ class TableSearch implements Strategy {
     const chosen: Choices = Object.fromEntries(
       Object.entries(likeliest).map(([name, value]) => [name, first?.parameters[name as keyof Choices] ?? value]),
     );
-    const noise = first ? noiseOf(board, first) : USUAL_NOISE;
-    await inBatches(board, board.enter([this.defaults(board)]), during(control, 0.15, 0.2), racing);
+    const noise = (first && noiseOf(board, first)) ?? USUAL_NOISE;
+    const plain = board.enter([this.defaults(board)]);
+    await inBatches(board, plain, during(control, 0.15, 0.2), racing);
     await attempt([chosen, ...this.varied(chosen, 'reweight')], this.kernels, noise, during(control, 0.2, 0.5));
-    await inRounds(board, this.climber(board, end), during(control, 0.5, 0.8), racing);
+    if (plain.length > 0)
+      await inRounds(board, stridesFrom(board, plain[0], end, noise), during(control, 0.5, 0.6), racing);
+    await inRounds(board, stepsFromBest(board, end), during(control, 0.6, 0.8), racing);
     await finish(board, board.favourite, end, during(control, 0.8, 1));
   }
 
   private varied(choices: Choices, name: keyof Choices): Choices[] {
     return (this.choices[name] ?? []).map((value) => ({ ...choices, [name]: value }));
   }
-
-  /** A function that gives the best point's neighbours, for as long as the last ones were a gain. */
-  private climber(board: Scoreboard, end: number): () => Point[] {
-    let reached: number | undefined;
-    return () => {
-      const { parameters, score = 0 } = board.rankingAfter(end)[0] ?? {};
-      const gained =
-        reached === undefined || lead(board.metric, score, reached) > LEAST_GAIN * errorAfter(board, score, end);
-      if (!parameters || !gained) return [];
-      reached = score;
-      const isRbf = (parameters.kernel ?? this.study.settings.kernel.type) === 'rbf';
-      return this.moved(parameters, [...ALONG_COST, ...ALONG_WIDTH.slice(0, isRbf ? undefined : 1)]);
-    };
-  }
-
-  /** The points that these moves lead to. What the user states does not move. */
-  private moved(point: Point, moves: Move[]): Point[] {
-    const times = (name: 'gamma' | 'cost', factor: number): Point =>
-      point[name] && factor !== 1 ? { [name]: rounded(point[name] * factor) } : {};
-    const most = COSTS[this.task];
-    const points = moves.map(([gamma, cost]) => ({ ...point, ...times('gamma', gamma), ...times('cost', cost) }));
-    return points.filter(({ cost = 1 }) => cost >= COSTS.least && cost <= most);
-  }
-}
-
-/** A regression's error as a share of the target's standard deviation. */
-function noiseOf(board: Scoreboard, trial: Trial): number {
-  const metrics = tallyFolds(board.study, board.outputsOf(trial), false).result();
-  return metrics.task === 'regress' ? Math.sqrt(1 - metrics.r2) : USUAL_NOISE;
 }
