@@ -49,7 +49,7 @@ async function compile(name) {
   const text = Buffer.from(files['out.wasm'].map((byte) => byte + 40)).toString('latin1');
   writeFileSync(
     target,
-    `${stamp}\nimport type { Program } from '../engine/program.ts';\n
+    `${stamp}\nimport type { Program } from '../engine/wasm/program.ts';\n
 export interface Exports {\n${signatures.join('\n')}\n}\n
 export const program: Program<Exports> = { name: '${name}', text: ${JSON.stringify(text)} };\n`,
   );
@@ -80,5 +80,5 @@ async function embedWorker(name, entry) {
 mkdirSync(OUT, { recursive: true });
 const programs = readdirSync('assembly').filter((name) => existsSync(`assembly/${name}/index.ts`));
 for (const name of programs) await compile(name);
-await embedWorker('helper', 'src/engine/helper-entry.ts');
+await embedWorker('helper', 'src/engine/threads/helper-entry.ts');
 await embedWorker('solver', 'src/solvers/worker-entry.ts');

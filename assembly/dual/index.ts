@@ -1,5 +1,5 @@
 export { listFree, newton } from './newton';
-export { listCandidates, pickWorst, survey } from './select';
+export { findExtremes, listCandidates, pickWorst } from './select';
 export { smo } from './smo';
-export { assign, copyToPart, listPoints, lowerSlacks, primalObjective, sumByPoint, summarise } from './variables';
-export { foreseeRows, prepareSet } from './working-set';
+export { assign, copyToSubproblem, listPoints, lowerSlacks, primalObjective, sumByPoint, summarise } from './variables';
+export { predictRows, prepareSet } from './working-set';

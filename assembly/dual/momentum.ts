@@ -1,13 +1,13 @@
 // Momentum for SMO. In a narrow valley its steps zigzag, while their sum over a stretch points along the floor. So after
 // each stretch the variables go on the way they went, as far as that lowers the objective, which starts the next stretch.
-// K × that way is the fall in the descent, and so it needs no kernel rows but for the variables that a bound stops.
+// K × that way is the fall in the gradient, and so it needs no kernel rows but for the variables that a bound stops.
 import { Bytes, doubleAt, idAt, multiplyAdd, setDouble, setId, splat } from '../lanes';
 import {
   arrayOf,
-  DESCENT,
   EARLIER_BETA,
-  EARLIER_DESCENT,
+  EARLIER_GRADIENT,
   FALL,
+  GRADIENT,
   groupOf,
   isInside,
   LEAST_STRETCH,
@@ -51,8 +51,8 @@ function listMovers<T>(set: WorkingSet): void {
     stopped += 1 - isInside(set, k, beta + move);
   }
   for (let at = arrayOf(set, 0), end = at + paddedBytes<T>(set); at < end; at += 16) {
-    v128.store(at, v128.sub<T>(v128.load(at, EARLIER_DESCENT), v128.load(at, DESCENT)), FALL);
-    v128.store(at, v128.load(at, DESCENT), EARLIER_DESCENT);
+    v128.store(at, v128.sub<T>(v128.load(at, EARLIER_GRADIENT), v128.load(at, GRADIENT)), FALL);
+    v128.store(at, v128.load(at, GRADIENT), EARLIER_GRADIENT);
   }
   set.movers = stopped * FREE_FOR_EACH_STOPPED > free ? 0 : count;
   set.nextMover = 0;
@@ -75,7 +75,7 @@ function nearestWithRoom<T>(set: WorkingSet, k: i32, row: Bytes, excess: f64): i
   return nearest;
 }
 
-/** Hands what a bound cuts off a move to the variable most like its own, which disturbs the descent least. */
+/** Hands what a bound cuts off a move to the variable most like its own, which disturbs the gradient least. */
 function stopAtBounds<T>(set: WorkingSet): void {
   const moves = arrayOf(set, MOVES);
   for (; set.nextMover < set.movers; set.nextMover++) {
@@ -108,19 +108,19 @@ function advance<T>(set: WorkingSet): void {
   let slope: f64 = 0;
   let curvature: f64 = 0;
   for (let m = 0; m < set.movers; m++) {
-    slope += doubleAt(moves, m) * valueAt<T>(arrayOf(set, DESCENT), idAt(movers, m));
+    slope += doubleAt(moves, m) * valueAt<T>(arrayOf(set, GRADIENT), idAt(movers, m));
     curvature += doubleAt(moves, m) * valueAt<T>(arrayOf(set, FALL), idAt(movers, m));
   }
   if (!(slope > 0)) return;
   const share = slope / max(slope, curvature);
   for (let m = 0; m < set.movers; m++)
     place<T>(set, idAt(movers, m), doubleAt(set.beta, idAt(movers, m)) + share * doubleAt(moves, m));
-  addTimes<T>(set, arrayOf(set, DESCENT), -share, arrayOf(set, FALL));
+  addTimes<T>(set, arrayOf(set, GRADIENT), -share, arrayOf(set, FALL));
   set.gain += set.unit * share * (slope - (share * curvature) / 2);
 }
 
 /** Ends a stretch. If it stops for a missing row, the next call goes on from there. */
-export function coast<T>(set: WorkingSet): void {
+export function applyMomentum<T>(set: WorkingSet): void {
   if (!set.movers) listMovers<T>(set);
   stopAtBounds<T>(set);
   if (set.missing >= 0) return;

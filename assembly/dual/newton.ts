@@ -1,10 +1,10 @@
 // Newton's method on the free variables of a working set, for when SMO crawls along a narrow valley.
-// With K = L Lᵀ, the best direction is L⁻ᵀ z, where z is L⁻¹ descent less its part along L⁻¹ a for each constraint
+// With K = L Lᵀ, the best direction is L⁻ᵀ z, where z is L⁻¹ gradient less its subproblem along L⁻¹ a for each constraint
 // a·direction = 0. The equalities are such constraints, and each variable that reaches a bound adds one.
 
 import { addScaled, dot, factorise, rowOf, solveLower, solveUpper } from '../algebra';
 import { Bytes, Doubles, doubleAt, Ids, idAt, pointerAt, setDouble, setId } from '../lanes';
-import { arrayOf, DESCENT, groupOf, isInside, place, setValue, valueAt, WorkingSet } from './working-set';
+import { arrayOf, GRADIENT, groupOf, isInside, place, setValue, valueAt, WorkingSet } from './working-set';
 
 /** Lies at the start of the work memory, which holds 8 × (2 × free² + 8 × the set's size + 64) bytes. */
 @unmanaged
@@ -52,7 +52,7 @@ function openFace<T>(set: WorkingSet, work: Bytes): Face {
     const source = pointerAt(set.rows, k);
     for (let j = 0; j <= i; j++) setDouble(row, j, valueAt<T>(source, idAt(face.members, j)));
     setDouble(face.beta, i, doubleAt(set.beta, k));
-    setDouble(face.z, i, valueAt<T>(arrayOf(set, DESCENT), k) * set.unit);
+    setDouble(face.z, i, valueAt<T>(arrayOf(set, GRADIENT), k) * set.unit);
   }
   // Rounding each entry moves the eigenvalues by about √size times as much.
   factorise(face.factor, size, set.flat * (4 + 2 * sqrt(<f64>size)));
@@ -127,7 +127,7 @@ function advance(set: WorkingSet, face: Face): i32 {
 function accept<T>(set: WorkingSet, face: Face): void {
   const change = face.direction;
   const moves = face.z;
-  const descent = arrayOf(set, DESCENT);
+  const gradient = arrayOf(set, GRADIENT);
   for (let k = 0; k < set.size; k++) setDouble(change, k, 0);
   for (let i = 0; i < face.size; i++) {
     const k = idAt(face.members, i);
@@ -137,12 +137,12 @@ function accept<T>(set: WorkingSet, face: Face): void {
   let gain: f64 = 0;
   for (let i = 0; i < face.size; i++) {
     const k = idAt(face.members, i);
-    gain += doubleAt(moves, i) * (valueAt<T>(descent, k) * set.unit - doubleAt(change, k) / 2);
+    gain += doubleAt(moves, i) * (valueAt<T>(gradient, k) * set.unit - doubleAt(change, k) / 2);
   }
   if (!(gain > 0)) return;
   set.gain += gain;
   for (let i = 0; i < face.size; i++) place<T>(set, idAt(face.members, i), doubleAt(face.beta, i));
-  for (let k = 0; k < set.size; k++) setValue<T>(descent, k, valueAt<T>(descent, k) - doubleAt(change, k) / set.unit);
+  for (let k = 0; k < set.size; k++) setValue<T>(gradient, k, valueAt<T>(gradient, k) - doubleAt(change, k) / set.unit);
 }
 
 function minimise<T>(set: WorkingSet, work: Bytes, mostBounds: i32): i32 {

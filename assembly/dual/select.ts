@@ -3,7 +3,7 @@ import { Doubles, doubleAt, Ids, idAt, largestLane, setDouble, setId } from '../
 import { pairOfSums, Variables } from './variables';
 
 /** Fills `rising`, `falling` and `extremes`. `infinity` is passed in so that it stays in a register. */
-export function survey(variables: Variables, infinity: f64): void {
+export function findExtremes(variables: Variables, infinity: f64): void {
   const high = f64x2.splat(infinity);
   const low = f64x2.splat(-infinity);
   const zero = i32x4.splat(0);
@@ -104,8 +104,11 @@ function rank(
   for (let k = 0; k < count; k += stride) {
     const v = idAt(list, k);
     const first = split ? sideOf(variables, v) : 0;
-    const descents = v128.load64_lane(falling + (v << 3), v128.load64_zero(rising + (v << 3)), 1);
-    const places = f64x2.mul(f64x2.sub(descents, v128.load(extremes + (first << 3))), v128.load(scales + (first << 3)));
+    const gradients = v128.load64_lane(falling + (v << 3), v128.load64_zero(rising + (v << 3)), 1);
+    const places = f64x2.mul(
+      f64x2.sub(gradients, v128.load(extremes + (first << 3))),
+      v128.load(scales + (first << 3)),
+    );
     // A place is ∞ or NaN where the variable cannot move that way. The addition leaves a whole number in the low bits.
     const both = f64x2.add(f64x2.pmin(v128.load(scales, 32), places), v128.load(scales, 48));
     const rise = i32x4.extract_lane(both, 0);

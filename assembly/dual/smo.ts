@@ -2,12 +2,12 @@
 // A score carries its variable's index in its low bits, so that one running maximum finds both.
 
 import { Bytes, doubleAt, largestLane, splat } from '../lanes';
-import { coast } from './momentum';
+import { applyMomentum } from './momentum';
 import {
   arrayOf,
   BARRED,
-  DESCENT,
   FALL_MASK,
+  GRADIENT,
   GROUP_MASKS,
   HALF_DIAGONAL,
   MASKS,
@@ -35,7 +35,7 @@ function indexOf<T>(score: T, indexBits: i32): i32 {
   return (sizeof<T>() == 4 ? reinterpret<i32>(<f32>score) : <i32>reinterpret<i64>(<f64>score)) & indexBits;
 }
 
-/** descent −= step × (first − second), and the tagged greatest descent among the variables that can rise. */
+/** gradient −= step × (first − second), and the tagged greatest gradient among the variables that can rise. */
 function updateAndLead<T>(
   set: Bytes,
   masks: Bytes,
@@ -54,17 +54,17 @@ function updateAndLead<T>(
   const end = set + bytes;
   do {
     const g0 = v128.sub<T>(
-      v128.load(set, DESCENT),
+      v128.load(set, GRADIENT),
       v128.mul<T>(steps, v128.sub<T>(v128.load(first), v128.load(second))),
     );
-    v128.store(set, g0, DESCENT);
+    v128.store(set, g0, GRADIENT);
     best0 = v128.pmax<T>(best0, tagged(v128.add<T>(g0, v128.load(masks)), indices, keep));
     indices = i32x4.add(indices, advance);
     const g1 = v128.sub<T>(
-      v128.load(set, DESCENT + 16),
+      v128.load(set, GRADIENT + 16),
       v128.mul<T>(steps, v128.sub<T>(v128.load(first, 16), v128.load(second, 16))),
     );
-    v128.store(set, g1, DESCENT + 16);
+    v128.store(set, g1, GRADIENT + 16);
     best1 = v128.pmax<T>(best1, tagged(v128.add<T>(g1, v128.load(masks, 16)), indices, keep));
     indices = i32x4.add(indices, advance);
     set += 32;
@@ -81,13 +81,13 @@ function partner<T>(
   masks: Bytes,
   bytes: usize,
   row: Bytes,
-  descent: f64,
+  gradient: f64,
   half: f64,
   flat: f64,
   tolerance: f64,
   indexBits: i32,
 ): i32 {
-  const lead = splat<T>(descent);
+  const lead = splat<T>(gradient);
   const halves = splat<T>(half);
   const least = splat<T>(flat);
   const zero = whole<T>(indexBits >> 16);
@@ -99,7 +99,7 @@ function partner<T>(
   const end = set + bytes;
   do {
     const difference = v128.pmax<T>(
-      v128.add<T>(v128.sub<T>(lead, v128.load(set, DESCENT)), v128.load(masks, FALL_MASK)),
+      v128.add<T>(v128.sub<T>(lead, v128.load(set, GRADIENT)), v128.load(masks, FALL_MASK)),
       zero,
     );
     const curvature = v128.pmax<T>(
@@ -118,7 +118,7 @@ function partner<T>(
 
 function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   const base = arrayOf(set, 0);
-  const descent = base + DESCENT;
+  const gradient = base + GRADIENT;
   const bytes = paddedBytes<T>(set);
   // Each bit costs a score one of its own. Constant vectors are made from this too, so that they stay in registers.
   const indexBits = set.size > 4096 ? 8191 : 4095;
@@ -141,11 +141,11 @@ function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
     first = rowAtHand<T>(set, i, i);
     if (!first) break;
     const half = valueAt<T>(base + HALF_DIAGONAL, i);
-    const j = partner<T>(base, masks, bytes, first, valueAt<T>(descent, i), half, set.flat, tolerance, indexBits);
+    const j = partner<T>(base, masks, bytes, first, valueAt<T>(gradient, i), half, set.flat, tolerance, indexBits);
     if (j < 0) continue;
     second = rowAtHand<T>(set, j, i);
     if (!second) break;
-    const scaled = valueAt<T>(descent, i) - valueAt<T>(descent, j);
+    const scaled = valueAt<T>(gradient, i) - valueAt<T>(gradient, j);
     const difference = scaled * set.unit;
     const curvature = half + valueAt<T>(base + HALF_DIAGONAL, j) - valueAt<T>(first, j);
     const betaI = doubleAt(set.beta, i);
@@ -155,7 +155,7 @@ function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
     place<T>(set, i, betaI + step);
     place<T>(set, j, betaJ - step);
     set.gain += step * (difference - step * curvature);
-    set.level = valueAt<T>(descent, i) - scaled / 2;
+    set.bias = valueAt<T>(gradient, i) - scaled / 2;
     // The tags hide differences that are small beside the values themselves.
     if (abs(<f64>lead) > 32 * max(scaled, tolerance)) shiftGroup<T>(set, set.turn, <f64>lead);
     settled = 0;
@@ -168,7 +168,7 @@ function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   set.missing = -1;
   let steps = 0;
   while (steps < limit) {
-    if (set.movers || !set.stretch) coast<T>(set);
+    if (set.movers || !set.stretch) applyMomentum<T>(set);
     if (set.missing >= 0) break;
     const wanted = min(set.stretch, limit - steps);
     const taken = takeSteps<T>(set, tolerance, wanted);

@@ -14,7 +14,7 @@ export class Variables {
   beta: Doubles;
   /** Kβ, for each point. */
   sums: Doubles;
-  /** The descent g = linear − Kβ where a variable can rise, else −∞; and where it can fall, else +∞. */
+  /** The gradient g = linear − Kβ where a variable can rise, else −∞; and where it can fall, else +∞. */
   rising: Doubles;
   falling: Doubles;
   /** For each group, the greatest of `rising` and the least of `falling`. */
@@ -23,7 +23,7 @@ export class Variables {
   window: Doubles;
 }
 
-function descentOf(variables: Variables, v: i32): f64 {
+function gradientOf(variables: Variables, v: i32): f64 {
   return doubleAt(variables.linear, v) - doubleAt(variables.sums, idAt(variables.point, v));
 }
 
@@ -55,7 +55,7 @@ function summariseGroup(variables: Variables, group: i32, totals: Doubles): void
   let size = zero;
   let sum = zero;
   let free = zero;
-  let descents = zero;
+  let gradients = zero;
   let roomUp = zero;
   let roomDown = zero;
   const end: usize = variables.count << 3;
@@ -63,18 +63,18 @@ function summariseGroup(variables: Variables, group: i32, totals: Doubles): void
   do {
     const linear = v128.load(variables.linear + at);
     const points = variables.point + (at >> 1);
-    const descent = f64x2.sub(linear, inline.always(pairOfSums(sums, points)));
+    const gradient = f64x2.sub(linear, inline.always(pairOfSums(sums, points)));
     const upper = v128.load(variables.upper + at);
     const belongs = v128.or(v128.xor(f64x2.gt(upper, zero), flip), all);
     const beta = v128.and(v128.load(variables.beta + at), belongs);
     const up = v128.and(f64x2.sub(upper, beta), belongs);
     const down = v128.and(f64x2.sub(beta, v128.load(variables.lower + at)), belongs);
     const inside = v128.and(f64x2.gt(up, zero), f64x2.gt(down, zero));
-    objective = multiplyAdd<f64>(beta, f64x2.add(linear, descent), objective);
+    objective = multiplyAdd<f64>(beta, f64x2.add(linear, gradient), objective);
     size = multiplyAdd<f64>(beta, beta, size);
     sum = f64x2.add(sum, beta);
     free = i64x2.sub(free, inside);
-    descents = f64x2.add(descents, v128.and(descent, inside));
+    gradients = f64x2.add(gradients, v128.and(gradient, inside));
     roomUp = f64x2.add(roomUp, up);
     roomDown = f64x2.add(roomDown, down);
     at += 16;
@@ -84,14 +84,14 @@ function summariseGroup(variables: Variables, group: i32, totals: Doubles): void
   const first = 2 + 5 * group;
   setDouble(totals, first, sumOfLanes<f64>(sum));
   setDouble(totals, first + 1, <f64>(i64x2.extract_lane(free, 0) + i64x2.extract_lane(free, 1)));
-  setDouble(totals, first + 2, sumOfLanes<f64>(descents));
+  setDouble(totals, first + 2, sumOfLanes<f64>(gradients));
   setDouble(totals, first + 3, sumOfLanes<f64>(roomUp));
   setDouble(totals, first + 4, sumOfLanes<f64>(roomDown));
 }
 
 /**
  * Writes the objective and ‖β‖², then five numbers for each group: Σ β, how many variables are free, the sum of their
- * descents, and the room that there is to rise and to fall.
+ * gradients, and the room that there is to rise and to fall.
  */
 export function summarise(variables: Variables, totals: Doubles): void {
   setDouble(totals, 0, 0);
@@ -103,7 +103,7 @@ export function summarise(variables: Variables, totals: Doubles): void {
 export function primalObjective(variables: Variables, bias: f64): f64 {
   let total: f64 = 0;
   for (let v = 0; v < variables.count; v++) {
-    const excess = descentOf(variables, v) - bias;
+    const excess = gradientOf(variables, v) - bias;
     const bound = doubleAt(select(variables.upper, variables.lower, excess > 0), v);
     total += (doubleAt(variables.beta, v) * doubleAt(variables.sums, idAt(variables.point, v))) / 2;
     if (isFinite(bound)) total += bound * excess;
@@ -117,9 +117,9 @@ export function sumByPoint(variables: Variables, coefficients: Doubles): void {
 }
 
 /** Lowers each point's slack to that of its variables: how far one that is 0 is from having to move, else 0. */
-export function lowerSlacks(variables: Variables, level0: f64, level1: f64, slacks: Doubles): void {
+export function lowerSlacks(variables: Variables, bias0: f64, bias1: f64, slacks: Doubles): void {
   for (let v = 0; v < variables.count; v++) {
-    const excess = descentOf(variables, v) - (groupOf(variables, v) ? level1 : level0);
+    const excess = gradientOf(variables, v) - (groupOf(variables, v) ? bias1 : bias0);
     const slack = doubleAt(variables.beta, v) != 0 ? 0 : doubleAt(variables.upper, v) > 0 ? -excess : excess;
     const point = idAt(variables.point, v);
     if (slack < doubleAt(slacks, point)) setDouble(slacks, point, slack);
@@ -138,19 +138,19 @@ export function listPoints(variables: Variables, members: Ids, count: i32, share
   return found;
 }
 
-/** Copies the members into a part whose points are those of `listPoints`. */
-export function copyToPart(variables: Variables, members: Ids, share: i32, part: Variables): void {
-  for (let k = 0, place = -1, last = -1; k < part.count; k++) {
+/** Copies the members into a subproblem whose points are those of `listPoints`. */
+export function copyToSubproblem(variables: Variables, members: Ids, share: i32, subproblem: Variables): void {
+  for (let k = 0, place = -1, last = -1; k < subproblem.count; k++) {
     const v = idAt(members, k);
     const point = idAt(variables.point, v);
     place += <i32>(point != last) | (share ^ 1);
     last = point;
-    setId(part.point, k, place);
-    setDouble(part.linear, k, doubleAt(variables.linear, v));
-    setDouble(part.lower, k, doubleAt(variables.lower, v));
-    setDouble(part.upper, k, doubleAt(variables.upper, v));
-    setDouble(part.beta, k, doubleAt(variables.beta, v));
-    setDouble(part.sums, place, doubleAt(variables.sums, point));
+    setId(subproblem.point, k, place);
+    setDouble(subproblem.linear, k, doubleAt(variables.linear, v));
+    setDouble(subproblem.lower, k, doubleAt(variables.lower, v));
+    setDouble(subproblem.upper, k, doubleAt(variables.upper, v));
+    setDouble(subproblem.beta, k, doubleAt(variables.beta, v));
+    setDouble(subproblem.sums, place, doubleAt(variables.sums, point));
   }
 }
 

@@ -1,6 +1,6 @@
 // A problem small enough for SMO to take whole: one variable to each point, and rows of the kernel matrix, of T, fetched
 // as they are needed. Its arrays lie at fixed distances, so that one register addresses them all.
-// The descent is scaled to be near 1 and shifted to be near 0, which changes no step.
+// The gradient is scaled to be near 1 and shifted to be near 0, which changes no step.
 import { callback } from '../env';
 import { Bytes, Doubles, doubleAt, Ids, Pointers, pointerAt, setDouble, setId } from '../lanes';
 import { Variables } from './variables';
@@ -9,16 +9,16 @@ import { Variables } from './variables';
 const SPAN: usize = 66048;
 
 // Arrays of T, padded to whole pairs of vectors.
-export const DESCENT: usize = 128;
-export const HALF_DIAGONAL: usize = DESCENT + SPAN;
+export const GRADIENT: usize = 128;
+export const HALF_DIAGONAL: usize = GRADIENT + SPAN;
 /** For each group in turn: 0 where a variable of it can rise, else BARRED; then the same for falling. */
 export const MASKS: usize = HALF_DIAGONAL + SPAN;
 export const FALL_MASK: usize = SPAN;
 export const GROUP_MASKS: usize = 2 * SPAN;
 
-/** For momentum.ts: the descent where this stretch of steps began, and its fall in the last one. */
-export const EARLIER_DESCENT: usize = MASKS + 2 * GROUP_MASKS;
-export const FALL: usize = EARLIER_DESCENT + SPAN;
+/** For momentum.ts: the gradient where this stretch of steps began, and its fall in the last one. */
+export const EARLIER_GRADIENT: usize = MASKS + 2 * GROUP_MASKS;
+export const FALL: usize = EARLIER_GRADIENT + SPAN;
 // Likewise, of f64: the variables where the stretch began, and how far those in the list of movers have gone.
 export const EARLIER_BETA: usize = FALL + SPAN;
 export const MOVES: usize = EARLIER_BETA + SPAN;
@@ -28,7 +28,7 @@ export const LEAST_STRETCH = 24;
 /** Finite, since an index is written into the low bits of a score. */
 export const BARRED: f64 = -1e30;
 
-/** src/solvers/dual/direct.ts reads and writes the first fields, in this order. */
+/** src/solvers/dual/smo.ts reads and writes the first fields, in this order. */
 @unmanaged
 export class WorkingSet {
   /** How far the objective has fallen. */
@@ -42,12 +42,12 @@ export class WorkingSet {
   beta: Doubles;
   /** Whether the callback supplies a missing row on the spot. */
   callsForRows: i32;
-  /** What 1 means in the scaled descent. */
+  /** What 1 means in the scaled gradient. */
   unit: f64;
   /** The least half curvature along a pair. */
   flat: f64;
-  /** The scaled descent midway between the last pair. */
-  level: f64;
+  /** The scaled gradient midway between the last pair. */
+  bias: f64;
   size: i32;
   groups: i32;
   /** The group whose turn it is. */
@@ -110,11 +110,11 @@ export function place<T>(set: WorkingSet, k: i32, beta: f64): void {
 }
 
 export function shiftGroup<T>(set: WorkingSet, group: i32, shift: f64): void {
-  const descent = arrayOf(set, DESCENT);
-  const earlier = arrayOf(set, EARLIER_DESCENT);
+  const gradient = arrayOf(set, GRADIENT);
+  const earlier = arrayOf(set, EARLIER_GRADIENT);
   for (let k = 0; k < set.size; k++) {
     if (groupOf(set, k) != group) continue;
-    setValue<T>(descent, k, valueAt<T>(descent, k) - shift);
+    setValue<T>(gradient, k, valueAt<T>(gradient, k) - shift);
     setValue<T>(earlier, k, valueAt<T>(earlier, k) - shift);
   }
 }
@@ -123,8 +123,8 @@ function prepare<T>(
   set: WorkingSet,
   variables: Variables,
   diagonal: Doubles,
-  level0: f64,
-  level1: f64,
+  bias0: f64,
+  bias1: f64,
   carried: f64,
 ): void {
   const size = set.size;
@@ -134,18 +134,18 @@ function prepare<T>(
     for (let mask = 0; mask < 2 * set.groups; mask++) setValue<T>(arrayOf(set, MASKS) + mask * SPAN, k, BARRED);
   }
   for (let k = size; k < size + 8; k++) {
-    setValue<T>(arrayOf(set, DESCENT), k, 0);
-    setValue<T>(arrayOf(set, EARLIER_DESCENT), k, 0);
+    setValue<T>(arrayOf(set, GRADIENT), k, 0);
+    setValue<T>(arrayOf(set, EARLIER_GRADIENT), k, 0);
     setValue<T>(arrayOf(set, HALF_DIAGONAL), k, 0);
   }
   for (let k = 0; k < size; k++) {
-    const level = groupOf(set, k) ? level1 : level0;
-    const descent = (doubleAt(variables.linear, k) - doubleAt(variables.sums, k) - level) * scale;
+    const bias = groupOf(set, k) ? bias1 : bias0;
+    const gradient = (doubleAt(variables.linear, k) - doubleAt(variables.sums, k) - bias) * scale;
     let fall: f64 = 0;
-    if (carried) fall = valueAt<T>(arrayOf(set, EARLIER_DESCENT), k) - valueAt<T>(arrayOf(set, DESCENT), k);
+    if (carried) fall = valueAt<T>(arrayOf(set, EARLIER_GRADIENT), k) - valueAt<T>(arrayOf(set, GRADIENT), k);
     else setDouble(arrayOf(set, EARLIER_BETA), k, doubleAt(variables.beta, k));
-    setValue<T>(arrayOf(set, DESCENT), k, descent);
-    setValue<T>(arrayOf(set, EARLIER_DESCENT), k, descent + carried * fall);
+    setValue<T>(arrayOf(set, GRADIENT), k, gradient);
+    setValue<T>(arrayOf(set, EARLIER_GRADIENT), k, gradient + carried * fall);
     setValue<T>(arrayOf(set, HALF_DIAGONAL), k, doubleAt(diagonal, k) / 2);
     if (abs(doubleAt(diagonal, k)) > largest) largest = abs(doubleAt(diagonal, k));
     setDouble(set.beta, k, doubleAt(variables.beta, k));
@@ -155,7 +155,7 @@ function prepare<T>(
 }
 
 /**
- * Starts from the variables as they stand, with each group's descent measured from its level in units of `unit`.
+ * Starts from the variables as they stand, with each group's gradient measured from its bias in units of `unit`.
  * `goesOn` says that they are as the set left them, so that it keeps its momentum.
  */
 export function prepareSet(
@@ -163,8 +163,8 @@ export function prepareSet(
   variables: Variables,
   diagonal: Doubles,
   unit: f64,
-  level0: f64,
-  level1: f64,
+  bias0: f64,
+  bias1: f64,
   goesOn: i32,
 ): void {
   const carried = goesOn ? set.unit / unit : 0;
@@ -175,27 +175,27 @@ export function prepareSet(
   set.size = variables.count;
   set.groups = variables.groups;
   set.turn = 0;
-  set.level = 0;
+  set.bias = 0;
   set.lower = variables.lower;
   set.upper = variables.upper;
-  if (set.valueBytes == 4) prepare<f32>(set, variables, diagonal, level0, level1, carried);
-  else prepare<f64>(set, variables, diagonal, level0, level1, carried);
+  if (set.valueBytes == 4) prepare<f32>(set, variables, diagonal, bias0, bias1, carried);
+  else prepare<f64>(set, variables, diagonal, bias0, bias1, carried);
 }
 
-function foresee<T>(set: WorkingSet, tolerance: f64, runs: i32, list: Ids): i32 {
-  const descent = arrayOf(set, DESCENT);
+function predict<T>(set: WorkingSet, tolerance: f64, runs: i32, list: Ids): i32 {
+  const gradient = arrayOf(set, GRADIENT);
   const masks = arrayOf(set, MASKS) + set.turn * GROUP_MASKS;
   const rows = set.rows;
   const size = set.size;
   const margin = tolerance / set.unit / 2;
   let found = 0;
   for (let run = 0; run < runs; run++) {
-    let up = <T>(set.level + margin);
-    let down = <T>(set.level - margin);
+    let up = <T>(set.bias + margin);
+    let down = <T>(set.bias - margin);
     let rising = -1;
     let falling = -1;
     for (let k = run; k < size; k += runs) {
-      const g = load<T>(descent + k * sizeof<T>());
+      const g = load<T>(gradient + k * sizeof<T>());
       if (g + load<T>(masks + k * sizeof<T>()) > up && !pointerAt(rows, k)) {
         up = g;
         rising = k;
@@ -215,6 +215,6 @@ function foresee<T>(set: WorkingSet, tolerance: f64, runs: i32, list: Ids): i32 
  * Lists the variables whose rows are absent and likely to be wanted soon: of each of `runs` interleaved runs of
  * variables, the worst violator each way. Returns how many.
  */
-export function foreseeRows(set: WorkingSet, tolerance: f64, runs: i32, list: Ids): i32 {
-  return set.valueBytes == 4 ? foresee<f32>(set, tolerance, runs, list) : foresee<f64>(set, tolerance, runs, list);
+export function predictRows(set: WorkingSet, tolerance: f64, runs: i32, list: Ids): i32 {
+  return set.valueBytes == 4 ? predict<f32>(set, tolerance, runs, list) : predict<f64>(set, tolerance, runs, list);
 }

@@ -1,19 +1,26 @@
 // Passes over the points from `first + from` up to `first + to`, a panel at a time. Outputs are padded to whole panels.
 import { Bytes, Doubles, Ids, idAt, Pointers, pointerAt, setDouble, storeStrip } from '../lanes';
 import { lookUp } from './binary';
-import { foldTile } from './fold';
-import { Layout, PANEL, Setup, STRIP_BYTES, Term, TILE_ROWS, VALUES } from './setup';
+import { multiplyLanes } from './product';
+import { PANEL, Setup, STRIP_BYTES, Storage, Term, TILE_ROWS, VALUES } from './setup';
 import { closePanel, lanesFor, openPanel, tileOf } from './tile';
 
-export function fold(setup: Setup, tile: Bytes, points: i32, coefficients: Doubles, count: i32, sums: Doubles): void {
+export function multiplyTile(
+  setup: Setup,
+  tile: Bytes,
+  points: i32,
+  coefficients: Doubles,
+  count: i32,
+  sums: Doubles,
+): void {
   const lanes = lanesFor(setup, points);
-  if (setup.table) foldTile<u8>(tile, lanes, points, coefficients, count, sums, setup.table);
-  else if (setup.valueBytes == 4) foldTile<f32>(tile, lanes, points, coefficients, count, sums, 0);
-  else foldTile<f64>(tile, lanes, points, coefficients, count, sums, 0);
+  if (setup.table) multiplyLanes<u8>(tile, lanes, points, coefficients, count, sums, setup.table);
+  else if (setup.valueBytes == 4) multiplyLanes<f32>(tile, lanes, points, coefficients, count, sums, 0);
+  else multiplyLanes<f64>(tile, lanes, points, coefficients, count, sums, 0);
 }
 
 /** sums[lane] += Σ coefficients[r] K(rows[r], points[lane]) for one panel. */
-export function foldPanel(
+export function multiplyPanel(
   setup: Setup,
   scratch: Bytes,
   points: Ids,
@@ -27,13 +34,13 @@ export function foldPanel(
   for (let row = 0; row < count; row += TILE_ROWS) {
     const height = min(TILE_ROWS, count - row);
     const tile = tileOf(setup, scratch, points, pointCount, rows + (row << 2), height);
-    fold(setup, tile, pointCount, coefficients + (row << 3), height, sums);
+    multiplyTile(setup, tile, pointCount, coefficients + (row << 3), height, sums);
   }
   closePanel(setup, scratch, points, pointCount);
 }
 
 /** sums[p] += Σ coefficients[r] K(rows[r], points[p]). */
-export function foldBlock(
+export function multiplyBlock(
   thread: i32,
   from: i32,
   to: i32,
@@ -47,7 +54,7 @@ export function foldBlock(
 ): void {
   const scratch = pointerAt(setup.scratches, thread);
   for (let p = first + from; p < first + to; p += PANEL) {
-    foldPanel(
+    multiplyPanel(
       setup,
       scratch,
       points + (p << 2),
@@ -125,7 +132,7 @@ export function projectBlock(
       const end = entries + (idAt(offsets, t + 1) << 4);
       for (let entry = entries + (idAt(offsets, t) << 4); entry < end; entry += 16) {
         const output = sums + ((p * outputs + idAt(entry, 0) * PANEL) << 3);
-        fold(setup, tile + idAt(entry, 1) * stride, pointCount, pointerAt(entry, 3), idAt(entry, 2), output);
+        multiplyTile(setup, tile + idAt(entry, 1) * stride, pointCount, pointerAt(entry, 3), idAt(entry, 2), output);
       }
     }
     closePanel(setup, scratch, panel, pointCount);
@@ -144,7 +151,7 @@ export function diagonalBlock(
 ): void {
   const scratch = pointerAt(setup.scratches, thread);
   // A numeric row's product with itself is its norm, which gives a whole panel at once.
-  const byNorms = setup.layout <= Layout.Sparse && !setup.table && !setup.usesNorms && setup.term == Term.Product;
+  const byNorms = setup.storage <= Storage.Sparse && !setup.table && !setup.usesNorms && setup.term == Term.Product;
   for (let p = first + from; p < first + to; ) {
     const panel = points + (p << 2);
     const count = byNorms ? min(PANEL, first + to - p) : 1;

@@ -1,4 +1,4 @@
-// The sums of one point from its row of kernel values, in the order of a fold and so to the same bits.
+// The sums of one point from its row of kernel values, in the order of `multiplyTile` and so to the same bits.
 import { Bytes, Doubles, doubleAt, Ids, idAt, setDouble } from '../lanes';
 
 /** sums = coefficients × values. The coefficients are compressed sparse rows, one for each output. */

@@ -2,6 +2,6 @@
 export { diagonalBlock, projectBlock } from './block';
 export { combineValues } from './combine';
 export { packRows } from './pack';
+export { packMatrix, storeFromPacked } from './packed';
 export { narrowRows } from './rows';
-export { laySheet, storeFromSheet } from './sheet';
 export { tabulate } from './tile';

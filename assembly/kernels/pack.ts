@@ -6,7 +6,7 @@ import { Lane } from './setup';
 const INTEGER_NORM: f64 = 0x20000000;
 const BINARY_NORM: f64 = 128;
 
-/** src/kernels/pack.ts writes one for each thread, in this order. The first fields are those of a `Space` there. */
+/** src/kernels/packing/pack.ts writes one for each thread, in this order. The first fields are those of a `Space` there. */
 @unmanaged
 export class Packer {
   lane: Lane;
@@ -21,7 +21,7 @@ export class Packer {
   centredCount: i32;
   /** Of a dense packed row. */
   rowBytes: usize;
-  /** The row that was read last: its entries, or for a dense layout all its values. */
+  /** The row that was read last: its entries, or with dense storage all its values. */
   columns: Ids;
   values: Doubles;
   count: i32;

@@ -12,7 +12,7 @@ export const BOXES_IN_GROUP = 1 + GROUP / PANEL;
 /** The least that is computed for a row: two vectors. */
 export const STRIP_BYTES: usize = 32;
 
-export enum Layout {
+export enum Storage {
   Dense = 0,
   Sparse = 1,
   Text = 2,
@@ -53,7 +53,7 @@ export enum Shape {
   Tanh = 4,
 }
 
-/** How to evaluate one kernel on two sets of packed rows. src/kernels/setup.ts writes it, in this order. */
+/** How to evaluate one kernel on two sets of packed rows. src/kernels/evaluation/setup.ts writes it, in this order. */
 @unmanaged
 export class Setup {
   /** A shape's argument is scale × sum + offset. */
@@ -63,7 +63,7 @@ export class Setup {
   linear: f64;
   quadratic: f64;
   decay: f64;
-  layout: Layout;
+  storage: Storage;
   lane: Lane;
   valueBytes: usize;
   term: Term;
@@ -91,7 +91,7 @@ export function laneBytes(setup: Setup): usize {
   return setup.lane == Lane.Float64 ? 8 : setup.lane == Lane.Binary ? 1 : 4;
 }
 
-// A thread's scratch: three tiles, the norms of the panel's points, a sparse layout's table of lines, then the panel.
+// A thread's scratch: three tiles, the norms of the panel's points, the table of lines of sparse rows, then the panel.
 export const TILE_BYTES: usize = 8192;
 export const SUMS: usize = 0;
 export const VALUES: usize = TILE_BYTES;

@@ -1,4 +1,4 @@
-// One tile of kernel values, for any layout, lane and precision.
+// One tile of kernel values, for any storage, lane and precision.
 
 import { callback } from '../env';
 import { Bytes, doubleAt, Ids, idAt, pointerAt, setDouble } from '../lanes';
@@ -7,7 +7,6 @@ import { denseSums, fillDensePanel } from './dense';
 import {
   AbsoluteDifference,
   Lane,
-  Layout,
   LINES,
   laneBytes,
   NORMS,
@@ -17,6 +16,7 @@ import {
   Setup,
   SquaredDifference,
   STRIP_BYTES,
+  Storage,
   SUMS,
   Term,
   VALUES,
@@ -28,15 +28,15 @@ import { textSums } from './text';
 /** How many lanes a panel of that many points has: one strip, or all. */
 export function lanesFor(setup: Setup, count: i32): i32 {
   const strip = <i32>(STRIP_BYTES / laneBytes(setup));
-  return count <= strip && setup.layout != Layout.Sparse ? strip : PANEL;
+  return count <= strip && setup.storage != Storage.Sparse ? strip : PANEL;
 }
 
 function open<D>(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
   const lanes = lanesFor(setup, count);
   const panel = scratch + setup.panelOffset;
   if (sizeof<D>() == 1) markPanel(setup, panel, PANEL, points, count, 1);
-  else if (setup.layout == Layout.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
-  else if (setup.layout == Layout.Sparse)
+  else if (setup.storage == Storage.Dense) fillDensePanel<D>(setup, panel, points, count, lanes);
+  else if (setup.storage == Storage.Sparse)
     fillSparsePanel<D>(setup, panel, scratch + LINES, points, count, lanes * sizeof<D>());
   for (let lane = 0; lane < lanes; lane++) {
     const point = idAt(points, min(lane, count - 1));
@@ -52,7 +52,7 @@ export function openPanel(setup: Setup, scratch: Bytes, points: Ids, count: i32)
 }
 
 export function closePanel(setup: Setup, scratch: Bytes, points: Ids, count: i32): void {
-  if (setup.layout != Layout.Sparse) return;
+  if (setup.storage != Storage.Sparse) return;
   if (laneBytes(setup) == 4) clearLines<u32>(setup, scratch + LINES, points, count);
   else if (laneBytes(setup) == 1) markPanel(setup, scratch + setup.panelOffset, PANEL, points, count, 0);
   else clearLines<u64>(setup, scratch + LINES, points, count);
@@ -66,7 +66,7 @@ function givenSums(setup: Setup, points: Ids, pointCount: i32, rows: Ids, count:
     for (let row = 0; row < count; row++) {
       const id = idAt(rows, row);
       const value =
-        setup.layout == Layout.Custom ? callback(id, point) : doubleAt(pointerAt(setup.pointStarts, point), id);
+        setup.storage == Storage.Custom ? callback(id, point) : doubleAt(pointerAt(setup.pointStarts, point), id);
       setDouble(tile, row * lanes + lane, value);
     }
   }
@@ -74,7 +74,7 @@ function givenSums(setup: Setup, points: Ids, pointCount: i32, rows: Ids, count:
 
 function numericSums<D, Kind>(setup: Setup, scratch: Bytes, rows: Ids, count: i32, stride: usize): void {
   const panel = scratch + setup.panelOffset;
-  if (setup.layout == Layout.Dense) denseSums<D, Kind>(setup, panel, rows, count, stride, scratch + SUMS);
+  if (setup.storage == Storage.Dense) denseSums<D, Kind>(setup, panel, rows, count, stride, scratch + SUMS);
   else sparseSums<D, Kind>(setup, panel, scratch + LINES, rows, count, stride, scratch + SUMS);
 }
 
@@ -87,8 +87,8 @@ function values<D, T>(setup: Setup, scratch: Bytes, points: Ids, pointCount: i32
   else if (isInteger<D>()) numericSums<D, Product>(setup, scratch, rows, count, stride);
   else if (isDefined(IN_MATRIX) && sizeof<D>() == 4 && setup.lane == Lane.Rounded)
     denseSums<i32, RoundedProduct>(setup, panel, rows, count, stride, sums);
-  else if (setup.layout > Layout.Text) givenSums(setup, points, pointCount, rows, count, lanes, sums);
-  else if (setup.layout == Layout.Text)
+  else if (setup.storage > Storage.Text) givenSums(setup, points, pointCount, rows, count, lanes, sums);
+  else if (setup.storage == Storage.Text)
     textSums<D>(setup, panel, scratch + NORMS, points, pointCount, rows, count, stride, sums);
   else if (setup.term == Term.Product) numericSums<D, Product>(setup, scratch, rows, count, stride);
   else if (setup.term == Term.AbsoluteDifference)

@@ -1,12 +1,12 @@
 // What training alone does with packed rows and kernel values, kept apart so that prediction stays small.
-export { diagonalBlock, foldBlock, storeBlock } from '../kernels/block';
-export { laySheet, storeFromSheet } from '../kernels/sheet';
-export { foldBinary } from './binary';
+export { diagonalBlock, multiplyBlock, storeBlock } from '../kernels/block';
+export { packMatrix, storeFromPacked } from '../kernels/packed';
+export { multiplyBinary } from './binary';
 export { enclose, encloseGroups, toCoordinates } from './boxes';
+export { findDuplicates, hashRows } from './duplicates';
 export { countFeatures, fillIndex, finishFromIndex, planIndex, putCommonFirst } from './inverted';
 export { copyRows, listOthers, pickDoubles, pickIds, putDoubles } from './lists';
-export { foldBothWays } from './mutual';
-export { foldNearby } from './nearby';
+export { multiplyNearby } from './nearby';
 export { measureUnits, roundRows } from './rounding';
-export { foldRows, gatherRows, mirrorColumns, spreadRows } from './stored';
-export { findTwins, hashRows } from './twins';
+export { gatherRows, mirrorColumns, multiplyStored, spreadRows } from './stored';
+export { multiplySymmetric } from './symmetric';

@@ -1,10 +1,11 @@
 // An inverted index of sparse f32 rows: for each rare feature, the points that have it. A row of their kernel matrix then
-// costs only the features that it shares with each point. Common features are quicker from a sheet, so they are moved to
-// the front of each row, and the sums go on from the sheet's in a panel's order, to the same bits.
+// costs only the features that it shares with each point. Common features are quicker from a packed matrix, so they are
+// moved to the front of each row, and the sums go on from theirs in a block's order, to the same bits.
 // A feature's record is the start and end of its list of (4 × point, value). `rare` is 4 × the first rare feature.
+
+import { shapeInto } from '../kernels/packed';
 import { Setup, TILE_BYTES, VALUES } from '../kernels/setup';
 import { toArguments } from '../kernels/shape';
-import { shapeInto } from '../kernels/sheet';
 import { Bytes, Ids, idAt, Pointers, pointerAt, setId } from '../lanes';
 
 /** Adds up how many of the rows have each feature. */

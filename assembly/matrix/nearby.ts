@@ -1,7 +1,7 @@
 // A narrow kernel is nearly 0 between distant points. This skips the rows that are far from a whole panel.
 // A row's coordinates are `bytes` of f32, a multiple of 16 up to 512. A box is the least coordinates, then the greatest.
 
-import { foldPanel } from '../kernels/block';
+import { multiplyPanel } from '../kernels/block';
 import { BOXES_IN_GROUP, GROUP, PANEL, Setup } from '../kernels/setup';
 import { Bytes, Doubles, doubleAt, Ids, idAt, multiplyAdd, pointerAt, setDouble, setId, sumOfLanes } from '../lanes';
 
@@ -26,10 +26,10 @@ function wideVectors(box: Bytes, bytes: usize): u32 {
 }
 
 /**
- * `foldBlock`, less the pairs that are further apart than the row's reach, an f64 squared distance.
+ * `multiplyBlock`, less the pairs that are further apart than the row's reach, an f64 squared distance.
  * Each thread has 24 × (`count` + 1) bytes at `lists`.
  */
-export function foldNearby(
+export function multiplyNearby(
   thread: i32,
   from: i32,
   to: i32,
@@ -78,7 +78,7 @@ export function foldNearby(
         );
       }
       if (near)
-        foldPanel(
+        multiplyPanel(
           setup,
           scratch,
           points + (p << 2),

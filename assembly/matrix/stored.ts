@@ -1,8 +1,8 @@
 // Passes over rows of kernel values that are in memory already. A value is 4 or 8 bytes.
 import { addPair, Bytes, Doubles, Ids, idAt, Pointers, pointerAt, storeStrip } from '../lanes';
 
-/** Folds stored rows, four at a time. The last is repeated with a coefficient of 0. */
-function foldStored<T>(from: i32, to: i32, rows: Pointers, coefficients: Doubles, count: i32, sums: Doubles): void {
+/** Adds up stored rows, four at a time. The last is repeated with a coefficient of 0. */
+function multiplyRows<T>(from: i32, to: i32, rows: Pointers, coefficients: Doubles, count: i32, sums: Doubles): void {
   const zero = i32x4.splat(0);
   const end: usize = to * sizeof<T>();
   for (let row = 0; row < count; row += 4, coefficients += 32) {
@@ -28,7 +28,7 @@ function foldStored<T>(from: i32, to: i32, rows: Pointers, coefficients: Doubles
 }
 
 /** sums[p] += Σ coefficients[r] stored[r][p]. */
-export function foldRows(
+export function multiplyStored(
   _thread: i32,
   from: i32,
   to: i32,
@@ -39,8 +39,8 @@ export function foldRows(
   coefficients: Doubles,
   sums: Doubles,
 ): void {
-  if (valueBytes == 4) foldStored<f32>(first + from, first + to, stored, coefficients, count, sums);
-  else foldStored<f64>(first + from, first + to, stored, coefficients, count, sums);
+  if (valueBytes == 4) multiplyRows<f32>(first + from, first + to, stored, coefficients, count, sums);
+  else multiplyRows<f64>(first + from, first + to, stored, coefficients, count, sums);
 }
 
 /** Four rows at a time, whose cache misses then overlap. The last is repeated. */

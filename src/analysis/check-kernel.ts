@@ -8,7 +8,7 @@ import { type DataInput, type FeatureInput, toUnlabelled, type UnlabelledInput }
 import { denseRow, type Matrix, rowCount, selectRows } from '../data/features.ts';
 import { sampleRows } from '../data/split.ts';
 import type { KernelFunction } from '../kernels/kernel.ts';
-import { kernelMatrix } from '../kernels/matrix.ts';
+import { kernelMatrix } from '../kernels/predict/values.ts';
 import { toRows } from '../model/model.ts';
 import type { CommonOptions, KernelName, KernelOption } from '../train/options.ts';
 import { kernelFor, type Prepared, prepare } from '../train/prepare.ts';

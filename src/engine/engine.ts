@@ -1,17 +1,17 @@
-import { Arena } from './arena.ts';
-import { type Board, openBoard } from './board.ts';
-import { Heap } from './heap.ts';
-import { Programs } from './programs.ts';
+import { Arena } from './memory/arena.ts';
+import { Heap } from './memory/heap.ts';
+import { type ChunkQueue, openQueue } from './threads/chunk-queue.ts';
+import { Programs } from './wasm/programs.ts';
 
 /** One thread's hold on the shared memory and on the programs that work in it. */
 export class Engine extends Programs {
   readonly heap: Heap;
-  readonly board: Board;
+  readonly queue: ChunkQueue;
 
   constructor(heap = new Heap()) {
     super(heap.memory);
     this.heap = heap;
-    this.board = openBoard(this);
+    this.queue = openQueue(this);
   }
 
   arena(): Arena {

@@ -1,4 +1,4 @@
-import { compile } from '../engine/program.ts';
+import { compile } from '../engine/wasm/program.ts';
 import { type Exports, program } from '../generated/text.ts';
 
 /** The memory's layout, as assembly/text reads it. */

@@ -14,7 +14,7 @@ function hasCorner(kernel: Kernel): boolean {
 
 /** Whether distances come from x − z, which costs more than from the norms and x·z but loses no digits. */
 export function usesDifferences(kernel: Kernel, { rows, valueBytes }: Format): boolean {
-  if (!isDistanceKernel(kernel) || rows.layout !== 'dense' || rows.lane === 'int16' || rows.lane === 'rounded')
+  if (!isDistanceKernel(kernel) || rows.storage !== 'dense' || rows.lane === 'int16' || rows.lane === 'rounded')
     return false;
   if (hasCorner(kernel)) return true;
   return rows.words <= 4 || kernel.gamma * rows.largestNorm > (valueBytes === 4 ? 64 : 1e3);

@@ -1,13 +1,13 @@
-import type { Pointer } from '../engine/heap.ts';
+import type { Pointer } from '../engine/memory/heap.ts';
 
-export type Layout = 'dense' | 'sparse' | 'text' | 'precomputed' | 'custom';
+export type Storage = 'dense' | 'sparse' | 'text' | 'precomputed' | 'custom';
 /** In the order of assembly/kernels/setup.ts. */
 export const LANES = ['int16', 'float32', 'float64', 'rounded', 'binary'] as const;
 export type Lane = (typeof LANES)[number];
 
-/** Rows packed in the engine's memory, as plain data. assembly/kernels describes each layout. */
+/** Rows packed in the engine's memory, as plain data. assembly/kernels describes how each kind is stored. */
 export interface Rows {
-  layout: Layout;
+  storage: Storage;
   lane: Lane;
   count: number;
   /** `count + 1` pointers: row i lies from the i-th up to the next. */

@@ -1,8 +1,8 @@
 import { MaxMarginError } from '../core/errors.ts';
 import type { Steps } from '../core/steps.ts';
 import { type Features, isSparse, type Matrix, rowCount } from '../data/features.ts';
-import { Expansion } from '../kernels/expansion.ts';
-import { kernelDiagonal } from '../kernels/matrix.ts';
+import { Expansion } from '../kernels/predict/expansion.ts';
+import { kernelDiagonal } from '../kernels/predict/values.ts';
 import type { ModelData } from './model-data.ts';
 import { isImported } from './training.ts';
 

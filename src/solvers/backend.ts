@@ -1,13 +1,13 @@
 import type { Steps } from '../core/steps.ts';
-import type { Arena } from '../engine/arena.ts';
-import type { Program } from '../engine/program.ts';
-import type { Team } from '../engine/team.ts';
+import type { Arena } from '../engine/memory/arena.ts';
+import type { ThreadPool } from '../engine/threads/thread-pool.ts';
+import type { Program } from '../engine/wasm/program.ts';
 import type { FitResult, Job, Task } from './job.ts';
 import type { Labels } from './rows.ts';
 
-/** What a task may use. On a worker the team is that thread alone. */
+/** What a task may use. On a worker the pool is that thread alone. */
 export interface Resources {
-  team: Team;
+  pool: ThreadPool;
   /** Bytes for caches and other optional storage. Results must not depend on it. */
   memory: number;
   /** What to plan for: the whole job's bytes, and never less than the default. It does not depend on the threads. */
@@ -22,7 +22,7 @@ export interface Backend<Packed> {
    * Copies the job's rows into the engine's memory, once for all its tasks. The arena lives as long as the job.
    * The result must be usable even if time is up.
    */
-  pack(job: Job, team: Team, arena: Arena): Steps<Packed>;
+  pack(job: Job, pool: ThreadPool, arena: Arena): Steps<Packed>;
   /** A rough time on one thread, by which the runner decides how to use the others. */
   nanoseconds(packed: Packed, task: Task): number;
   solve(packed: Packed, labels: Labels, task: Task, resources: Resources): Steps<FitResult[]>;

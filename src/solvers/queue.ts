@@ -1,13 +1,13 @@
 import { isPast, type Steps, watched } from '../core/steps.ts';
 import type { Engine } from '../engine/engine.ts';
-import { Team } from '../engine/team.ts';
+import { ThreadPool } from '../engine/threads/thread-pool.ts';
 import type { Resources } from './backend.ts';
 import { backendOf } from './backends.ts';
 import type { FitResult, Task } from './job.ts';
 import type { Labels } from './rows.ts';
 
 /** Tasks that several threads take from, each solving one at a time. */
-export interface Queue extends Omit<Resources, 'team'> {
+export interface Queue extends Omit<Resources, 'pool'> {
   packed: unknown;
   labels: Labels;
   /** The longest first, each with its place in the job. */
@@ -34,7 +34,7 @@ export function fractionDone({ words, tasks }: Queue): number {
 }
 
 /** Takes tasks until none is left. */
-export function* workOn(queue: Queue, team: Team): Steps<Finished> {
+export function* workOn(queue: Queue, pool: ThreadPool): Steps<Finished> {
   const { words, tasks, packed, labels, memory, plannedMemory } = queue;
   const finished: Finished = [];
   for (
@@ -43,7 +43,7 @@ export function* workOn(queue: Queue, team: Team): Steps<Finished> {
     k = Atomics.add(words, NEXT, 1)
   ) {
     const [place, task] = tasks[k];
-    const steps = backendOf(task.solver).solve(packed, labels, task, { team, memory, plannedMemory });
+    const steps = backendOf(task.solver).solve(packed, labels, task, { pool, memory, plannedMemory });
     const results = yield* watched(steps, (progress) => {
       words[PROGRESS + k] = 1000 * progress.fraction;
       return progress;
@@ -57,7 +57,7 @@ export function* workOn(queue: Queue, team: Team): Steps<Finished> {
 /** A worker's part. */
 export function helpWith(engine: Engine, queue: Queue): Finished {
   const { words } = queue;
-  const steps = workOn(queue, new Team(engine, 1));
+  const steps = workOn(queue, new ThreadPool(engine, 1));
   Atomics.add(words, ACTIVE, 1);
   try {
     while (!Atomics.load(words, CANCELLED)) {

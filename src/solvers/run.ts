@@ -1,7 +1,7 @@
 import { asPart, type Control, type Progress, runSteps, type Steps, throwIfAborted, watched } from '../core/steps.ts';
 import { currentEngine } from '../engine/engine.ts';
-import { poolOf, useWorkerScript } from '../engine/pool.ts';
-import { Team } from '../engine/team.ts';
+import { ThreadPool } from '../engine/threads/thread-pool.ts';
+import { useWorkerScript, workersOf } from '../engine/threads/workers.ts';
 import { script } from '../generated/solver-script.ts';
 import type { Backend, Resources } from './backend.ts';
 import { backendOf } from './backends.ts';
@@ -19,23 +19,23 @@ export async function runLocally(job: Job, options: RunOptions): Promise<FitResu
   // The copy of this code inside a worker has no script, and was given one.
   if (script) useWorkerScript(script);
   const backend = backendOf(job.tasks[0].solver);
-  const team = new Team(currentEngine(), options.threads);
-  for (const program of backend.programs) team.engine.load(program);
+  const pool = new ThreadPool(currentEngine(), options.threads);
+  for (const program of backend.programs) pool.engine.load(program);
   const control: Control = {
     signal: options.signal,
     deadline: options.deadline,
     onProgress: throttled(options.onProgress),
   };
   const memory = CACHE_SHARE * (options.memory ?? DEFAULT_MEMORY);
-  const resources: Resources = { team, memory, plannedMemory: Math.max(memory, CACHE_SHARE * DEFAULT_MEMORY) };
-  const arena = team.engine.arena();
+  const resources: Resources = { pool, memory, plannedMemory: Math.max(memory, CACHE_SHARE * DEFAULT_MEMORY) };
+  const arena = pool.engine.arena();
   try {
-    const packed = await runSteps(backend.pack(job, team, arena), control);
+    const packed = await runSteps(backend.pack(job, pool, arena), control);
     const costs = job.tasks.map((task) => backend.nanoseconds(packed, task));
     const total = costs.reduce((sum, cost) => sum + cost, 0);
-    const hasHelp = job.tasks[0].kernel.type !== 'custom' && team.expect(total);
+    const hasHelp = job.tasks[0].kernel.type !== 'custom' && pool.expect(total);
     // Whole tasks keep threads busier than shared passes do, unless one task would be left running alone.
-    const isLevel = costs.every((cost) => cost <= total / (2 * team.threads) || cost < 20e6);
+    const isLevel = costs.every((cost) => cost <= total / (2 * pool.threads) || cost < 20e6);
     const results =
       hasHelp && isLevel && costs.length > 1
         ? await sideBySide(queueOf(job, packed, costs, resources, control), resources, control)
@@ -62,19 +62,19 @@ function queueOf(
   job: Job,
   packed: unknown,
   costs: number[],
-  { team, memory, plannedMemory }: Resources,
+  { pool, memory, plannedMemory }: Resources,
   { deadline }: Control,
 ): Queue {
   const labels: Labels = { y: job.y, weights: job.weights };
   const tasks = [...job.tasks.entries()].sort(([a], [b]) => costs[b] - costs[a]);
   const words = new Int32Array(new SharedArrayBuffer(4 * (PROGRESS + tasks.length)));
-  return { packed, labels, tasks, words, memory: memory / team.threads, plannedMemory, deadline };
+  return { packed, labels, tasks, words, memory: memory / pool.threads, plannedMemory, deadline };
 }
 
 /** A task on each thread. This one takes its share, and its passes get the help of workers that have run out. */
-async function sideBySide(queue: Queue, { team }: Resources, control: Control): Promise<FitResult[][]> {
+async function sideBySide(queue: Queue, { pool }: Resources, control: Control): Promise<FitResult[][]> {
   const { words, tasks } = queue;
-  const pool = poolOf(team.engine);
+  const workers = workersOf(pool.engine);
   const finished: Finished = [];
   let failure: unknown;
   let wake = (): void => {};
@@ -83,15 +83,15 @@ async function sideBySide(queue: Queue, { team }: Resources, control: Control): 
       const timer = setTimeout(() => wake(), 20);
       wake = () => resolve(clearTimeout(timer));
     });
-  for (let helper = 1; helper < Math.min(team.threads, tasks.length); helper++) {
-    pool
+  for (let helper = 1; helper < Math.min(pool.threads, tasks.length); helper++) {
+    workers
       .request<Finished>(helper, queue)
       .then((theirs) => finished.push(...theirs))
       .catch((error) => (failure ??= error))
       .then(() => wake());
   }
   try {
-    const steps = workOn(queue, team);
+    const steps = workOn(queue, pool);
     const own = await runSteps(
       control.onProgress ? watched(steps, ({ gap }) => ({ fraction: fractionDone(queue), gap })) : steps,
       control,
@@ -105,7 +105,7 @@ async function sideBySide(queue: Queue, { team }: Resources, control: Control): 
     return [...own, ...finished].sort(([a], [b]) => a - b).map(([, results]) => results);
   } finally {
     Atomics.store(words, CANCELLED, 1);
-    while (Atomics.load(words, ACTIVE) > 0 && !pool.failure) await pause();
+    while (Atomics.load(words, ACTIVE) > 0 && !workers.failure) await pause();
   }
 }
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/core/random.ts';
 import { currentEngine } from '../../src/engine/engine.ts';
-import { Heap, PAGE } from '../../src/engine/heap.ts';
-import { poolOf } from '../../src/engine/pool.ts';
+import { Heap, PAGE } from '../../src/engine/memory/heap.ts';
+import { workersOf } from '../../src/engine/threads/workers.ts';
 import { generateSamples, trainClassifier } from '../../src/index.ts';
 
 const small = generateSamples('moons', { rows: 200, noise: 0.3 });
@@ -81,8 +81,8 @@ describe('the engine', () => {
     ['many classes', { ...endless, y: endless.y.map((_, row) => row % 6) }],
   ])('reports a worker that dies while it trains %s, and then starts afresh', async (_, data) => {
     const wanted = await objectiveOf(two);
-    const pool = poolOf(currentEngine());
-    setTimeout(() => pool.helpers[0].thread.stop(), 300);
+    const workers = workersOf(currentEngine());
+    setTimeout(() => workers.helpers[0].thread.stop(), 300);
     await expect(objectiveOf(data)).rejects.toMatchObject({ code: 'worker' });
     expect(await objectiveOf(two)).toBe(wanted);
   });

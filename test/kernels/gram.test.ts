@@ -3,14 +3,14 @@ import { Random } from '../../src/core/random.ts';
 import { finishSteps } from '../../src/core/steps.ts';
 import { sequence } from '../../src/data/features.ts';
 import { currentEngine } from '../../src/engine/engine.ts';
-import { Team } from '../../src/engine/team.ts';
-import { Blocks } from '../../src/kernels/blocks.ts';
-import { Gram } from '../../src/kernels/gram.ts';
-import { withIndexOrder } from '../../src/kernels/inverted.ts';
-import { foldMutual } from '../../src/kernels/mutual.ts';
-import { roundRows } from '../../src/kernels/rounding.ts';
+import { ThreadPool } from '../../src/engine/threads/thread-pool.ts';
+import { Gram } from '../../src/kernels/cpu/cpu-matrix.ts';
+import { withIndexOrder } from '../../src/kernels/cpu/inverted-index.ts';
+import { foldMutual } from '../../src/kernels/cpu/symmetric.ts';
+import { Blocks } from '../../src/kernels/evaluation/blocks.ts';
+import { packData } from '../../src/kernels/packing/data.ts';
+import { roundRows } from '../../src/kernels/packing/rounding.ts';
 import { padded } from '../../src/kernels/rows.ts';
-import { createStore } from '../../src/kernels/store.ts';
 import { plainKernel } from '../support/plain-kernels.ts';
 import { expectClose, toSparse } from '../support/problems.ts';
 
@@ -19,11 +19,11 @@ const kernel = { type: 'rbf', gamma: 0.02 };
 function setUp(count, columns, value, { rounds = false, memory = 2 ** 28 } = {}) {
   const random = new Random(1);
   const x = Array.from({ length: count }, () => Array.from({ length: columns }, (_, k) => value(random, k)));
-  const team = new Team(currentEngine(), 1);
-  const arena = team.engine.arena();
-  const { fast, exact } = finishSteps(createStore(team, arena, kernel, toSparse(x)));
-  const format = rounds ? roundRows(team, arena, exact.rows) : withIndexOrder(team, arena, kernel, fast);
-  const blocks = new Blocks(team, arena, kernel, format);
+  const pool = new ThreadPool(currentEngine(), 1);
+  const arena = pool.engine.arena();
+  const { fast, exact } = finishSteps(packData(pool, arena, kernel, toSparse(x)));
+  const format = rounds ? roundRows(pool, arena, exact.rows) : withIndexOrder(pool, arena, kernel, fast);
+  const blocks = new Blocks(pool, arena, kernel, format);
   const gram = new Gram(blocks, arena, arena.copy(Uint32Array, sequence(count)), { actual: memory, planned: 2 ** 28 });
   return { x, arena, blocks, gram };
 }

@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/core/random.ts';
 import { finishSteps } from '../../src/core/steps.ts';
 import { selectRows, sequence } from '../../src/data/features.ts';
-import { Expansion } from '../../src/kernels/expansion.ts';
-import { kernelDiagonal, kernelMatrix } from '../../src/kernels/matrix.ts';
+import { Expansion } from '../../src/kernels/predict/expansion.ts';
+import { kernelDiagonal, kernelMatrix } from '../../src/kernels/predict/values.ts';
 import { plainKernel } from '../support/plain-kernels.ts';
 import { expectClose, toDense, toSparse } from '../support/problems.ts';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { split, trainClassifier } from '../../src/index.ts';
 import { readDataset } from '../../src/node.ts';
-import { bestStep } from '../../src/solvers/dual/platt-step.ts';
+import { bestStep } from '../../src/solvers/platt/step.ts';
 import { judge } from '../support/kkt.ts';
 import { needs } from '../support/needs.ts';
 import { expectClose, makeRows, toDense, toSparse } from '../support/problems.ts';

@@ -2,7 +2,7 @@
 import { sumOf } from '../../core/statistics.ts';
 import { finishSteps } from '../../core/steps.ts';
 import { type DenseMatrix, denseRow, type Matrix, sequence } from '../../data/features.ts';
-import { Expansion } from '../../kernels/expansion.ts';
+import { Expansion } from '../../kernels/predict/expansion.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import { sumsOf } from './pair-layout.ts';
 import type { Affine } from './portable.ts';

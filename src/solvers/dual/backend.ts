@@ -1,29 +1,29 @@
 import { asPart, type Steps } from '../../core/steps.ts';
 import { type Matrix, sequence } from '../../data/features.ts';
-import type { Arena } from '../../engine/arena.ts';
-import type { Team } from '../../engine/team.ts';
+import type { Arena } from '../../engine/memory/arena.ts';
+import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { program as dual } from '../../generated/dual.ts';
 import { program as kernels } from '../../generated/kernels.ts';
 import { program as matrix } from '../../generated/matrix.ts';
-import { type Atlas, buildAtlas, isNarrow, orderByPlace, reorder } from '../../kernels/atlas.ts';
-import { type PairFunction, pairFunction } from '../../kernels/custom.ts';
-import { nanosecondsPerValue } from '../../kernels/evaluator.ts';
-import { SMALL_GRAM } from '../../kernels/gram.ts';
-import { withIndexOrder } from '../../kernels/inverted.ts';
-import { roundRows } from '../../kernels/rounding.ts';
-import { createStore } from '../../kernels/store.ts';
-import { findTwins, orderByLength } from '../../kernels/twins.ts';
+import { SMALL_GRAM } from '../../kernels/cpu/cpu-matrix.ts';
+import { withIndexOrder } from '../../kernels/cpu/inverted-index.ts';
+import { type Atlas, buildAtlas, isNarrow, orderByPlace, reorder } from '../../kernels/cpu/kd-tree.ts';
+import { type PairFunction, pairFunction } from '../../kernels/evaluation/custom.ts';
+import { nanosecondsPerValue } from '../../kernels/evaluation/evaluator.ts';
+import { packData } from '../../kernels/packing/data.ts';
+import { findDuplicates, orderByLength } from '../../kernels/packing/duplicates.ts';
+import { roundRows } from '../../kernels/packing/rounding.ts';
 import type { Backend } from '../backend.ts';
 import type { FitResult, Job, Task } from '../job.ts';
 import { trainingRows } from '../rows.ts';
 import { addWeights } from '../weights.ts';
-import { gainsByRounding, Matrices, type Precisions } from './matrices.ts';
 import { pointsOf } from './points.ts';
+import { gainsByRounding, Matrices, type Precisions } from './precisions.ts';
 import { Session } from './session.ts';
 
 export interface DualData extends Precisions {
   /** For each row, the first row equal to it. Present when a task is large. */
-  twins?: Int32Array;
+  duplicates?: Int32Array;
   /** Present when a task's kernel is narrow, with the gammas that are. */
   atlas?: Atlas;
   narrowGammas: number[];
@@ -43,45 +43,46 @@ function sizeOf({ rows }: Task, { exact }: DualData): number {
   return rows?.length ?? exact.rows.count;
 }
 
-function* pack(job: Job, team: Team, arena: Arena): Steps<DualData> {
+function* pack(job: Job, pool: ThreadPool, arena: Arena): Steps<DualData> {
   const { kernel } = job.tasks[0];
   // Workers start while the rows are packed.
   if (kernel.type !== 'custom')
-    team.expect(job.tasks.reduce((sum, task) => sum + 0.2 * (task.rows ?? job.y).length ** 2, 0));
-  const { exact, fast, basis } = yield* createStore(team, arena, kernel, job.x, { centreLinear: isBalanced(job) });
+    pool.expect(job.tasks.reduce((sum, task) => sum + 0.2 * (task.rows ?? job.y).length ** 2, 0));
+  const { exact, fast, basis } = yield* packData(pool, arena, kernel, job.x, { centreLinear: isBalanced(job) });
   const data: DualData = { exact, fast, narrowGammas: [] };
-  if (job.tasks.some((task) => sizeOf(task, data) > SMALL_GRAM)) data.twins = yield* findTwins(team, arena, exact.rows);
+  if (job.tasks.some((task) => sizeOf(task, data) > SMALL_GRAM))
+    data.duplicates = yield* findDuplicates(pool, arena, exact.rows);
   if (kernel.type === 'custom') data.custom = pairFunction(kernel, job.x, job.x);
-  if (kernel.type === 'linear' && basis.space) {
-    const { packedColumn, centre } = basis.space;
+  if (kernel.type === 'linear' && basis.layout) {
+    const { packedColumn, centre } = basis.layout;
     data.centre = arena.copy(
       Float64Array,
       Array.from(packedColumn, (packed) => centre[packed] ?? 0),
     );
   }
   for (const gamma of new Set(job.tasks.flatMap((task) => (task.kernel.type === 'rbf' ? [task.kernel.gamma] : [])))) {
-    if (yield* isNarrow(team, { type: 'rbf', gamma }, data)) data.narrowGammas.push(gamma);
+    if (yield* isNarrow(pool, { type: 'rbf', gamma }, data)) data.narrowGammas.push(gamma);
   }
-  if (data.narrowGammas.length > 0) return yield* withAtlas(team, arena, data);
+  if (data.narrowGammas.length > 0) return yield* withAtlas(pool, arena, data);
   if (job.tasks.some((task) => gainsByRounding(task, exact.rows, sizeOf(task, data))))
-    data.rounded = roundRows(team, arena, exact.rows);
-  if (fast) data.fast = withIndexOrder(team, arena, kernel, fast);
+    data.rounded = roundRows(pool, arena, exact.rows);
+  if (fast) data.fast = withIndexOrder(pool, arena, kernel, fast);
   return data;
 }
 
 /** The data with its rows sorted by place. */
-function* withAtlas(team: Team, arena: Arena, data: DualData): Steps<DualData> {
+function* withAtlas(pool: ThreadPool, arena: Arena, data: DualData): Steps<DualData> {
   const { exact, fast = exact } = data;
-  const order = yield* orderByPlace(team, arena, fast.rows);
-  const exactRows = reorder(team, arena, exact.rows, order);
-  const fastRows = fast.rows === exact.rows ? exactRows : reorder(team, arena, fast.rows, order);
+  const order = yield* orderByPlace(pool, arena, fast.rows);
+  const exactRows = reorder(pool, arena, exact.rows, order);
+  const fastRows = fast.rows === exact.rows ? exactRows : reorder(pool, arena, fast.rows, order);
   return {
     ...data,
     exact: { ...exact, rows: exactRows },
     fast: { ...fast, rows: fastRows },
 
     order,
-    atlas: buildAtlas(team, arena, fastRows),
+    atlas: buildAtlas(pool, arena, fastRows),
   };
 }
 
@@ -100,7 +101,7 @@ export const dualBackend: Backend<DualData> = {
   nanoseconds,
 
   *solve(data, labels, task, resources) {
-    const arena = resources.team.engine.arena();
+    const arena = resources.pool.engine.arena();
     const { weights } = labels;
     const listed = task.rows ?? sequence(data.exact.rows.count);
     const rows = weights ? listed.filter((row) => weights[row] > 0) : listed;
@@ -108,12 +109,12 @@ export const dualBackend: Backend<DualData> = {
     let matrices: Matrices | undefined;
     try {
       // A small task is quickest with a point for each row.
-      const twins = rows.length <= SMALL_GRAM ? undefined : data.twins;
+      const duplicates = rows.length <= SMALL_GRAM ? undefined : data.duplicates;
       const points = pointsOf(
         task,
         rows,
         data.exact.rows.count,
-        twins,
+        duplicates,
         data.order ?? orderByLength(arena, data.exact.rows),
       );
       matrices = new Matrices(

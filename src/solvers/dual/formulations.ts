@@ -10,7 +10,7 @@ export interface Recipe extends Pick<DualProblem, 'totals' | 'toleranceScale'> {
   cost: number;
   linear(target: number, sign: number, row: number): number;
   /** From each group's g at its free variables, to the decision function `scale` × Kβ + `bias`. */
-  read(levels: number[], objective: number, converged: boolean, mayAbstain: boolean): Reading;
+  read(biases: number[], objective: number, converged: boolean, mayAbstain: boolean): Reading;
 }
 
 export interface Reading {
@@ -50,18 +50,18 @@ function nuClasses(nu: number, { targets, weights }: TrainingRows, kernel: Kerne
     linear: () => 0,
     totals: [total, -total],
     // The solution is divided by the margin, and so is its error.
-    toleranceScale: (levels, gap) =>
-      Math.abs(marginOf(levels)) + gap <= least ? Infinity : within(least, marginOf(levels)),
-    read(levels, objective, converged, mayAbstain) {
-      if (converged && !(marginOf(levels) > least)) {
+    toleranceScale: (biases, gap) =>
+      Math.abs(marginOf(biases)) + gap <= least ? Infinity : within(least, marginOf(biases)),
+    read(biases, objective, converged, mayAbstain) {
+      if (converged && !(marginOf(biases) > least)) {
         if (mayAbstain) return { scale: 0, bias: 0, objective: 0 };
         throw new MaxMarginError(
           'infeasible',
           `nu = ${nu} is too small for how much the classes overlap: there is no margin. Raise nu, or use cost.`,
         );
       }
-      const width = marginOf(levels) > least ? marginOf(levels) : 1;
-      return { scale: 1 / width, bias: (levels[0] + levels[1]) / 2 / width, objective: objective / width ** 2, width };
+      const width = marginOf(biases) > least ? marginOf(biases) : 1;
+      return { scale: 1 / width, bias: (biases[0] + biases[1]) / 2 / width, objective: objective / width ** 2, width };
     },
   };
 }
@@ -98,8 +98,7 @@ function nuRegression(cost: number, nu: number, rows: TrainingRows): Recipe {
 function oneClass(nu: number, { weights }: TrainingRows, kernel: KernelFacts): Recipe {
   const total = nu * sum(weights);
   // Decision values are of the size of rho, which is tiny when nu is.
-  const toleranceScale = ([level]: number[]): number =>
-    within(100 * NO_MARGIN * total * kernel.largest, Math.abs(level));
+  const toleranceScale = ([bias]: number[]): number => within(100 * NO_MARGIN * total * kernel.largest, Math.abs(bias));
   return { signs: 'positive', cost: 1, linear: () => 0, totals: [total], toleranceScale, read: plain };
 }
 
@@ -110,9 +109,9 @@ function ball(nu: number, rows: TrainingRows, kernel: KernelFacts): Recipe {
     ...oneClass(nu, rows, kernel),
     linear: (_target, _sign, row) => (total * kernel.diagonal(row)) / 2,
     toleranceScale: () => within(Number.MIN_VALUE, (total * Math.min(1, kernel.largest)) / 2),
-    read: ([level], objective) => ({
+    read: ([bias], objective) => ({
       scale: 2 / total,
-      bias: (2 * level) / total,
+      bias: (2 * bias) / total,
       objective: (2 * objective) / total ** 2,
     }),
   };

@@ -12,12 +12,12 @@ export interface Points {
   of(row: number): number;
 }
 
-/** `twins` gives the first row equal to each of the job's `total` rows. Points follow `order`, or else the task's rows. */
+/** `duplicates` gives the first row equal to each of the job's `total` rows. Points follow `order`, or else the task's rows. */
 export function pointsOf(
   task: Task,
   taskRows: Int32Array,
   total: number,
-  twins?: Int32Array,
+  duplicates?: Int32Array,
   order?: Uint32Array,
 ): Points {
   // Counted from 1, so that 0 is none.
@@ -32,7 +32,7 @@ export function pointsOf(
   let count = 0;
   for (const list of lists) {
     for (let k = 0; k < list.length; k++) {
-      const first = twins ? twins[list[k]] : list[k];
+      const first = duplicates ? duplicates[list[k]] : list[k];
       if (numbers[first]) continue;
       rows[count++] = first;
       numbers[first] = count;
@@ -50,7 +50,7 @@ export function pointsOf(
   return {
     rows: rows.subarray(0, count),
     places,
-    areMerged: twins !== undefined,
-    of: (row) => numbers[twins ? twins[row] : row] - 1,
+    areMerged: duplicates !== undefined,
+    of: (row) => numbers[duplicates ? duplicates[row] : row] - 1,
   };
 }

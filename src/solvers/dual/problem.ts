@@ -6,7 +6,7 @@
  * β is y·α in the usual notation, so one of a variable's bounds is 0. With two groups, the variables that are never
  * negative form the first. Several variables may belong to one point, and so share its row of K.
  *
- * With the descent g = linear − Kβ, β is optimal when, in each group, no variable that can rise has a greater g than one
+ * With the gradient g = linear − Kβ, β is optimal when, in each group, no variable that can rise has a greater g than one
  * that can fall. The most by which that fails is the gap, which LIBSVM compares with its tolerance.
  */
 export interface DualProblem {
@@ -22,5 +22,5 @@ export interface DualProblem {
   /** One for each group. */
   totals: number[];
   /** What to multiply the tolerance by, given each group's g at its free variables and the gap. */
-  toleranceScale(levels: number[], gap: number): number;
+  toleranceScale(biases: number[], gap: number): number;
 }

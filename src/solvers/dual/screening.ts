@@ -1,12 +1,12 @@
-import type { Arena } from '../../engine/arena.ts';
-import type { Changes } from '../../kernels/gram.ts';
-import type { Run } from './run-state.ts';
+import type { Arena } from '../../engine/memory/arena.ts';
+import type { Changes } from '../../kernels/cpu/cpu-matrix.ts';
+import type { Run } from './run.ts';
 import type { State } from './state.ts';
 
 // Safe screening. When w changes by Δw, no sum changes by more than ‖Δw‖ √K(x, x). A point without a coefficient that is
 // further than that from the margin needs no update: a note of the doubt about its sum is enough.
 
-/** ‖Δw‖ = √(Δβᵀ K Δβ), from the sums of all points before, and those of the part's `points` after. */
+/** ‖Δw‖ = √(Δβᵀ K Δβ), from the sums of all points before, and those of the subproblem's `points` after. */
 export function weightChange(
   { points: changed, amounts }: Changes,
   points: Uint32Array,
@@ -27,10 +27,10 @@ export function leaveBehind(
   state: State,
   run: Run,
   points: Uint32Array,
-  levels: number[],
+  biases: number[],
   drift: number,
 ): Uint32Array {
-  const slacks = state.pointSlacks(arena, levels);
+  const slacks = state.pointSlacks(arena, biases);
   const doubts = run.doubts ?? new Float64Array(slacks.length);
   let count = 0;
   for (let k = 0; k < points.length; k++) {
@@ -46,7 +46,7 @@ export function leaveBehind(
 /** The points whose sums are in doubt and matter: they have a coefficient, may need one, or are watched. */
 export function doubtfulPoints(arena: Arena, state: State, { doubts }: Run, watched: Uint32Array): Uint32Array {
   if (!doubts) return new Uint32Array(0);
-  const slacks = state.pointSlacks(arena, state.levels);
+  const slacks = state.pointSlacks(arena, state.biases);
   for (let k = 0; k < watched.length; k++) slacks[watched[k]] = 0;
   const points = arena.array(Uint32Array, doubts.length);
   let count = 0;

@@ -1,16 +1,15 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import { asPart, type Steps } from '../../core/steps.ts';
-import type { Arena } from '../../engine/arena.ts';
+import type { Arena } from '../../engine/memory/arena.ts';
 import type { Coefficients, Fit, FitResult, HistoryPoint, Task } from '../job.ts';
+import { balanceStart, Platt } from '../platt/platt.ts';
 import type { TrainingRows } from '../rows.ts';
-import { DirectSolver } from './direct.ts';
 import { type Recipe, recipeOf } from './formulations.ts';
-import type { Matrices } from './matrices.ts';
-
-import { balanceStart, Platt } from './platt.ts';
 import type { Points } from './points.ts';
-import { type Outcome, Refinement } from './precision.ts';
-import { Run } from './run-state.ts';
+import type { Matrices } from './precisions.ts';
+import { type Outcome, Refinement } from './refinement.ts';
+import { Run } from './run.ts';
+import { DirectSolver } from './smo.ts';
 import { isSameSolution, type Solution, startScale, startSums } from './start.ts';
 import { State } from './state.ts';
 import { Variables } from './variables.ts';
@@ -71,7 +70,7 @@ export class Session {
     if (given) variables.startFrom(given, scale);
     if (isPlatt) balanceStart(variables.problem.start);
 
-    const arena = matrices.exact.team.engine.arena();
+    const arena = matrices.exact.pool.engine.arena();
     try {
       const state = State.of(arena, matrices.gram, variables.problem);
       const run = new Run(variables.problem, task, this.direct);
@@ -121,12 +120,12 @@ export class Session {
   ): FitResult {
     // When time ran out, some sums were left behind.
     const isWhole = stop !== 'time-limit';
-    const levels = isWhole ? state.freeLevels() : run.levels;
+    const biases = isWhole ? state.freeBiases() : run.biases;
     // The boundary counts as inside, so no row below its bound may fall outside, even by rounding.
     if (isWhole && recipe.signs === 'positive')
-      levels[0] = Math.max(levels[0], state.extremes[0]) + error + 1e-12 * Math.abs(levels[0]);
+      biases[0] = Math.max(biases[0], state.extremes[0]) + error + 1e-12 * Math.abs(biases[0]);
     const { scale, ...reading } = recipe.read(
-      levels,
+      biases,
       run.objective,
       isWhole && stop !== 'iteration-limit',
       // A calibration fold may lack the margin that the fit it starts from has. Its rows then get the value 0.
@@ -166,7 +165,7 @@ function hasPrimal({ formulation }: Fit): boolean {
 }
 
 function historyPoint(state: State, run: Run, began: number): HistoryPoint {
-  const primal = state.primalObjective(state.levels[0]);
+  const primal = state.primalObjective(state.biases[0]);
   return {
     iteration: run.steps,
     seconds: (performance.now() - began) / 1000,

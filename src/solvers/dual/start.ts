@@ -1,6 +1,6 @@
 import type { Steps } from '../../core/steps.ts';
-import type { Arena } from '../../engine/arena.ts';
-import type { Gram } from '../../kernels/gram.ts';
+import type { Arena } from '../../engine/memory/arena.ts';
+import type { Gram } from '../../kernels/cpu/cpu-matrix.ts';
 import type { Coefficients, Fit, FitResult } from '../job.ts';
 import type { TrainingRows } from '../rows.ts';
 import type { Recipe } from './formulations.ts';

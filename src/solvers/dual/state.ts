@@ -1,7 +1,7 @@
-import type { Arena } from '../../engine/arena.ts';
-import type { Pointer } from '../../engine/heap.ts';
+import type { Arena } from '../../engine/memory/arena.ts';
+import type { Pointer } from '../../engine/memory/heap.ts';
 import { type Exports, program } from '../../generated/dual.ts';
-import type { Changes, Gram } from '../../kernels/gram.ts';
+import type { Changes, Gram } from '../../kernels/cpu/cpu-matrix.ts';
 import { padded } from '../../kernels/rows.ts';
 import type { DualProblem } from './problem.ts';
 
@@ -10,7 +10,7 @@ export interface Summary {
   objective: number;
   /** ‖β‖². */
   size: number;
-  groups: { sum: number; free: number; freeDescents: number; roomUp: number; roomDown: number }[];
+  groups: { sum: number; free: number; freeGradients: number; roomUp: number; roomDown: number }[];
 }
 
 export interface Moves extends Changes {
@@ -20,7 +20,7 @@ export interface Moves extends Changes {
   travel: number;
 }
 
-/** A dual problem, or a part of one with the other variables held still, and where its solver stands. */
+/** A dual problem, or a subproblem of one with the other variables held still, and where its solver stands. */
 export class State {
   readonly count: number;
   readonly groups: number;
@@ -34,10 +34,10 @@ export class State {
   gram: Gram;
   /** What each group's sum lacks of its total. */
   readonly shortfalls: number[];
-  /** After `survey`, for each group: the greatest descent of a variable that can rise, and the least of one that can fall. */
+  /** After `findExtremes`, for each group: the greatest gradient of a variable that can rise, and the least of one that can fall. */
   readonly extremes: Float64Array;
-  /** After `survey`, the middle of each group's extremes. */
-  readonly levels: number[];
+  /** After `findExtremes`, the middle of each group's extremes. */
+  readonly biases: number[];
   gap = Infinity;
   /** Whether variable v is the only one of point v, for every point. */
   hasOwnPoints = true;
@@ -61,7 +61,7 @@ export class State {
     this.count = count;
     this.groups = groups;
     this.gram = gram;
-    this.wasm = gram.blocks.team.engine.load(program);
+    this.wasm = gram.blocks.pool.engine.load(program);
     this.point = arena
       .array(Uint32Array, count + 1)
       .fill(0, count)
@@ -72,7 +72,7 @@ export class State {
     this.beta = numbers();
     this.sums = arena.zeros(Float64Array, padded(gram.rows.length));
     this.shortfalls = groups === 1 ? [0] : [0, 0];
-    this.levels = [...this.shortfalls];
+    this.biases = [...this.shortfalls];
     this.extremes = arena.array(Float64Array, 4);
     this.window = arena.array(Float64Array, 4);
     this.totals = arena.array(Float64Array, 12);
@@ -105,7 +105,7 @@ export class State {
     return state;
   }
 
-  descent(v: number): number {
+  gradient(v: number): number {
     return this.linear[v] - this.sums[this.point[v]];
   }
 
@@ -128,28 +128,28 @@ export class State {
     this.shortfalls[group] = Math.abs(left) <= this.rounding ? 0 : left;
   }
 
-  /** Brings `extremes`, `levels` and `gap` up to date. */
-  survey(): void {
-    this.wasm.survey(this.pointer, Infinity);
+  /** Brings `extremes`, `biases` and `gap` up to date. */
+  findExtremes(): void {
+    this.wasm.findExtremes(this.pointer, Infinity);
     this.gap = 0;
     for (let group = 0; group < this.groups; group++) {
       const up = this.extremes[2 * group];
       const down = this.extremes[2 * group + 1];
       this.gap = Math.max(this.gap, up - down);
       // Where one side is empty, the other's end is the limit of the optimal interval.
-      this.levels[group] = up === -Infinity ? (down === Infinity ? 0 : down) : down === Infinity ? up : (up + down) / 2;
+      this.biases[group] = up === -Infinity ? (down === Infinity ? 0 : down) : down === Infinity ? up : (up + down) / 2;
     }
   }
 
   summarise(): Summary {
     const { totals } = this;
     this.wasm.summarise(this.pointer, totals.byteOffset);
-    const groups = this.levels.map((_, group) => {
+    const groups = this.biases.map((_, group) => {
       const at = 2 + 5 * group;
       return {
         sum: totals[at],
         free: totals[at + 1],
-        freeDescents: totals[at + 2],
+        freeGradients: totals[at + 2],
         roomUp: totals[at + 3],
         roomDown: totals[at + 4],
       };
@@ -157,10 +157,10 @@ export class State {
     return { objective: totals[0], size: totals[1], groups };
   }
 
-  /** Each group's mean descent over its free variables or, where it has none, the middle of the optimal interval. */
-  freeLevels(): number[] {
-    return this.summarise().groups.map(({ free, freeDescents }, group) =>
-      free > 0 ? freeDescents / free : this.levels[group],
+  /** Each group's mean gradient over its free variables or, where it has none, the middle of the optimal interval. */
+  freeBiases(): number[] {
+    return this.summarise().groups.map(({ free, freeGradients }, group) =>
+      free > 0 ? freeGradients / free : this.biases[group],
     );
   }
 
@@ -175,40 +175,40 @@ export class State {
     return coefficients;
   }
 
-  /** How far each point's sum is from mattering at these levels: 0 if it has a coefficient, Infinity if no variable. */
-  pointSlacks(arena: Arena, levels: number[]): Float64Array {
+  /** How far each point's sum is from mattering at these biases: 0 if it has a coefficient, Infinity if no variable. */
+  pointSlacks(arena: Arena, biases: number[]): Float64Array {
     const slacks = arena.array(Float64Array, this.gram.rows.length).fill(Infinity);
-    this.wasm.lowerSlacks(this.pointer, levels[0], levels[this.groups - 1], slacks.byteOffset);
+    this.wasm.lowerSlacks(this.pointer, biases[0], biases[this.groups - 1], slacks.byteOffset);
     return slacks;
   }
 
   /**
-   * The variables that are part of a violating pair, or would be if the descents were off by `slack`.
+   * The variables that are subproblem of a violating pair, or would be if the gradients were off by `slack`.
    * The list lasts until the next call of this or of `near`.
    */
   candidates(slack = 0): Uint32Array {
-    const { levels, extremes } = this;
-    // Where one side is empty, the level keeps the window finite.
+    const { biases, extremes } = this;
+    // Where one side is empty, the bias keeps the window finite.
     return this.listWindow(
-      (group) => [Math.min(levels[group], extremes[2 * group + 1]), Math.max(levels[group], extremes[2 * group])],
+      (group) => [Math.min(biases[group], extremes[2 * group + 1]), Math.max(biases[group], extremes[2 * group])],
       slack,
     );
   }
 
-  /** The variables that are free, or within `slack` of having to move at these levels. They include the worst pair. */
-  near(levels: number[], slack: number): Uint32Array {
+  /** The variables that are free, or within `slack` of having to move at these biases. They include the worst pair. */
+  near(biases: number[], slack: number): Uint32Array {
     const { extremes } = this;
     return this.listWindow(
-      (group) => [Math.min(levels[group], extremes[2 * group]), Math.max(levels[group], extremes[2 * group + 1])],
+      (group) => [Math.min(biases[group], extremes[2 * group]), Math.max(biases[group], extremes[2 * group + 1])],
       slack,
     );
   }
 
   /**
-   * The problem in the members alone, with the place of each of its points in this one. A small part gets a point for
+   * The problem in the members alone, with the place of each of its points in this one. A small subproblem gets a point for
    * each variable.
    */
-  part(arena: Arena, members: Uint32Array, isSmall: boolean): { part: State; points: Uint32Array } {
+  subproblem(arena: Arena, members: Uint32Array, isSmall: boolean): { subproblem: State; points: Uint32Array } {
     const { wasm, pointer } = this;
     const sharesPoints = +!isSmall;
     const all = arena.array(Uint32Array, members.length);
@@ -216,17 +216,17 @@ export class State {
       0,
       wasm.listPoints(pointer, members.byteOffset, members.length, sharesPoints, all.byteOffset),
     );
-    const part = new State(arena, this.gram.part(arena, points, isSmall), members.length, this.groups);
-    wasm.copyToPart(pointer, members.byteOffset, sharesPoints, part.pointer);
-    part.rounding = this.rounding;
-    part.hasOwnPoints = points.length === members.length;
-    return { part, points };
+    const subproblem = new State(arena, this.gram.part(arena, points, isSmall), members.length, this.groups);
+    wasm.copyToSubproblem(pointer, members.byteOffset, sharesPoints, subproblem.pointer);
+    subproblem.rounding = this.rounding;
+    subproblem.hasOwnPoints = points.length === members.length;
+    return { subproblem, points };
   }
 
-  /** Takes over a part's variables, and what it did not make up. */
-  adopt(part: State, members: Uint32Array): Moves {
-    for (const [group, shortfall] of part.shortfalls.entries()) this.makeUp(group, -shortfall);
-    return this.assign(part.beta, members);
+  /** Takes over a subproblem's variables, and what it did not make up. */
+  adopt(subproblem: State, members: Uint32Array): Moves {
+    for (const [group, shortfall] of subproblem.shortfalls.entries()) this.makeUp(group, -shortfall);
+    return this.assign(subproblem.beta, members);
   }
 
   /** Gives the members, or else all variables, their new values. The sums do not follow. The lists last until the next call. */

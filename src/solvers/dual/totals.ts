@@ -17,12 +17,12 @@ export function fillTowardsTotals(state: State, values: Float64Array): number {
     const ends = sign > 0 ? state.upper : state.lower;
     const movable: number[] = [];
     for (let v = 0; v < state.count; v++) if (beta[v] !== ends[v] && state.groupOf(v) === group) movable.push(v);
-    movable.sort((a, b) => sign * (state.descent(b) - state.descent(a)));
+    movable.sort((a, b) => sign * (state.gradient(b) - state.gradient(a)));
     for (const v of movable.slice(0, 4 + BATCH * state.count)) {
       const room = ends[v] - beta[v];
       const step = sign * Math.min(sign * room, sign * shortfalls[group]);
       values[v] = step === room ? ends[v] : beta[v] + step;
-      gain += step * state.descent(v);
+      gain += step * state.gradient(v);
       state.makeUp(group, step);
     }
     // With no room left, what remains is rounding.
@@ -31,16 +31,17 @@ export function fillTowardsTotals(state: State, values: Float64Array): number {
   return gain;
 }
 
-/** Hands a part `share` of the state's shortfalls, as far as it has room to spare. */
-export function delegateTotals(state: State, part: State, share = 1): void {
-  const [ours, theirs] = [state.summarise().groups, part.summarise().groups];
+/** Hands a subproblem `share` of the state's shortfalls, as far as it has room to spare. */
+export function delegateTotals(state: State, subproblem: State, share = 1): void {
+  const [ours, theirs] = [state.summarise().groups, subproblem.summarise().groups];
   for (const [group, shortfall] of state.shortfalls.entries()) {
     const way = shortfall > 0 ? 'roomUp' : 'roomDown';
     const needed = Math.abs(shortfall);
-    // A part filled to the brim has no choice left, so it takes half its room, unless the whole must be fuller.
+    // A subproblem filled to the brim has no choice left, so it takes half its room, unless the whole must be fuller.
     const usable = theirs[group][way] > 0 ? Math.max(0.5, needed / ours[group][way]) * theirs[group][way] : 0;
-    const taken = part.count === state.count || ours[group][way] === 0 ? needed : Math.min(share * needed, usable);
-    part.shortfalls[group] = Math.sign(shortfall) * taken;
-    state.makeUp(group, part.shortfalls[group]);
+    const taken =
+      subproblem.count === state.count || ours[group][way] === 0 ? needed : Math.min(share * needed, usable);
+    subproblem.shortfalls[group] = Math.sign(shortfall) * taken;
+    state.makeUp(group, subproblem.shortfalls[group]);
   }
 }

@@ -25,7 +25,7 @@ export class Variables {
     const variableOf = new Int32Array(most);
     const point = new Uint32Array(most);
     const numbers = new Float64Array(4 * most);
-    const [linear, lower, upper] = [0, 1, 2].map((part) => numbers.subarray(part * most));
+    const [linear, lower, upper] = [0, 1, 2].map((subproblem) => numbers.subarray(subproblem * most));
     let count = 0;
     let hasOwnPoints = true;
     const { first, next } = listByPoint(rows, points);
@@ -95,9 +95,9 @@ export class Variables {
         const v = variableOf[k * sides + side];
         if (Math.abs(left[v]) <= 1e-13 * Math.abs(beta[v])) continue;
         const full = beta[v] === lower[v] || beta[v] === upper[v];
-        const part = Math.sign(beta[v]) * (full ? bound : Math.min(bound, Math.abs(left[v])));
-        if (!full) left[v] -= part;
-        value += part;
+        const subproblem = Math.sign(beta[v]) * (full ? bound : Math.min(bound, Math.abs(left[v])));
+        if (!full) left[v] -= subproblem;
+        value += subproblem;
       }
       if (value === 0) continue;
       if (Math.abs(value) === bound) bounded++;

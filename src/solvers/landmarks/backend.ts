@@ -2,21 +2,21 @@ import { MaxMarginError } from '../../core/errors.ts';
 import { Random } from '../../core/random.ts';
 import { asPart, type Steps } from '../../core/steps.ts';
 import type { Matrix } from '../../data/features.ts';
-import type { Arena } from '../../engine/arena.ts';
-import type { Team } from '../../engine/team.ts';
+import type { Arena } from '../../engine/memory/arena.ts';
+import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { program as kernels } from '../../generated/kernels.ts';
 import { program as linear } from '../../generated/linear.ts';
 import { program as matrix } from '../../generated/matrix.ts';
 import { largestValue, valueError } from '../../kernels/accuracy.ts';
-import { Blocks } from '../../kernels/blocks.ts';
-import { type PairFunction, pairFunction } from '../../kernels/custom.ts';
-import { nanosecondsPerValue } from '../../kernels/evaluator.ts';
-import { createStore, type Formats } from '../../kernels/store.ts';
+import { Blocks } from '../../kernels/evaluation/blocks.ts';
+import { type PairFunction, pairFunction } from '../../kernels/evaluation/custom.ts';
+import { nanosecondsPerValue } from '../../kernels/evaluation/evaluator.ts';
+import { type Formats, packData } from '../../kernels/packing/data.ts';
 import type { Backend } from '../backend.ts';
 import type { Fit, FitResult, Job, Task } from '../job.ts';
 import { auditTerms } from '../primal/audit.ts';
 import { choleskyNanoseconds } from '../primal/cholesky.ts';
-import type { Workshop } from '../primal/design.ts';
+import type { Workspace } from '../primal/design.ts';
 import { eachFit, openProblem, summarise, termsOf } from '../primal/fits.ts';
 import { Monitor } from '../primal/monitor.ts';
 import { SQUARED_HINGE, type Terms } from '../primal/terms.ts';
@@ -40,13 +40,13 @@ function countOf({ solver }: Task, rows: number): number {
   return Math.min(rows, solver.type === 'landmarks' ? solver.count : 0);
 }
 
-function* pack(job: Job, team: Team, arena: Arena): Steps<LandmarkData> {
+function* pack(job: Job, pool: ThreadPool, arena: Arena): Steps<LandmarkData> {
   const [{ kernel, fits, seed }] = job.tasks;
   const count = countOf(job.tasks[0], job.y.length);
   if (count > MOST_LANDMARKS) {
     throw new MaxMarginError('too-large', `There can be at most ${MOST_LANDMARKS} landmarks, not ${count}. Use fewer.`);
   }
-  const { exact, fast } = yield* createStore(team, arena, kernel, job.x);
+  const { exact, fast } = yield* packData(pool, arena, kernel, job.x);
   const data: LandmarkData = { exact, fast, custom: pairFunction(kernel, job.x, job.x) };
   if (fits[0].formulation.type === 'c-svc' && job.y.some((y) => y > 1)) {
     data.shared = landmarksByClass(job.y, job.weights, count, new Random(seed));
@@ -55,23 +55,23 @@ function* pack(job: Job, team: Team, arena: Arena): Steps<LandmarkData> {
 }
 
 /** Float32 is used when its error, times the size that coefficients reach, is within the default tolerance. */
-function kernelsFor(data: LandmarkData, { kernel }: Task, terms: Terms, { team, arena }: Workshop): Kernels {
+function kernelsFor(data: LandmarkData, { kernel }: Task, terms: Terms, { pool, arena }: Workspace): Kernels {
   if (!(largestValue(kernel, data.exact.rows.largestNorm) < 1e100)) {
     throw new MaxMarginError('overflow', 'The kernel overflows. Scale the features, or lower gamma or the degree.');
   }
   const cost = terms.costs.reduce((most, next) => Math.max(most, Math.abs(next)), 1);
   const format = data.fast && valueError(kernel, data.fast) * cost < 1e-3 ? data.fast : data.exact;
   const [blocks, exact] = [format, data.exact].map(
-    (one) => new Blocks(team, arena, kernel, one, one.rows, data.custom),
+    (one) => new Blocks(pool, arena, kernel, one, one.rows, data.custom),
   );
   return { blocks, exact, error: valueError(kernel, format) };
 }
 
-function* solveFit(data: LandmarkData, task: Task, fit: Fit, terms: Terms, shop: Workshop): Steps<FitResult> {
-  const kernels = kernelsFor(data, task, terms, shop);
+function* solveFit(data: LandmarkData, task: Task, fit: Fit, terms: Terms, workspace: Workspace): Steps<FitResult> {
+  const kernels = kernelsFor(data, task, terms, workspace);
   const monitor = new Monitor(task, MOST_ITERATIONS);
   const open = (landmarks: Int32Array): LandmarkProblem =>
-    openProblem(new LandmarkDesign(kernels, landmarks, shop), terms, SQUARED_HINGE, monitor, shop);
+    openProblem(new LandmarkDesign(kernels, landmarks, workspace), terms, SQUARED_HINGE, monitor, workspace);
   const { shared } = data;
   const problem = shared
     ? open(terms.rows.filter((row) => shared.has(row)))
@@ -83,7 +83,7 @@ function* solveFit(data: LandmarkData, task: Task, fit: Fit, terms: Terms, shop:
   const order = [...design.landmarks.keys()].sort((a, b) => design.landmarks[a] - design.landmarks[b]);
   const rows = Int32Array.from(order, (k) => design.landmarks[k]);
   const coefficients = { rows, values: Float64Array.from(order, (k) => weights[k]) };
-  const summary = yield* summarise(problem, fit, auditTerms(terms, SQUARED_HINGE, shop));
+  const summary = yield* summarise(problem, fit, auditTerms(terms, SQUARED_HINGE, workspace));
   return { ...summary, gap: monitor.gap, coefficients, bias: weights[design.biasAt] };
 }
 
@@ -98,8 +98,10 @@ export const landmarkBackend: Backend<LandmarkData> = {
     const pass = rows * count * nanosecondsPerValue(task.kernel, data.fast ?? data.exact);
     return task.fits.length * (30 * pass + 10 * choleskyNanoseconds(count));
   },
-  solve: (data, labels, task, { team }) =>
-    eachFit(task, team, (fit, shop) => solveFit(data, task, fit, termsOf(labels, task, fit, shop), shop)),
+  solve: (data, labels, task, { pool }) =>
+    eachFit(task, pool, (fit, workspace) =>
+      solveFit(data, task, fit, termsOf(labels, task, fit, workspace), workspace),
+    ),
   finish(_data, job, result) {
     const x = job.x as Matrix;
     if (job.tasks[0].kernel.type === 'linear') addWeights(x, new Float64Array(x.columns), result);

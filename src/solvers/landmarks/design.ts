@@ -1,9 +1,9 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import { finishSteps, type Steps, untimed } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
-import type { Blocks } from '../../kernels/blocks.ts';
+import type { Blocks } from '../../kernels/evaluation/blocks.ts';
 import { padded } from '../../kernels/rows.ts';
-import { addScaled, type Design, dot, RowDesign, type Workshop } from '../primal/design.ts';
+import { addScaled, type Design, dot, RowDesign, type Workspace } from '../primal/design.ts';
 import { denseRows, type StoredRows, vectorWidth } from '../primal/pack.ts';
 
 /** How the kernel is evaluated: on the rows, and among the landmarks, where it must be exact. */
@@ -35,7 +35,7 @@ export class LandmarkDesign implements Design {
   /** R, `width` × `width`. */
   private readonly regulariser: Float64Array;
   private readonly kernels: Kernels;
-  private readonly shop: Workshop;
+  private readonly workspace: Workspace;
   private readonly regulariserRows: RowDesign<StoredRows>;
   private readonly slab: RowDesign<StoredRows>;
   private readonly slabValues: Float64Array;
@@ -45,19 +45,19 @@ export class LandmarkDesign implements Design {
   private readonly numbers: Int32Array;
   private readonly sums: Float64Array;
 
-  constructor(kernels: Kernels, landmarks: Int32Array, shop: Workshop) {
-    const { arena } = shop;
+  constructor(kernels: Kernels, landmarks: Int32Array, workspace: Workspace) {
+    const { arena } = workspace;
     const count = landmarks.length;
     this.kernels = kernels;
-    this.shop = shop;
+    this.workspace = workspace;
     this.biasAt = count;
     this.rowNanoseconds = count * (kernels.blocks.nanoseconds + 1);
     this.width = vectorWidth(count);
     this.landmarks = arena.copy(Int32Array, landmarks);
     this.regulariser = arena.zeros(Float64Array, this.width ** 2);
-    this.regulariserRows = new RowDesign(denseRows(this.regulariser, count, arena), shop);
+    this.regulariserRows = new RowDesign(denseRows(this.regulariser, count, arena), workspace);
     this.slabValues = arena.zeros(Float64Array, SLAB * this.width);
-    this.slab = new RowDesign(denseRows(this.slabValues, count, arena), shop);
+    this.slab = new RowDesign(denseRows(this.slabValues, count, arena), workspace);
     this.targets = arena.array(Uint32Array, SLAB).fill(0);
     for (let k = 0; k < SLAB; k++) {
       this.targets[k] = arena.bytes(8 * padded(count));
@@ -102,7 +102,7 @@ export class LandmarkDesign implements Design {
   }
 
   addRegulariser(matrix: Float64Array, factor: number): void {
-    addScaled(this.shop, matrix, factor, this.regulariser);
+    addScaled(this.workspace, matrix, factor, this.regulariser);
   }
 
   regularise(sum: Float64Array, factor: number, vector: Float64Array): void {
@@ -111,7 +111,7 @@ export class LandmarkDesign implements Design {
   }
 
   squaredNorm(vector: Float64Array): number {
-    const square = dot(this.shop, vector, this.imageOf(vector));
+    const square = dot(this.workspace, vector, this.imageOf(vector));
     if (square >= 0) return square;
     const cure = 'Choose another kernel, or leave landmarks out.';
     throw new MaxMarginError('unsupported', `Landmarks need a positive definite kernel, and this one is not. ${cure}`);
@@ -137,10 +137,10 @@ export class LandmarkDesign implements Design {
 
   /** Writes the kernel values of a slab's rows as rows of `out`. */
   private *evaluate(blocks: Blocks, rows: Int32Array, out: Float64Array): Steps<void> {
-    const { team, wasm } = this.shop;
+    const { pool, wasm } = this.workspace;
     const { targets, biasAt, width } = this;
     yield* untimed(blocks.store(asIds(this.landmarks), asIds(rows), targets));
     const source = [targets.byteOffset, blocks.valueBytes, biasAt] as const;
-    team.run(wasm.widenRows, rows.length, 8, (rows.length * width) / 2, ...source, out.byteOffset, width);
+    pool.run(wasm.widenRows, rows.length, 8, (rows.length * width) / 2, ...source, out.byteOffset, width);
   }
 }

@@ -1,6 +1,6 @@
 import type { Steps } from '../../core/steps.ts';
 import { ConjugateGradients } from '../primal/conjugate-gradients.ts';
-import type { Workshop } from '../primal/design.ts';
+import type { Workspace } from '../primal/design.ts';
 import { FactoredHessian } from '../primal/factored-hessian.ts';
 import type { Hessian } from '../primal/newton.ts';
 import { denseTimes } from '../primal/pack.ts';
@@ -18,10 +18,10 @@ export class SampledHessian implements Hessian {
   private readonly factored: FactoredHessian;
   private readonly solver: ConjugateGradients;
 
-  constructor(design: LandmarkDesign, shop: Workshop) {
+  constructor(design: LandmarkDesign, workspace: Workspace) {
     this.design = design;
-    this.factored = new FactoredHessian(design, shop);
-    this.solver = new ConjugateGradients(design, shop);
+    this.factored = new FactoredHessian(design, workspace);
+    this.solver = new ConjugateGradients(design, workspace);
   }
 
   *solve(terms: Terms, shape: Shape, gradient: Float64Array, step: Float64Array): Steps<void> {

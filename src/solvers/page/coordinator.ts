@@ -1,7 +1,7 @@
 import { type PlainError, toPlainError } from '../../core/errors.ts';
 import type { Progress } from '../../core/steps.ts';
-import { useWorkerScript } from '../../engine/pool.ts';
-import type { Port } from '../../engine/thread.ts';
+import type { Port } from '../../engine/threads/thread.ts';
+import { useWorkerScript } from '../../engine/threads/workers.ts';
 import type { FitResult, Job, RunOptions } from '../job.ts';
 import { runLocally } from '../run.ts';
 

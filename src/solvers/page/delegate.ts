@@ -1,6 +1,6 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import { throwIfAborted } from '../../core/steps.ts';
-import { startThread, type Thread } from '../../engine/thread.ts';
+import { startThread, type Thread } from '../../engine/threads/thread.ts';
 import { script } from '../../generated/solver-script.ts';
 import type { FitResult, Job, RunOptions } from '../job.ts';
 import type { Answer, Order } from './coordinator.ts';

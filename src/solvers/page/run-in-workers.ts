@@ -1,5 +1,5 @@
 import { together } from '../../core/progress.ts';
-import { canShareMemory, coreCount } from '../../engine/thread.ts';
+import { canShareMemory, coreCount } from '../../engine/threads/thread.ts';
 import { DEFAULT_MEMORY, type Runner } from '../job.ts';
 import { Delegate } from './delegate.ts';
 

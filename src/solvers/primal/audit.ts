@@ -1,4 +1,4 @@
-import type { Workshop } from './design.ts';
+import type { Workspace } from './design.ts';
 import { type Shape, TERM_CHUNK, type Terms } from './terms.ts';
 
 /** How good a point is, from its terms' residuals and shares. */
@@ -28,9 +28,9 @@ export interface Audit {
 
 const FIELDS = 12;
 
-export function auditTerms(terms: Terms, { softness, top }: Shape, { team, wasm }: Workshop): Audit {
+export function auditTerms(terms: Terms, { softness, top }: Shape, { pool, wasm }: Workspace): Audit {
   const { count, pointer, partials } = terms;
-  team.run(wasm.audit, count, TERM_CHUNK, 3 * count, pointer, softness, top, partials.byteOffset, TERM_CHUNK);
+  pool.run(wasm.audit, count, TERM_CHUNK, 3 * count, pointer, softness, top, partials.byteOffset, TERM_CHUNK);
   const total = new Float64Array(FIELDS);
   total.set([-Infinity, Infinity]);
   for (let at = 0; at * TERM_CHUNK < count * FIELDS; at += FIELDS) {

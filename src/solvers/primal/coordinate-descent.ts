@@ -52,12 +52,12 @@ export class CoordinateDescent {
   private caution = 1;
 
   constructor(problem: Problem, seed: number) {
-    const { design, terms, loss, scale, shop } = problem;
-    const byNorms = (PENALTY * shop.wasm.totalNorm(terms.pointer, design.x.norms)) / terms.count;
-    const byCosts = (LEAST_PENALTY * scale * terms.count) / auditTerms(terms, loss, shop).totalCost;
+    const { design, terms, loss, scale, workspace } = problem;
+    const byNorms = (PENALTY * workspace.wasm.totalNorm(terms.pointer, design.x.norms)) / terms.count;
+    const byCosts = (LEAST_PENALTY * scale * terms.count) / auditTerms(terms, loss, workspace).totalCost;
     this.problem = problem;
     this.finalSpread = 1.5 * problem.monitor.tolerance;
-    this.state = shop.arena.zeros(Float64Array, 11);
+    this.state = workspace.arena.zeros(Float64Array, 11);
     this.state.set([
       loss.softness,
       loss.top,
@@ -112,29 +112,29 @@ export class CoordinateDescent {
 
   /** Makes the weights those of the shares, and puts all terms in play. */
   private *start(): Steps<void> {
-    const { design, terms, weights, shop } = this.problem;
+    const { design, terms, weights, workspace } = this.problem;
     const bias = weights[design.biasAt];
     yield* terms.addCoefficients(design, weights.fill(0));
     this.state[Field.imbalance] = weights[design.biasAt];
-    this.state[Field.active] = shop.wasm.listInPlay(terms.pointer, Infinity, Infinity);
+    this.state[Field.active] = workspace.wasm.listInPlay(terms.pointer, Infinity, Infinity);
     weights[design.biasAt] = bias;
   }
 
   private *sweep(): Steps<void> {
     const { state } = this;
-    const { design, terms, weights, monitor, shop } = this.problem;
+    const { design, terms, weights, monitor, workspace } = this.problem;
     const { pointer, norms, columns } = design.x;
     const slice = Math.ceil(SLICE_NS / visitNanoseconds(design.x));
     state.fill(0, Field.visited, Field.highest + 1);
     while (state[Field.visited] < state[Field.active] && !monitor.stop) {
-      shop.wasm.sweep(state.byteOffset, pointer, terms.pointer, weights.byteOffset, norms, columns, slice);
+      workspace.wasm.sweep(state.byteOffset, pointer, terms.pointer, weights.byteOffset, norms, columns, slice);
       yield* monitor.pause();
     }
   }
 
   /** Judges all terms, puts in play those that may want to move, and gives the gap. */
   private *check(): Steps<number> {
-    const { design, terms, weights, loss, monitor, shop } = this.problem;
+    const { design, terms, weights, loss, monitor, workspace } = this.problem;
     const balanced = yield* this.balance();
     const { gap, floor, ceiling, imbalance } = yield* examine(this.problem);
     if (balanced && gap <= monitor.tolerance) monitor.stop = 'converged';
@@ -144,7 +144,7 @@ export class CoordinateDescent {
       weights[design.biasAt] += jump;
       terms.shiftResiduals(-jump);
     }
-    this.state[Field.active] = shop.wasm.listInPlay(
+    this.state[Field.active] = workspace.wasm.listInPlay(
       terms.pointer,
       loss.top,
       this.caution * (gap / 3 + monitor.tolerance),
@@ -157,12 +157,12 @@ export class CoordinateDescent {
 
   /** Brings Σ coefficient to 0 by moving the shares that are off their bounds, and says whether they had the room. */
   private *balance(): Steps<boolean> {
-    const { design, terms, weights, loss, shop } = this.problem;
-    const { imbalance, mass } = auditTerms(terms, loss, shop);
+    const { design, terms, weights, loss, workspace } = this.problem;
+    const { imbalance, mass } = auditTerms(terms, loss, workspace);
     if (Math.abs(imbalance) <= 1e-13 * mass) return true;
-    const room = shop.wasm.totalRoom(terms.pointer, loss.top);
+    const room = workspace.wasm.totalRoom(terms.pointer, loss.top);
     const rate = Math.max(-1, Math.min(1, -imbalance / room));
-    const listed = shop.wasm.useRoom(terms.pointer, loss.top, rate);
+    const listed = workspace.wasm.useRoom(terms.pointer, loss.top, rate);
     const bias = weights[design.biasAt];
     yield* design.accumulate(terms.list.subarray(0, listed), terms.moves, weights);
     weights[design.biasAt] = bias;

@@ -1,32 +1,32 @@
 import type { Steps } from '../../core/steps.ts';
-import type { Arena } from '../../engine/arena.ts';
-import type { Pointer } from '../../engine/heap.ts';
-import type { Team } from '../../engine/team.ts';
+import type { Arena } from '../../engine/memory/arena.ts';
+import type { Pointer } from '../../engine/memory/heap.ts';
+import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { type Exports, program } from '../../generated/linear.ts';
 import type { PackedRows, StoredRows } from './pack.ts';
 
 /** What a task's solvers work with. Every array that they pass around lies in the engine's memory. */
-export interface Workshop {
-  team: Team;
+export interface Workspace {
+  pool: ThreadPool;
   wasm: Exports;
   arena: Arena;
 }
 
 /** Runs the work with memory of its own, which is freed at its end. */
-export function* inWorkshop<Result>(team: Team, work: (shop: Workshop) => Steps<Result>): Steps<Result> {
-  const arena = team.engine.arena();
+export function* inWorkspace<Result>(pool: ThreadPool, work: (workspace: Workspace) => Steps<Result>): Steps<Result> {
+  const arena = pool.engine.arena();
   try {
-    return yield* work({ team, wasm: team.engine.load(program), arena });
+    return yield* work({ pool, wasm: pool.engine.load(program), arena });
   } finally {
     arena.release();
   }
 }
 
-export function dot({ wasm }: Workshop, a: Float64Array, b: Float64Array): number {
+export function dot({ wasm }: Workspace, a: Float64Array, b: Float64Array): number {
   return wasm.dot(a.byteOffset, b.byteOffset, a.length);
 }
 
-export function addScaled({ wasm }: Workshop, sum: Float64Array, factor: number, vector: Float64Array): void {
+export function addScaled({ wasm }: Workspace, sum: Float64Array, factor: number, vector: Float64Array): void {
   wasm.addVector(sum.byteOffset, factor, vector.byteOffset, sum.length);
 }
 
@@ -66,51 +66,51 @@ export class RowDesign<X extends StoredRows = PackedRows> implements Design {
   readonly width: number;
   readonly biasAt: number;
   readonly x: X;
-  private readonly shop: Workshop;
+  private readonly workspace: Workspace;
   /** All zero between passes. */
   private lanes: Float64Array = new Float64Array(0);
   private panels: Pointer = 0;
 
-  constructor(x: X, shop: Workshop) {
+  constructor(x: X, workspace: Workspace) {
     this.x = x;
-    this.shop = shop;
+    this.workspace = workspace;
     this.width = x.width;
     this.biasAt = x.columns;
   }
 
   *multiply(rows: Int32Array, vector: Float64Array, out: Float64Array): Steps<void> {
-    const { team, wasm } = this.shop;
+    const { pool, wasm } = this.workspace;
     const { pointer, dotNanoseconds: each } = this.x;
     for (let first = 0, slab = Math.ceil(SLAB_NS / each); first < rows.length; first += slab) {
       const count = Math.min(slab, rows.length - first);
       const chunk = Math.ceil(Math.max(CHUNK_NS / each, count / 64));
       const list = rows.byteOffset + 4 * first;
-      team.run(wasm.multiply, count, chunk, count * each, pointer, list, vector.byteOffset, out.byteOffset + 8 * first);
+      pool.run(wasm.multiply, count, chunk, count * each, pointer, list, vector.byteOffset, out.byteOffset + 8 * first);
       yield;
     }
   }
 
   accumulate(rows: Int32Array, factors: Float64Array, sum: Float64Array, probe?: Float64Array): Steps<void> {
     const each = this.x.dotNanoseconds * (probe ? 2 : 1);
-    return this.sumInLanes(this.shop.wasm.accumulate, rows, factors, sum, each, probe?.byteOffset ?? 0);
+    return this.sumInLanes(this.workspace.wasm.accumulate, rows, factors, sum, each, probe?.byteOffset ?? 0);
   }
 
   /** sum += Σ factors[k] x², entry by entry. */
   accumulateSquares(rows: Int32Array, factors: Float64Array, sum: Float64Array): Steps<void> {
-    return this.sumInLanes(this.shop.wasm.accumulateSquares, rows, factors, sum, 2 * this.x.dotNanoseconds);
+    return this.sumInLanes(this.workspace.wasm.accumulateSquares, rows, factors, sum, 2 * this.x.dotNanoseconds);
   }
 
   *addOuterProducts(rows: Int32Array, weights: Float64Array, sign: number, gram: Float64Array): Steps<void> {
-    const { team, wasm, arena } = this.shop;
+    const { pool, wasm, arena } = this.workspace;
     const { pointer, dense, width, outerNanoseconds: each } = this.x;
     const shared = dense && width > SHARED_GRAM_WIDTH;
-    if (dense) this.panels ||= arena.bytes(8 * width * (shared ? SHARED_PANEL_DEPTH : PANEL_DEPTH * team.threads));
+    if (dense) this.panels ||= arena.bytes(8 * width * (shared ? SHARED_PANEL_DEPTH : PANEL_DEPTH * pool.threads));
     if (!shared) return yield* this.sumInLanes(wasm.addOuterProducts, rows, weights, gram, each, sign, this.panels);
     for (let first = 0; first < rows.length; first += SHARED_PANEL_DEPTH) {
       const depth = Math.min(SHARED_PANEL_DEPTH, rows.length - first);
       const source = [pointer, rows.byteOffset + 4 * first, weights.byteOffset + 8 * first] as const;
-      team.run(wasm.fillPanel, depth, 16, depth * width, ...source, this.panels, depth);
-      team.run(wasm.addPanel, width / 4, 2, depth * each, gram.byteOffset, width, this.panels, depth, sign);
+      pool.run(wasm.fillPanel, depth, 16, depth * width, ...source, this.panels, depth);
+      pool.run(wasm.addPanel, width / 4, 2, depth * each, gram.byteOffset, width, this.panels, depth, sign);
       yield;
     }
   }
@@ -121,14 +121,14 @@ export class RowDesign<X extends StoredRows = PackedRows> implements Design {
 
   regularise(sum: Float64Array, factor: number, vector: Float64Array): void {
     const bias = sum[this.biasAt];
-    addScaled(this.shop, sum, factor, vector);
+    addScaled(this.workspace, sum, factor, vector);
     sum[this.biasAt] = bias;
   }
 
   squaredNorm(vector: Float64Array): number {
     const bias = vector[this.biasAt];
     vector[this.biasAt] = 0;
-    const square = dot(this.shop, vector, vector);
+    const square = dot(this.workspace, vector, vector);
     vector[this.biasAt] = bias;
     return square;
   }
@@ -141,7 +141,7 @@ export class RowDesign<X extends StoredRows = PackedRows> implements Design {
     each: number,
     ...rest: Rest
   ): Steps<void> {
-    const { team, wasm, arena } = this.shop;
+    const { pool, wasm, arena } = this.workspace;
     // Each lane costs a sweep over its own copy of the sum, and its memory.
     const affordable = (rows.length * each) / Math.max(CHUNK_NS, 20 * sum.length);
     const laneCount =
@@ -154,10 +154,10 @@ export class RowDesign<X extends StoredRows = PackedRows> implements Design {
       const count = Math.min(slab, rows.length - first);
       const chunk = Math.ceil(count / laneCount);
       const source = [this.x.pointer, rows.byteOffset + 4 * first, factors.byteOffset + 8 * first] as const;
-      team.run(pass, count, chunk, count * each, ...source, lanes, chunk, ...rest);
+      pool.run(pass, count, chunk, count * each, ...source, lanes, chunk, ...rest);
       yield;
     }
     if (laneCount === 1) return;
-    team.run(wasm.mergeLanes, sum.length, 4096, laneCount * sum.length, sum.byteOffset, lanes, laneCount, sum.length);
+    pool.run(wasm.mergeLanes, sum.length, 4096, laneCount * sum.length, sum.byteOffset, lanes, laneCount, sum.length);
   }
 }

@@ -1,6 +1,6 @@
 import type { Steps } from '../../core/steps.ts';
 import { factorise, substitute } from './cholesky.ts';
-import { addScaled, type Design, type Workshop } from './design.ts';
+import { addScaled, type Design, type Workspace } from './design.ts';
 import type { Hessian } from './newton.ts';
 import type { Shape, Terms } from './terms.ts';
 
@@ -17,7 +17,7 @@ export function flatCurvature(terms: Terms): number {
 /** Forms the Hessian and factorises it. Exact however the columns are scaled, and the fastest way when they are few. */
 export class FactoredHessian implements Hessian {
   private readonly design: Design;
-  private readonly shop: Workshop;
+  private readonly workspace: Workspace;
   /** Σ |cost| x xᵀ over the terms that `owner` has marked as curved. */
   private readonly gram: Float64Array;
   private readonly factor: Float64Array;
@@ -25,34 +25,34 @@ export class FactoredHessian implements Hessian {
   private readonly peaks: Float64Array;
   private owner: Terms | undefined;
 
-  constructor(design: Design, shop: Workshop) {
+  constructor(design: Design, workspace: Workspace) {
     this.design = design;
-    this.shop = shop;
-    this.gram = shop.arena.array(Float64Array, design.width ** 2);
-    this.factor = shop.arena.array(Float64Array, design.width ** 2);
+    this.workspace = workspace;
+    this.gram = workspace.arena.array(Float64Array, design.width ** 2);
+    this.factor = workspace.arena.array(Float64Array, design.width ** 2);
     this.peaks = new Float64Array(design.width);
   }
 
   *solve(terms: Terms, shape: Shape, gradient: Float64Array, step: Float64Array): Steps<void> {
     yield* this.prepare(terms, shape, 1);
-    addScaled(this.shop, step.fill(0), -shape.softness, gradient);
+    addScaled(this.workspace, step.fill(0), -shape.softness, gradient);
     this.divide(step);
   }
 
   /** Factorises softness × H, as estimated from a sample of the terms at the given rate. */
   *prepare(terms: Terms, shape: Shape, rate: number): Steps<void> {
-    const { design, gram, factor, shop } = this;
+    const { design, gram, factor, workspace } = this;
     const { width, biasAt } = design;
     if (terms !== this.owner || !(yield* this.update(terms, shape, rate))) yield* this.rebuild(terms, shape, rate);
-    addScaled(shop, factor.fill(0), 1 / rate, gram);
+    addScaled(workspace, factor.fill(0), 1 / rate, gram);
     design.addRegulariser(factor, shape.softness);
     for (let k = 0; k < width; k++) factor[k * (width + 1)] ||= k === biasAt ? flatCurvature(terms) : 1;
-    yield* factorise(factor, width, shop);
+    yield* factorise(factor, width, workspace);
   }
 
   /** Divides a vector, in place, by the matrix that was last prepared. */
   divide(vector: Float64Array): void {
-    substitute(this.factor, vector, this.shop);
+    substitute(this.factor, vector, this.workspace);
   }
 
   private *rebuild(terms: Terms, shape: Shape, rate: number): Steps<void> {

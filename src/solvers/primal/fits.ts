@@ -2,18 +2,18 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import { asPart, type Steps } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
-import type { Team } from '../../engine/team.ts';
+import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import type { Fit, FitResult, Task } from '../job.ts';
 import { type Labels, trainingRows } from '../rows.ts';
 import { type Audit, auditTerms } from './audit.ts';
-import { type Design, inWorkshop, type RowDesign, type Workshop } from './design.ts';
+import { type Design, inWorkspace, type RowDesign, type Workspace } from './design.ts';
 import type { Monitor } from './monitor.ts';
 import { type Problem, primalObjective } from './problem.ts';
 import { type Shape, Terms } from './terms.ts';
 
 export type Start = Exclude<Fit['start'], number | undefined>;
 
-export function termsOf(labels: Labels, task: Task, fit: Fit, shop: Workshop): Terms {
+export function termsOf(labels: Labels, task: Task, fit: Fit, workspace: Workspace): Terms {
   const { formulation, positive = 1, classWeights, heldOut } = fit;
   if ((formulation.type !== 'c-svc' && formulation.type !== 'epsilon-svr') || formulation.cost === Infinity) {
     const cure = 'Use the smo solver for nu, for one class and for a hard margin.';
@@ -24,31 +24,31 @@ export function termsOf(labels: Labels, task: Task, fit: Fit, shop: Workshop): T
     ? undefined
     : trainingRows(labels, task.rows ?? sequence(labels.y.length), { formulation, classWeights, heldOut });
   const targets = some?.targets ?? labels.y;
-  const terms = new Terms(targets.length * (formulation.type === 'c-svc' ? 1 : 2), shop);
+  const terms = new Terms(targets.length * (formulation.type === 'c-svc' ? 1 : 2), workspace);
   terms.targets.set(targets);
   if (some) {
     terms.rows.set(some.rows);
     terms.costs.set(some.weights);
   } else {
-    shop.wasm.numberRows(terms.pointer);
+    workspace.wasm.numberRows(terms.pointer);
     terms.costs.fill(1);
   }
-  if (formulation.type === 'c-svc') shop.wasm.labelClasses(terms.pointer, positive, formulation.cost);
-  else shop.wasm.labelTube(terms.pointer, formulation.epsilon, formulation.cost);
+  if (formulation.type === 'c-svc') workspace.wasm.labelClasses(terms.pointer, positive, formulation.cost);
+  else workspace.wasm.labelTube(terms.pointer, formulation.epsilon, formulation.cost);
   return terms;
 }
 
 /** Solves a task's fits in order, each with memory of its own. */
 export function* eachFit(
   task: Task,
-  team: Team,
-  solve: (fit: Fit, shop: Workshop, start?: Start) => Steps<FitResult>,
+  pool: ThreadPool,
+  solve: (fit: Fit, workspace: Workspace, start?: Start) => Steps<FitResult>,
 ): Steps<FitResult[]> {
   const { fits } = task;
   const results: FitResult[] = [];
   for (const [index, fit] of fits.entries()) {
     const start = typeof fit.start === 'number' ? results[fit.start] : fit.start;
-    const steps = inWorkshop(team, (shop) => solve(fit, shop, start));
+    const steps = inWorkspace(pool, (workspace) => solve(fit, workspace, start));
     results.push(yield* asPart(steps, index / fits.length, (index + 1) / fits.length));
   }
   return results.map((result, index) => {
@@ -63,16 +63,16 @@ export function openProblem<D extends Design>(
   terms: Terms,
   loss: Shape,
   monitor: Monitor,
-  shop: Workshop,
+  workspace: Workspace,
 ): Problem<D> {
-  const weights = shop.arena.zeros(Float64Array, design.width);
+  const weights = workspace.arena.zeros(Float64Array, design.width);
   terms.residuals.set(terms.targets);
-  const { floor, ceiling, gap, residual } = auditTerms(terms, loss, shop);
+  const { floor, ceiling, gap, residual } = auditTerms(terms, loss, workspace);
   weights[design.biasAt] = gap > 0 ? residual : middleOf(floor, ceiling);
   terms.shiftResiduals(-weights[design.biasAt]);
   if (gap === 0) monitor.stop = 'converged';
-  const scale = gap > 0 ? auditTerms(terms, loss, shop).slack : 0;
-  return { design, terms, loss, weights, scale, warm: false, monitor, shop };
+  const scale = gap > 0 ? auditTerms(terms, loss, workspace).slack : 0;
+  return { design, terms, loss, weights, scale, warm: false, monitor, workspace };
 }
 
 /** The middle of a range, or its one finite end, or 0. */
@@ -81,14 +81,14 @@ export function middleOf(floor: number, ceiling: number): number {
   return Number.isFinite(ceiling) ? ceiling : 0;
 }
 
-function centreOf({ design, shop }: Problem): Float64Array {
-  return shop.arena.view(Float64Array, design.x.centre, design.biasAt);
+function centreOf({ design, workspace }: Problem): Float64Array {
+  return workspace.arena.view(Float64Array, design.x.centre, design.biasAt);
 }
 
 /** The part of the bias that centring the rows moved: w · centre. */
 function centringShift(problem: Problem): number {
   const centre = centreOf(problem);
-  return problem.shop.wasm.dot(centre.byteOffset, problem.weights.byteOffset, problem.design.width);
+  return problem.workspace.wasm.dot(centre.byteOffset, problem.weights.byteOffset, problem.design.width);
 }
 
 export function* startFrom(problem: Problem, { coefficients, weights, bias = 0 }: Start): Steps<void> {
@@ -122,8 +122,8 @@ export function* summarise(problem: Problem<Design>, fit: Fit, audit: Audit): St
   return result;
 }
 
-function* decide({ design, weights, shop }: Problem<Design>, rows: Int32Array): Steps<Float64Array> {
-  const decisions = shop.arena.array(Float64Array, rows.length);
-  yield* design.multiply(shop.arena.copy(Int32Array, rows), weights, decisions);
+function* decide({ design, weights, workspace }: Problem<Design>, rows: Int32Array): Steps<Float64Array> {
+  const decisions = workspace.arena.array(Float64Array, rows.length);
+  yield* design.multiply(workspace.arena.copy(Int32Array, rows), weights, decisions);
   return decisions.slice();
 }

@@ -1,7 +1,7 @@
 import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
 import { type Matrix, sequence } from '../../data/features.ts';
-import type { Pointer } from '../../engine/heap.ts';
+import type { Pointer } from '../../engine/memory/heap.ts';
 import { program } from '../../generated/linear.ts';
 import type { Backend } from '../backend.ts';
 import type { Fit, FitResult, Solver, Task } from '../job.ts';
@@ -33,20 +33,24 @@ class Walk {
   private readonly pointer: Pointer;
 
   constructor(problem: Problem, settings: Settings, seed: number) {
-    const { design, weights, shop } = problem;
+    const { design, weights, workspace } = problem;
     this.problem = problem;
     this.settings = settings;
     this.random = new Random(seed);
-    const vectors = Array.from({ length: 4 }, () => shop.arena.zeros(Float64Array, design.width));
+    const vectors = Array.from({ length: 4 }, () => workspace.arena.zeros(Float64Array, design.width));
     [this.slope, , this.centre, this.curvatures] = vectors;
     const pointers = [weights, ...vectors].map((vector) => vector.byteOffset);
-    this.pointer = shop.arena.copy(Uint32Array, [design.biasAt, settings.learningRate ? 0 : 1, ...pointers]).byteOffset;
+    this.pointer = workspace.arena.copy(Uint32Array, [
+      design.biasAt,
+      settings.learningRate ? 0 : 1,
+      ...pointers,
+    ]).byteOffset;
   }
 
   /** With a rate given, steps are the textbook's, on the rows as they were before packing centred them. */
   useRawColumns(): void {
-    const { design, shop } = this.problem;
-    this.centre.set(shop.arena.view(Float64Array, design.x.centre, design.biasAt).map((value) => -value));
+    const { design, workspace } = this.problem;
+    this.centre.set(workspace.arena.view(Float64Array, design.x.centre, design.biasAt).map((value) => -value));
     this.curvatures.fill(1);
   }
 
@@ -92,20 +96,20 @@ class Walk {
   }
 
   private *iterate(rate: number): Steps<void> {
-    const { design, terms, shop } = this.problem;
+    const { design, terms, workspace } = this.problem;
     const { batchSize = Infinity, learningRate } = this.settings;
     // A regression row is two terms.
     const size = batchSize * (terms.count > 1 && terms.rows[0] === terms.rows[1] ? 2 : 1);
     if (size >= terms.count) {
       // The subgradient changes only by the terms that gained or lost their slack.
       yield* design.accumulate(terms.advance(HINGE, 0), terms.moves, this.slope);
-      return shop.wasm.takeStep(this.pointer, 1, rate, learningRate === undefined ? MOMENTUM : 0);
+      return workspace.wasm.takeStep(this.pointer, 1, rate, learningRate === undefined ? MOMENTUM : 0);
     }
     terms.list.set(this.random.shuffle(sequence(terms.count)));
     const slice = size * Math.ceil(SLICE_NS / (3 * design.width + 2 * size * design.x.dotNanoseconds));
     for (let from = 0; from < terms.count; from += slice) {
       const to = Math.min(terms.count, from + slice);
-      shop.wasm.takeBatches(this.pointer, design.x.pointer, terms.pointer, from, to, size, rate);
+      workspace.wasm.takeBatches(this.pointer, design.x.pointer, terms.pointer, from, to, size, rate);
       if (yield) return;
     }
   }
@@ -131,12 +135,18 @@ function* solveFit(problem: Problem, task: Task, fit: Fit, start?: Start): Steps
 /** Subgradient descent on the primal of the linear SVM. */
 export const gradientDescentBackend: Backend<PackedRows> = {
   programs: [program],
-  pack: (job, team, arena) => packRows(job.x as Matrix, team, arena),
+  pack: (job, pool, arena) => packRows(job.x as Matrix, pool, arena),
   nanoseconds: (x, task) => 300 * task.fits.length * (task.rows?.length ?? x.rows) * x.dotNanoseconds,
-  solve: (x, labels, task, { team }) =>
-    eachFit(task, team, (fit, shop, start) => {
-      const terms = termsOf(labels, task, fit, shop);
-      const problem = openProblem(new RowDesign(x, shop), terms, HINGE, new Monitor(task, MOST_ITERATIONS), shop);
+  solve: (x, labels, task, { pool }) =>
+    eachFit(task, pool, (fit, workspace, start) => {
+      const terms = termsOf(labels, task, fit, workspace);
+      const problem = openProblem(
+        new RowDesign(x, workspace),
+        terms,
+        HINGE,
+        new Monitor(task, MOST_ITERATIONS),
+        workspace,
+      );
       return solveFit(problem, task, fit, start);
     }),
 };

@@ -21,17 +21,17 @@ export class IterativeHessian implements Hessian {
   private failures = 0;
 
   constructor(problem: Problem) {
-    const { design, shop } = problem;
+    const { design, workspace } = problem;
     this.problem = problem;
-    this.solver = new ConjugateGradients(design, shop);
-    this.diagonal = shop.arena.array(Float64Array, design.width);
+    this.solver = new ConjugateGradients(design, workspace);
+    this.diagonal = workspace.arena.array(Float64Array, design.width);
   }
 
   *solve(terms: Terms, shape: Shape, gradient: Float64Array, step: Float64Array): Steps<void> {
-    const { design, monitor, shop } = this.problem;
+    const { design, monitor, workspace } = this.problem;
     if (this.factored) return yield* this.factored.solve(terms, shape, gradient, step);
     if (yield* this.solver.solve(yield* this.systemOf(terms, shape), gradient, step)) return;
-    if (design.width <= WIDEST_FACTORED) this.factored = new FactoredHessian(design, shop);
+    if (design.width <= WIDEST_FACTORED) this.factored = new FactoredHessian(design, workspace);
     else if (++this.failures === MOST_FAILURES) monitor.stop = 'iteration-limit';
   }
 

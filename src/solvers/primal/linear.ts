@@ -42,7 +42,7 @@ function descentNanoseconds(x: PackedRows, task: Task): number {
 }
 
 /**
- * How long coordinate descent may try. It is first wherever Newton's method is dear, and hands over unless it will be
+ * How long coordinate descent may try. It is first wherever Newton's method is expensive, and hands over unless it will be
  * done for half of what that would cost, so that a wrong guess costs little.
  */
 function descentBudget(x: PackedRows, task: LinearTask): number {
@@ -52,16 +52,16 @@ function descentBudget(x: PackedRows, task: LinearTask): number {
 }
 
 function* finish(problem: Problem, fit: Fit): Steps<FitResult> {
-  const { design, terms, loss, weights, monitor, shop } = problem;
+  const { design, terms, loss, weights, monitor, workspace } = problem;
   const solved = monitor.stop === 'converged' || monitor.stop === 'precision';
   // A solver that is done leaves its residuals up to date.
-  let audit = solved ? auditTerms(terms, loss, shop) : yield* examine(problem);
+  let audit = solved ? auditTerms(terms, loss, workspace) : yield* examine(problem);
   if (solved && loss === HINGE) {
     // When no row is on the margin, a range of biases is optimal. LIBSVM takes its middle.
     const shift = middleOf(audit.floor, audit.ceiling);
     weights[design.biasAt] += shift;
     terms.shiftResiduals(-shift);
-    audit = auditTerms(terms, loss, shop);
+    audit = auditTerms(terms, loss, workspace);
   }
   const result: FitResult = { ...(yield* summarise(problem, fit, audit)), ...linearModel(problem) };
   monitor.record(result.objective);
@@ -77,7 +77,7 @@ function* finish(problem: Problem, fit: Fit): Steps<FitResult> {
 }
 
 function* solve(problem: Problem, task: LinearTask): Steps<void> {
-  const { design, terms, weights, monitor, shop } = problem;
+  const { design, terms, weights, monitor, workspace } = problem;
   const budget = descentBudget(design.x, task);
   if (budget > 0) {
     yield* new CoordinateDescent(problem, task.seed).run(budget);
@@ -86,21 +86,27 @@ function* solve(problem: Problem, task: LinearTask): Steps<void> {
   }
   if (problem.warm) yield* terms.locate(design, weights);
   const { factored } = planNewton(design.x, task);
-  yield* solveByNewton(problem, factored ? new FactoredHessian(design, shop) : new IterativeHessian(problem));
+  yield* solveByNewton(problem, factored ? new FactoredHessian(design, workspace) : new IterativeHessian(problem));
 }
 
 /** The linear SVM for classes and regression, under the hinge or its square, in time linear in the non-zeros. */
 export const linearBackend: Backend<PackedRows> = {
   programs: [program],
-  pack: (job, team, arena) => packRows(job.x as Matrix, team, arena),
+  pack: (job, pool, arena) => packRows(job.x as Matrix, pool, arena),
   nanoseconds: (x, task) => {
     return task.fits.length * Math.min(planNewton(x, task as LinearTask).nanoseconds, 3 * descentNanoseconds(x, task));
   },
-  solve: (x, labels, task, { team }) =>
-    eachFit(task, team, function* (fit, shop, start) {
+  solve: (x, labels, task, { pool }) =>
+    eachFit(task, pool, function* (fit, workspace, start) {
       const loss = (task as LinearTask).solver.loss === 'hinge' ? HINGE : SQUARED_HINGE;
       const monitor = new Monitor(task, MOST_ITERATIONS);
-      const problem = openProblem(new RowDesign(x, shop), termsOf(labels, task, fit, shop), loss, monitor, shop);
+      const problem = openProblem(
+        new RowDesign(x, workspace),
+        termsOf(labels, task, fit, workspace),
+        loss,
+        monitor,
+        workspace,
+      );
       if (start && !monitor.stop) yield* startFrom(problem, start);
       yield* monitor.pause();
       if (!monitor.stop) yield* solve(problem, task as LinearTask);

@@ -17,8 +17,8 @@ const FIRST_STIFFNESS = 1e4;
  * terms on the margin are known. The squared hinge is smooth already, and takes one round unless it is stiff.
  */
 export function* solveByNewton(problem: Problem, hessian: Hessian): Steps<void> {
-  const { design, terms, loss, weights, monitor, shop, scale } = problem;
-  const newton = new Newton(design, hessian, weights, shop);
+  const { design, terms, loss, weights, monitor, workspace, scale } = problem;
+  const newton = new Newton(design, hessian, weights, workspace);
   let gap = Infinity;
   for (let smoothing = firstSmoothing(problem); !monitor.stop; ) {
     if (smoothing < loss.softness) smoothing = 0;
@@ -38,17 +38,17 @@ export function* solveByNewton(problem: Problem, hessian: Hessian): Steps<void> 
   }
 }
 
-function firstSmoothing({ design, terms, loss, monitor, shop, scale, warm }: Problem): number {
-  const { gap, totalCost } = auditTerms(terms, loss, shop);
+function firstSmoothing({ design, terms, loss, monitor, workspace, scale, warm }: Problem): number {
+  const { gap, totalCost } = auditTerms(terms, loss, workspace);
   const least = ((totalCost / terms.count) * design.x.radius ** 2) / FIRST_STIFFNESS;
   if (loss !== HINGE) return least;
   return Math.max(least, warm ? Math.min(gap, 0.3 * scale) + monitor.tolerance : 1.5 * scale);
 }
 
 /** Puts on its bound a share that only rounding keeps from it. Such a term would otherwise pin the bias. */
-function snapShares({ terms, shop }: Problem): void {
+function snapShares({ terms, workspace }: Problem): void {
   const { shares, costs } = terms;
-  const noise = 1e-13 * auditTerms(terms, HINGE, shop).mass;
+  const noise = 1e-13 * auditTerms(terms, HINGE, workspace).mass;
   for (let term = 0; term < terms.count; term++) {
     const distance = shares[term] * (1 - shares[term]);
     if (distance > 0 && distance < 1e-10 && distance * Math.abs(costs[term]) < noise) {

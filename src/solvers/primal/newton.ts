@@ -1,5 +1,5 @@
 import type { Steps } from '../../core/steps.ts';
-import { addScaled, type Design, dot, type Workshop } from './design.ts';
+import { addScaled, type Design, dot, type Workspace } from './design.ts';
 import { type Shape, TERM_CHUNK, type Terms } from './terms.ts';
 
 /** A way to solve with H = R + Σ |cost| x xᵀ / softness, the sum being over the terms whose loss is curved. */
@@ -33,22 +33,27 @@ export class Newton {
   readonly gradient: Float64Array;
   readonly step: Float64Array;
   private readonly hessian: Hessian;
-  private readonly shop: Workshop;
+  private readonly workspace: Workspace;
   /** The rows whose shares the last step changed. */
   private changed: Int32Array = new Int32Array(0);
 
-  constructor(design: Design, hessian: Hessian, weights: Float64Array, shop: Workshop) {
+  constructor(design: Design, hessian: Hessian, weights: Float64Array, workspace: Workspace) {
     this.design = design;
     this.hessian = hessian;
-    this.shop = shop;
+    this.workspace = workspace;
     this.weights = weights;
-    this.gradient = shop.arena.zeros(Float64Array, design.width);
-    this.step = shop.arena.zeros(Float64Array, design.width);
+    this.gradient = workspace.arena.zeros(Float64Array, design.width);
+    this.step = workspace.arena.zeros(Float64Array, design.width);
   }
 
   /** The same problem with its origin moved here: the copy's weights are the way that it has come. */
-  branch(shop: Workshop): Newton {
-    const copy = new Newton(this.design, this.hessian, shop.arena.zeros(Float64Array, this.design.width), shop);
+  branch(workspace: Workspace): Newton {
+    const copy = new Newton(
+      this.design,
+      this.hessian,
+      workspace.arena.zeros(Float64Array, this.design.width),
+      workspace,
+    );
     copy.gradient.set(this.gradient);
     return copy;
   }
@@ -68,10 +73,10 @@ export class Newton {
 
   /** Goes to the lowest point along `step`. Until `follow` is called, the gradient lags behind. */
   *slide(terms: Terms, shape: Shape): Steps<Move> {
-    const { design, step, shop } = this;
+    const { design, step, workspace } = this;
     yield* design.multiply(terms.rows, step, terms.moves);
     const move = this.search(terms, shape);
-    addScaled(shop, this.weights, move.length, step);
+    addScaled(workspace, this.weights, move.length, step);
     design.regularise(this.gradient, move.length, step);
     this.changed = terms.advance(shape, move.length);
     return move;
@@ -84,7 +89,7 @@ export class Newton {
 
   /** The slope along the step rises piecewise linearly. Its root is found by Newton's method, kept within a bracket. */
   private search(terms: Terms, shape: Shape): Move {
-    const firstSlope = dot(this.shop, this.gradient, this.step);
+    const firstSlope = dot(this.workspace, this.gradient, this.step);
     const bend = this.design.squaredNorm(this.step);
     if (!(firstSlope < 0)) return { length: 0, reach: 0, promise: 0 };
     let [below, above, length] = [0, Infinity, 1];
@@ -104,8 +109,8 @@ export class Newton {
   }
 
   private probe({ count, pointer, partials }: Terms, { softness, top }: Shape, length: number) {
-    const { team, wasm } = this.shop;
-    team.run(
+    const { pool, wasm } = this.workspace;
+    pool.run(
       wasm.probeLine,
       count,
       TERM_CHUNK,

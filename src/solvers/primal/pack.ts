@@ -1,9 +1,9 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import type { Steps } from '../../core/steps.ts';
 import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../../data/features.ts';
-import type { Arena } from '../../engine/arena.ts';
-import type { Pointer } from '../../engine/heap.ts';
-import type { Team } from '../../engine/team.ts';
+import type { Arena } from '../../engine/memory/arena.ts';
+import type { Pointer } from '../../engine/memory/heap.ts';
+import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { program } from '../../generated/linear.ts';
 import { centreOf, densityOf, pairsPerRow } from './survey.ts';
 
@@ -53,7 +53,7 @@ export function denseRows(values: Float64Array, columns: number, arena: Arena): 
   return { pointer, rows: values.length / width, columns, width, dense: true, ...denseTimes(width) };
 }
 
-export function* packRows(input: Matrix, team: Team, arena: Arena): Steps<PackedRows> {
+export function* packRows(input: Matrix, pool: ThreadPool, arena: Arena): Steps<PackedRows> {
   const { rows, columns } = input;
   const dense = densityOf(input) >= (isSparse(input) ? DENSE_FROM : SPARSE_BELOW);
   const x = dense || isSparse(input) ? input : yield* withoutZeros(input);
@@ -61,19 +61,19 @@ export function* packRows(input: Matrix, team: Team, arena: Arena): Steps<Packed
   const entries = dense ? rows * width : entriesBefore(x, rows) + rows;
   const sparseTimes = { dotNanoseconds: 5 + entries / rows, outerNanoseconds: 10 + 0.7 * pairsPerRow(x) };
   const times = dense ? denseTimes(width) : sparseTimes;
-  team.expect(rows * (20 * times.dotNanoseconds));
+  pool.expect(rows * (20 * times.dotNanoseconds));
 
   const centre = arena.zeros(Float64Array, width);
   const centred = centreOf(x, dense, centre);
   const norms = arena.array(Float64Array, rows).byteOffset;
-  const ones = !dense && !centred && hasOnlyOnes(x, team);
+  const ones = !dense && !centred && hasOnlyOnes(x, pool);
   const values = ones ? arena.array(Float64Array, width).fill(1) : arena.array(Float64Array, entries);
   const offsets = dense ? 0 : arena.array(Int32Array, rows + 1).fill(0, 0, 1).byteOffset;
   const places = dense ? 0 : arena.bytes(4 * entries);
   const pointer = arena.copy(Uint32Array, [width, values.byteOffset, offsets, places, ones ? 0 : 1]).byteOffset;
-  yield* convert(x, { pointer, dense, ones, norms, centre: dense || centred ? centre.byteOffset : 0 }, team);
+  yield* convert(x, { pointer, dense, ones, norms, centre: dense || centred ? centre.byteOffset : 0 }, pool);
 
-  const radius = Math.sqrt(team.engine.load(program).largest(norms, rows));
+  const radius = Math.sqrt(pool.engine.load(program).largest(norms, rows));
   if (!(radius < 1e100)) {
     throw new MaxMarginError('overflow', 'The features are so large that their products overflow. Scale them.');
   }
@@ -88,10 +88,10 @@ function entriesBefore(x: Matrix, row: number): number {
 function* convert(
   x: Matrix,
   target: Pick<PackedRows, 'pointer' | 'dense' | 'norms' | 'centre'> & { ones: boolean },
-  team: Team,
+  pool: ThreadPool,
 ): Steps<void> {
-  const { packDense, packSparse } = team.engine.load(program);
-  const scratch = team.engine.arena();
+  const { packDense, packSparse } = pool.engine.load(program);
+  const scratch = pool.engine.arena();
   try {
     const values = scratch.array(Float64Array, RUN + x.columns);
     const indices = scratch.array(Int32Array, RUN + x.columns);
@@ -110,7 +110,7 @@ function* convert(
         offsets.set(x.offsets.subarray(first, first + count + 1));
       }
       const pass = target.dense ? packDense : packSparse;
-      team.run(pass, count, Math.ceil(count / 8), 4 * (end - start), target.pointer, intake, first);
+      pool.run(pass, count, Math.ceil(count / 8), 4 * (end - start), target.pointer, intake, first);
       yield;
     }
   } finally {
@@ -119,9 +119,9 @@ function* convert(
 }
 
 /** Data of zeros and ones needs no values stored. */
-function hasOnlyOnes(x: Matrix, team: Team): boolean {
-  const { areOnes } = team.engine.load(program);
-  const scratch = team.engine.arena();
+function hasOnlyOnes(x: Matrix, pool: ThreadPool): boolean {
+  const { areOnes } = pool.engine.load(program);
+  const scratch = pool.engine.arena();
   const buffer = scratch.array(Float64Array, RUN);
   const entries = entriesBefore(x, x.rows);
   let ones = true;

@@ -1,6 +1,6 @@
 import type { Steps } from '../../core/steps.ts';
 import { type Audit, auditTerms } from './audit.ts';
-import type { Design, RowDesign, Workshop } from './design.ts';
+import type { Design, RowDesign, Workspace } from './design.ts';
 import type { Monitor } from './monitor.ts';
 import type { Shape, Terms } from './terms.ts';
 
@@ -16,13 +16,13 @@ export interface Problem<D extends Design = RowDesign> {
   /** Whether the weights come from an earlier solution. */
   warm: boolean;
   monitor: Monitor;
-  shop: Workshop;
+  workspace: Workspace;
 }
 
 /** Judges the weights and shares as they stand, with residuals computed afresh. */
-export function* examine({ design, terms, loss, weights, shop }: Problem<Design>): Steps<Audit> {
+export function* examine({ design, terms, loss, weights, workspace }: Problem<Design>): Steps<Audit> {
   yield* terms.locate(design, weights);
-  return auditTerms(terms, loss, shop);
+  return auditTerms(terms, loss, workspace);
 }
 
 export function primalObjective({ design, weights }: Problem<Design>, audit: Audit): number {

@@ -1,6 +1,6 @@
 import type { Steps } from '../../core/steps.ts';
 import { auditTerms } from './audit.ts';
-import { dot, inWorkshop, type Workshop } from './design.ts';
+import { dot, inWorkspace, type Workspace } from './design.ts';
 import type { Newton } from './newton.ts';
 import { type Problem, recordHistory } from './problem.ts';
 import { HINGE, type Shape, type Terms } from './terms.ts';
@@ -33,7 +33,9 @@ export class Round {
     const wanted = Math.max(SKETCH.termsPerWeight * design.width, SKETCH.leastShare * terms.count);
     const count = Math.floor(Math.min(wanted, SKETCH.mostShare * terms.count));
     if (count < Math.max(SKETCH.leastTerms, SKETCH.leastPerWeight * design.width)) return;
-    yield* inWorkshop(this.problem.shop.team, (shop) => this.solveAfresh(terms.sample(count, shop), 0.5 * scale));
+    yield* inWorkspace(this.problem.workspace.pool, (workspace) =>
+      this.solveAfresh(terms.sample(count, workspace), 0.5 * scale),
+    );
     yield* terms.locate(design, weights);
   }
 
@@ -52,17 +54,17 @@ export class Round {
 
   private *minimise(newton: Newton, terms: Terms, enough: number, screens = false): Steps<boolean> {
     const { problem, shape } = this;
-    const { monitor, shop, scale } = problem;
+    const { monitor, workspace, scale } = problem;
     if (screens) terms.watched.fill(0);
     for (let negligible = 0, least = Infinity; negligible < MOST_NEGLIGIBLE_STEPS; ) {
-      const screened = screens && (yield* inWorkshop(shop.team, (own) => this.aimByFew(terms, enough, own)));
+      const screened = screens && (yield* inWorkspace(workspace.pool, (own) => this.aimByFew(terms, enough, own)));
       if (!screened) yield* monitor.attempt(newton.aim(terms, shape));
       if (monitor.stop) return false;
       const { length, reach } = yield* newton.slide(terms, shape);
       yield* newton.follow(terms);
       if (!screened) monitor.count();
       if (terms === problem.terms) yield* recordHistory(problem);
-      const size = Math.sqrt(dot(shop, newton.gradient, newton.gradient));
+      const size = Math.sqrt(dot(workspace, newton.gradient, newton.gradient));
       if (this.isStationary(size, newton.gradient[problem.design.biasAt])) return true;
       yield* monitor.pause(problem.loss === HINGE ? undefined : reach);
       const isShort = enough > 0 && length > 0.8 && (screened || reach <= enough);
@@ -74,17 +76,22 @@ export class Round {
   }
 
   /** If few terms are near the curved part, aims at their optimum, with the other shares held at their bounds. */
-  private *aimByFew(terms: Terms, enough: number, shop: Workshop): Steps<boolean> {
+  private *aimByFew(terms: Terms, enough: number, workspace: Workspace): Steps<boolean> {
     const { softness } = this.shape;
     const { newton } = this;
-    const count = shop.wasm.listNear(terms.pointer, softness / 2, (WATCHED + 0.5) * softness, terms.watched.byteOffset);
+    const count = workspace.wasm.listNear(
+      terms.pointer,
+      softness / 2,
+      (WATCHED + 0.5) * softness,
+      terms.watched.byteOffset,
+    );
     if (count > FEW * terms.count) return false;
-    const few = terms.copyListed(count, shop);
+    const few = terms.copyListed(count, workspace);
     // Unless they can bring Σ coefficient to 0 by themselves, their problem has no best bias.
-    const { imbalance, netCost, totalCost } = auditTerms(few, HINGE, shop);
+    const { imbalance, netCost, totalCost } = auditTerms(few, HINGE, workspace);
     const needed = imbalance + newton.gradient[newton.design.biasAt];
     if (!(Math.abs(2 * needed - netCost) < 0.999 * totalCost)) return false;
-    const branch = newton.branch(shop);
+    const branch = newton.branch(workspace);
     yield* this.minimise(branch, few, enough);
     newton.step.set(branch.weights);
     return true;
@@ -92,8 +99,8 @@ export class Round {
 
   /** Half the squared gradient bounds what is left to gain, and Σ |coefficient| × scale is about the objective. */
   private isRoughlySolved(gradientNorm: number): boolean {
-    const { terms, scale, shop } = this.problem;
-    return gradientNorm ** 2 <= 0.01 * scale * auditTerms(terms, this.shape, shop).mass;
+    const { terms, scale, workspace } = this.problem;
+    return gradientNorm ** 2 <= 0.01 * scale * auditTerms(terms, this.shape, workspace).mass;
   }
 
   /**

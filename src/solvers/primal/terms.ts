@@ -1,7 +1,7 @@
 import type { Steps } from '../../core/steps.ts';
-import type { Pointer } from '../../engine/heap.ts';
+import type { Pointer } from '../../engine/memory/heap.ts';
 import type { Coefficients } from '../job.ts';
-import type { Design, Workshop } from './design.ts';
+import type { Design, Workspace } from './design.ts';
 
 /** A loss whose slope, as a share of the cost, is clamp(slack / softness, 0, top). */
 export interface Shape {
@@ -39,11 +39,11 @@ export class Terms {
   readonly partials: Float64Array;
   /** The `Terms` of assembly/linear/terms.ts. */
   readonly pointer: Pointer;
-  private readonly shop: Workshop;
+  private readonly workspace: Workspace;
 
-  constructor(count: number, shop: Workshop) {
-    const { arena } = shop;
-    this.shop = shop;
+  constructor(count: number, workspace: Workspace) {
+    const { arena } = workspace;
+    this.workspace = workspace;
     this.count = count;
     this.rows = arena.zeros(Int32Array, count);
     this.costs = arena.zeros(Float64Array, count);
@@ -60,30 +60,30 @@ export class Terms {
   }
 
   /** A copy of the terms whose positions are the first `count` of `list`. */
-  copyListed(count: number, shop: Workshop): Terms {
-    const part = new Terms(count, shop);
-    shop.wasm.copyListed(this.pointer, part.pointer);
+  copyListed(count: number, workspace: Workspace): Terms {
+    const part = new Terms(count, workspace);
+    workspace.wasm.copyListed(this.pointer, part.pointer);
     return part;
   }
 
   /** Terms spread over all, at uneven steps so as to follow no period in the data, whose costs stand for all. */
-  sample(count: number, shop: Workshop): Terms {
-    const part = new Terms(count, shop);
-    shop.wasm.copySample(this.pointer, part.pointer);
+  sample(count: number, workspace: Workspace): Terms {
+    const part = new Terms(count, workspace);
+    workspace.wasm.copySample(this.pointer, part.pointer);
     return part;
   }
 
   /** Computes the residuals afresh. */
   *locate(design: Design, weights: Float64Array): Steps<void> {
     yield* design.multiply(this.rows, weights, this.moves);
-    const { team, wasm } = this.shop;
-    team.run(wasm.setResiduals, this.count, TERM_CHUNK, this.count, this.pointer);
+    const { pool, wasm } = this.workspace;
+    pool.run(wasm.setResiduals, this.count, TERM_CHUNK, this.count, this.pointer);
   }
 
   /** Adds `constant` to each residual, and `perShare` × share towards its term's side. */
   shiftResiduals(constant: number, perShare = 0): void {
-    const { team, wasm } = this.shop;
-    team.run(wasm.shiftResiduals, this.count, TERM_CHUNK, this.count, this.pointer, constant, perShare);
+    const { pool, wasm } = this.workspace;
+    pool.run(wasm.shiftResiduals, this.count, TERM_CHUNK, this.count, this.pointer, constant, perShare);
   }
 
   /**
@@ -95,7 +95,7 @@ export class Terms {
     let listed = 0;
     for (let from = 0; from < this.count; from += TERM_CHUNK) {
       const to = Math.min(this.count, from + TERM_CHUNK);
-      listed = this.shop.wasm.advance(this.pointer, from, to, length, stiffness, top, listed);
+      listed = this.workspace.wasm.advance(this.pointer, from, to, length, stiffness, top, listed);
     }
     return this.list.subarray(0, listed);
   }
@@ -108,7 +108,7 @@ export class Terms {
     const counts = new Int32Array(this.partials.buffer, this.partials.byteOffset, 3).fill(0);
     for (let from = 0; from < this.count; from += TERM_CHUNK) {
       const to = Math.min(this.count, from + TERM_CHUNK);
-      this.shop.wasm.listCurved(this.pointer, from, to, top, rate, flags?.byteOffset ?? 0, counts.byteOffset);
+      this.workspace.wasm.listCurved(this.pointer, from, to, top, rate, flags?.byteOffset ?? 0, counts.byteOffset);
     }
     return { entered: counts[0], left: counts[1], curved: counts[2] };
   }
@@ -129,7 +129,7 @@ export class Terms {
 
   /** The rows that have a coefficient, and their coefficients, in the scratch arrays. */
   coefficients(): Coefficients {
-    const count = this.shop.wasm.listCoefficients(this.pointer);
+    const count = this.workspace.wasm.listCoefficients(this.pointer);
     return { rows: this.list.subarray(0, count), values: this.moves.subarray(0, count) };
   }
 

@@ -1,0 +1,123 @@
+import { MaxMarginError } from '../../core/errors.ts';
+import { script as helperScript } from '../../generated/helper-script.ts';
+import { type Engine, retireEngine } from '../engine.ts';
+import { announceMail } from './chunk-queue.ts';
+import type { Message, Reply } from './message.ts';
+import { startThread, type Thread } from './thread.ts';
+
+interface Helper {
+  thread: Thread;
+  mailbox: number;
+  programsSent: number;
+  /** Those who wait for a reply, oldest first. */
+  waiting: ((reply: Reply) => void)[];
+}
+
+let script = helperScript;
+
+/** Training replaces the helpers' script by one that can also solve, which prediction alone never loads. */
+export function useWorkerScript(source: string): void {
+  script = source;
+}
+
+const all = new WeakMap<Engine, Workers>();
+
+export function workersOf(engine: Engine): Workers {
+  const workers = all.get(engine) ?? new Workers(engine);
+  all.set(engine, workers);
+  return workers;
+}
+
+/** The worker threads of an engine, numbered from 1. They stay between jobs, and never keep the process alive idle. */
+export class Workers {
+  /** Set once a helper has died, and with it perhaps some work or a lock. */
+  failure: MaxMarginError | undefined;
+  private readonly engine: Engine;
+  private helpers: Helper[] = [];
+  private script = script;
+  private started = 0;
+
+  constructor(engine: Engine) {
+    this.engine = engine;
+  }
+
+  get size(): number {
+    return this.helpers.length;
+  }
+
+  /** Starts helpers until there are `count`, without waiting for them, and sends them any new program. */
+  prepare(count: number): void {
+    if (this.failure) throw this.failure;
+    if (this.script !== script) this.stop();
+    while (this.helpers.length < count) this.helpers.push(this.start());
+    for (let index = 0; index < this.helpers.length; index++) {
+      if (this.helpers[index].programsSent < this.engine.compiled.length) this.send(index + 1);
+    }
+  }
+
+  /** Gives one helper work of its own. */
+  request<Result>(number: number, request: unknown): Promise<Result> {
+    this.prepare(number);
+    const { thread, waiting } = this.helpers[number - 1];
+    return new Promise((resolve, reject) => {
+      this.send(number, request);
+      thread.hold(true);
+      waiting.push((reply) => {
+        if ('result' in reply) resolve(reply.result as Result);
+        else reject(new MaxMarginError(reply.error.code, reply.error.message));
+      });
+    });
+  }
+
+  stop(): void {
+    const stopped = this.helpers;
+    this.helpers = [];
+    this.script = script;
+    for (const { thread, mailbox } of stopped) {
+      // Mail that never comes keeps it from claiming a chunk while it is being stopped.
+      announceMail(this.engine.queue, mailbox);
+      thread.stop();
+    }
+  }
+
+  private send(number: number, request?: unknown): void {
+    const helper = this.helpers[number - 1];
+    const { heap, queue, compiled: programs } = this.engine;
+    const message: Message = {
+      thread: number,
+      mailbox: helper.mailbox,
+      programs: programs.slice(helper.programsSent),
+      request,
+      // Last, since Bun mixes up the repeated objects that follow a memory in a message.
+      memory: heap.memory,
+    };
+    helper.programsSent = programs.length;
+    announceMail(queue, helper.mailbox);
+    helper.thread.post(message);
+  }
+
+  private start(): Helper {
+    const thread = startThread(script, (reason) => {
+      if (this.helpers.includes(helper)) this.fail(reason);
+    });
+    const helper: Helper = { thread, mailbox: ++this.started, programsSent: 0, waiting: [] };
+    thread.listen((reply: Reply) => {
+      helper.waiting.shift()?.(reply);
+      thread.hold(helper.waiting.length > 0);
+    });
+    thread.hold(false);
+    return helper;
+  }
+
+  private fail(reason: string): void {
+    const error = new MaxMarginError(
+      'worker',
+      `A worker thread died: ${reason}. Run the job again, or use one thread.`,
+    );
+    const waiting = this.helpers.flatMap((helper) => helper.waiting.splice(0));
+    this.failure = error;
+    this.stop();
+    retireEngine(this.engine);
+    for (const answer of waiting) answer({ error });
+  }
+}
