@@ -1,8 +1,9 @@
-// Writes src/generated: each folder of assembly/ as an embedded WebAssembly program, then the worker scripts.
+// Writes src/generated: each folder of assembly/ as an embedded WebAssembly program, their layouts, and the worker scripts.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { build } from 'esbuild';
+import { layoutsOf } from './layouts.mjs';
 
 const OUT = 'src/generated';
 const FLAGS = [
@@ -80,5 +81,6 @@ async function embedWorker(name, entry) {
 mkdirSync(OUT, { recursive: true });
 const programs = readdirSync('assembly').filter((name) => existsSync(`assembly/${name}/index.ts`));
 for (const name of programs) await compile(name);
+writeFileSync(`${OUT}/layouts.ts`, layoutsOf([...sources.values()]));
 await embedWorker('helper', 'src/engine/threads/helper-entry.ts');
 await embedWorker('solver', 'src/solvers/worker-entry.ts');

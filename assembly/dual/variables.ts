@@ -1,7 +1,7 @@
 // The variables of a dual problem, and the passes over them that keep its books.
 import { Bytes, Doubles, doubleAt, Ids, idAt, multiplyAdd, setDouble, setId, sumOfLanes } from '../lanes';
 
-/** src/solvers/dual/state.ts writes it, in this order. The arrays are padded to an even length with a fixed variable. */
+/** The arrays are padded to an even length with a fixed variable. */
 @unmanaged
 export class Variables {
   count: i32;

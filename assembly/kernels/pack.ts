@@ -6,7 +6,7 @@ import { Lane } from './setup';
 const INTEGER_NORM: f64 = 0x20000000;
 const BINARY_NORM: f64 = 128;
 
-/** src/kernels/packing/pack.ts writes one for each thread, in this order. The first fields are those of a `Space` there. */
+/** One for each thread. The first fields are those of the `Layout` in src/kernels/packing/layout.ts. */
 @unmanaged
 export class Packer {
   lane: Lane;

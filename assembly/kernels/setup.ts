@@ -53,7 +53,7 @@ export enum Shape {
   Tanh = 4,
 }
 
-/** How to evaluate one kernel on two sets of packed rows. src/kernels/evaluation/setup.ts writes it, in this order. */
+/** How to evaluate one kernel on two sets of packed rows. */
 @unmanaged
 export class Setup {
   /** A shape's argument is scale × sum + offset. */

@@ -1,12 +1,29 @@
-import { Doubles, largestLane, setDouble, sumOfLanes } from '../lanes';
+import { Doubles, largestLane, sumOfLanes } from '../lanes';
 import { addProduct, skip } from './arrays';
 import { Terms } from './terms';
+
+/** What one chunk adds to the `Audit` of src/solvers/primal/audit.ts. */
+@unmanaged
+export class AuditTotals {
+  floor: f64;
+  ceiling: f64;
+  loss: f64;
+  gain: f64;
+  mass: f64;
+  right: f64;
+  totalCost: f64;
+  slack: f64;
+  residual: f64;
+  netCost: f64;
+  imbalance: f64;
+  bounded: f64;
+}
 
 function keepLarger(most: v128, values: v128, mask: v128): v128 {
   return f64x2.pmax(most, v128.bitselect(values, most, mask));
 }
 
-/** Writes the 12 numbers of an `Audit` (src/solvers/primal/audit.ts) at this chunk's place in `out`. Chunks are even. */
+/** Writes the totals at this chunk's place in `out`. Chunks are even. */
 export function audit(
   _thread: i32,
   from: i32,
@@ -62,17 +79,17 @@ export function audit(
     net = addProduct(net, cost, share);
     bounded = f64x2.add(bounded, v128.andnot(f64x2.splat(1), mayGrow));
   }
-  const place = skip(out, 12 * (from / chunk));
-  setDouble(place, 0, largestLane<f64>(floor));
-  setDouble(place, 1, -largestLane<f64>(negatedCeiling));
-  setDouble(place, 2, sumOfLanes<f64>(loss));
-  setDouble(place, 3, sumOfLanes<f64>(dual));
-  setDouble(place, 4, sumOfLanes<f64>(mass));
-  setDouble(place, 5, sumOfLanes<f64>(right));
-  setDouble(place, 6, sumOfLanes<f64>(total));
-  setDouble(place, 7, sumOfLanes<f64>(spread));
-  setDouble(place, 8, sumOfLanes<f64>(pull));
-  setDouble(place, 9, sumOfLanes<f64>(signed));
-  setDouble(place, 10, sumOfLanes<f64>(net));
-  setDouble(place, 11, sumOfLanes<f64>(bounded));
+  const totals = changetype<AuditTotals>(out + offsetof<AuditTotals>() * (from / chunk));
+  totals.floor = largestLane<f64>(floor);
+  totals.ceiling = -largestLane<f64>(negatedCeiling);
+  totals.loss = sumOfLanes<f64>(loss);
+  totals.gain = sumOfLanes<f64>(dual);
+  totals.mass = sumOfLanes<f64>(mass);
+  totals.right = sumOfLanes<f64>(right);
+  totals.totalCost = sumOfLanes<f64>(total);
+  totals.slack = sumOfLanes<f64>(spread);
+  totals.residual = sumOfLanes<f64>(pull);
+  totals.netCost = sumOfLanes<f64>(signed);
+  totals.imbalance = sumOfLanes<f64>(net);
+  totals.bounded = sumOfLanes<f64>(bounded);
 }

@@ -2,7 +2,7 @@ import { Doubles, doubleAt, idAt, setDouble, setId } from '../lanes';
 import { addRow, Rows, rowDot } from './rows';
 import { Terms } from './terms';
 
-/** One fit's coordinate descent. `Field` in src/solvers/primal/coordinate-descent.ts has the same order. */
+/** One fit's coordinate descent. */
 @unmanaged
 export class Descent {
   softness: f64;

@@ -1,9 +1,8 @@
 import type { Pointer } from '../engine/memory/heap.ts';
+import type { LANE, STORAGE } from '../generated/layouts.ts';
 
-export type Storage = 'dense' | 'sparse' | 'text' | 'precomputed' | 'custom';
-/** In the order of assembly/kernels/setup.ts. */
-export const LANES = ['int16', 'float32', 'float64', 'rounded', 'binary'] as const;
-export type Lane = (typeof LANES)[number];
+export type Storage = keyof typeof STORAGE;
+export type Lane = keyof typeof LANE;
 
 /** Rows packed in the engine's memory, as plain data. assembly/kernels describes how each kind is stored. */
 export interface Rows {

@@ -1,14 +1,10 @@
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
+import { writeStruct } from '../../engine/wasm/struct.ts';
+import { LANE, LINES, SETUP, SHAPE, STORAGE, TERM } from '../../generated/layouts.ts';
 import { usesDifferences } from '../accuracy.ts';
 import { isDistanceKernel, type Kernel } from '../kernel.ts';
-import { type Format, LANES, laneBytes, type Rows } from '../rows.ts';
-
-// These mirror assembly/kernels/setup.ts.
-const STORAGES = ['dense', 'sparse', 'text', 'precomputed', 'custom'];
-
-const SHAPES = ['identity', 'power', 'decay', 'matern', 'tanh'] as const;
-const LINES = 24832;
+import { type Format, laneBytes, type Rows } from '../rows.ts';
 
 /**
  * A sign bit, the least exponent, the number whose addition rounds to a whole, and a polynomial for 2^f on [−½, ½].
@@ -20,7 +16,7 @@ for (let k = 1; k <= 12; k++) DECAY_64.push((DECAY_64[k + 2] * Math.LN2) / k);
 
 /** A kernel as shape(scale × sum + offset), where the sum is a product or a distance. Shapes work in powers of 2. */
 interface Formula {
-  shape: (typeof SHAPES)[number];
+  shape: keyof typeof SHAPE;
   scale: number;
   offset?: number;
   degree?: number;
@@ -65,7 +61,7 @@ export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format
   const { rows, valueBytes } = format;
   const { shape, scale, offset = 0, degree = 0, linear = 0, quadratic = 0, decay = 0 } = formulaOf(kernel);
   const differences = usesDifferences(kernel, format);
-  const term = kernel.type === 'laplacian' ? 2 : +differences;
+  const term = kernel.type === 'laplacian' ? 'absoluteDifference' : differences ? 'squaredDifference' : 'product';
   // What must start as zeros: the table of lines of sparse rows, or the whole panel of binary rows.
   const zeros = rows.storage === 'sparse' ? rows.words * (rows.lane === 'binary' ? 32 : 4) : 0;
   const end = LINES + 64 * Math.ceil(zeros / 64);
@@ -79,15 +75,26 @@ export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format
   const table = rows.lane === 'binary' ? arena.bytes(2048) : 0;
   const constants =
     valueBytes === 4 && !table ? arena.copy(Float32Array, DECAY_32) : arena.copy(Float64Array, DECAY_64);
-  const setup = arena.bytes(100);
-  arena.view(Float64Array, setup, 5).set([scale * (rows.unit ?? 1) ** 2, offset, linear, quadratic, decay]);
-  arena
-    .view(Uint32Array, setup + 40, 15)
-    .set([
-      ...[STORAGES.indexOf(rows.storage), LANES.indexOf(rows.lane), valueBytes],
-      ...[term, +(isDistanceKernel(kernel) && !differences), SHAPES.indexOf(shape), degree],
-      ...[rows.starts, rows.norms, points.starts, points.norms],
-      ...[scratches.byteOffset, constants.byteOffset, panelOffset, table],
-    ]);
-  return setup;
+  return writeStruct(arena, SETUP, {
+    scale: scale * (rows.unit ?? 1) ** 2,
+    offset,
+    linear,
+    quadratic,
+    decay,
+    degree,
+    shape: SHAPE[shape],
+    storage: STORAGE[rows.storage],
+    lane: LANE[rows.lane],
+    valueBytes,
+    term: TERM[term],
+    rowStarts: rows.starts,
+    rowNorms: rows.norms,
+    pointStarts: points.starts,
+    pointNorms: points.norms,
+    usesNorms: isDistanceKernel(kernel) && !differences,
+    scratches,
+    constants,
+    panelOffset,
+    table,
+  });
 }

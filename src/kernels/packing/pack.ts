@@ -4,8 +4,10 @@ import { isSparse, type Matrix } from '../../data/features.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
+import { writeStruct } from '../../engine/wasm/struct.ts';
 import { program } from '../../generated/kernels.ts';
-import { LANES, type Rows } from '../rows.ts';
+import { LANE, PACKER } from '../../generated/layouts.ts';
+import type { Rows } from '../rows.ts';
 import type { Layout } from './layout.ts';
 
 /** Rows pass through the engine's memory in runs of about this many values, which stay in a core's cache. */
@@ -44,15 +46,19 @@ function largest(values: Float64Array): number {
   return most;
 }
 
-/** The `Packer` of assembly/kernels/pack.ts. */
 function writePacker(arena: Arena, layout: Layout, rowBytes: number, longest: number): Pointer {
-  const { packedColumn, centre, centred } = layout;
-  const entries = layout.sparse ? longest + centred.length + 1 : layout.width;
-  return arena.copy(Uint32Array, [
-    ...[LANES.indexOf(layout.lane), +layout.sparse, +layout.unit, +layout.absolute, layout.width],
-    ...[packedColumn.length, packedColumn.byteOffset, centre.byteOffset, centred.byteOffset, centred.length - 1],
-    ...[rowBytes, arena.bytes(4 * entries), arena.bytes(8 * entries), 0],
-  ]).byteOffset;
+  const { lane, sparse, width, packedColumn, centred } = layout;
+  const entries = sparse ? longest + centred.length + 1 : width;
+  return writeStruct(arena, PACKER, {
+    ...layout,
+    lane: LANE[lane],
+    knownColumns: packedColumn.length,
+    centredCount: centred.length - 1,
+    rowBytes,
+    columns: arena.bytes(4 * entries),
+    values: arena.bytes(8 * entries),
+    count: 0,
+  });
 }
 
 /** Packs the rows from `from` up to `to` without loss. */

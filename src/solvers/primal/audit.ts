@@ -1,3 +1,4 @@
+import { AUDIT_TOTALS } from '../../generated/layouts.ts';
 import type { Workspace } from './design.ts';
 import { type Shape, TERM_CHUNK, type Terms } from './terms.ts';
 
@@ -26,20 +27,33 @@ export interface Audit {
   residual: number;
 }
 
-const FIELDS = 12;
+const FIELD = AUDIT_TOTALS.doubles;
+const FIELDS = AUDIT_TOTALS.bytes / 8;
 
 export function auditTerms(terms: Terms, { softness, top }: Shape, { pool, wasm }: Workspace): Audit {
   const { count, pointer, partials } = terms;
   pool.run(wasm.audit, count, TERM_CHUNK, 3 * count, pointer, softness, top, partials.byteOffset, TERM_CHUNK);
+  let [floor, ceiling] = [-Infinity, Infinity];
   const total = new Float64Array(FIELDS);
-  total.set([-Infinity, Infinity]);
   for (let at = 0; at * TERM_CHUNK < count * FIELDS; at += FIELDS) {
-    total[0] = Math.max(total[0], partials[at]);
-    total[1] = Math.min(total[1], partials[at + 1]);
-    for (let field = 2; field < FIELDS; field++) total[field] += partials[at + field];
+    floor = Math.max(floor, partials[at + FIELD.floor]);
+    ceiling = Math.min(ceiling, partials[at + FIELD.ceiling]);
+    for (let field = 0; field < FIELDS; field++) total[field] += partials[at + field];
   }
-  const [floor, ceiling, loss, gain, mass, right, totalCost, slack, residual, netCost, imbalance, bounded] = total;
-  const means = { accuracy: right / totalCost, slack: slack / totalCost, residual: residual / totalCost };
-  const gap = Math.max(0, floor - ceiling);
-  return { floor, ceiling, gap, loss, gain, mass, imbalance, totalCost, netCost, bounded, ...means };
+  const totalCost = total[FIELD.totalCost];
+  return {
+    floor,
+    ceiling,
+    gap: Math.max(0, floor - ceiling),
+    loss: total[FIELD.loss],
+    gain: total[FIELD.gain],
+    mass: total[FIELD.mass],
+    imbalance: total[FIELD.imbalance],
+    netCost: total[FIELD.netCost],
+    bounded: total[FIELD.bounded],
+    totalCost,
+    accuracy: total[FIELD.right] / totalCost,
+    slack: total[FIELD.slack] / totalCost,
+    residual: total[FIELD.residual] / totalCost,
+  };
 }

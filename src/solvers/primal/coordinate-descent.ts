@@ -1,20 +1,11 @@
 import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
+import { DESCENT } from '../../generated/layouts.ts';
 import { auditTerms } from './audit.ts';
 import type { PackedRows } from './pack.ts';
 import { examine, type Problem, recordHistory } from './problem.ts';
 
-/** Places in the `Descent` of assembly/linear/descent.ts. */
-const Field = {
-  penalty: 2,
-  patience: 3,
-  calm: 4,
-  active: 6,
-  visited: 7,
-  lowest: 8,
-  highest: 9,
-  imbalance: 10,
-} as const;
+const Field = DESCENT.doubles;
 
 /** Work between two pauses. */
 const SLICE_NS = 1e6;
@@ -57,15 +48,11 @@ export class CoordinateDescent {
     const byCosts = (LEAST_PENALTY * scale * terms.count) / auditTerms(terms, loss, workspace).totalCost;
     this.problem = problem;
     this.finalSpread = 1.5 * problem.monitor.tolerance;
-    this.state = workspace.arena.zeros(Float64Array, 11);
-    this.state.set([
-      loss.softness,
-      loss.top,
-      Math.max(byNorms, byCosts),
-      0,
-      0,
-      1 + new Random(seed).below(2 ** 31 - 2),
-    ]);
+    this.state = workspace.arena.zeros(Float64Array, DESCENT.bytes / 8);
+    this.state[Field.softness] = loss.softness;
+    this.state[Field.top] = loss.top;
+    this.state[Field.penalty] = Math.max(byNorms, byCosts);
+    this.state[Field.random] = 1 + new Random(seed).below(2 ** 31 - 2);
   }
 
   /** Sweeps until the monitor has a stop, or until it is plain that about `nanoseconds` of work will not be enough. */
@@ -125,7 +112,7 @@ export class CoordinateDescent {
     const { design, terms, weights, monitor, workspace } = this.problem;
     const { pointer, norms, columns } = design.x;
     const slice = Math.ceil(SLICE_NS / visitNanoseconds(design.x));
-    state.fill(0, Field.visited, Field.highest + 1);
+    state[Field.visited] = state[Field.lowest] = state[Field.highest] = 0;
     while (state[Field.visited] < state[Field.active] && !monitor.stop) {
       workspace.wasm.sweep(state.byteOffset, pointer, terms.pointer, weights.byteOffset, norms, columns, slice);
       yield* monitor.pause();

@@ -2,6 +2,8 @@ import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
 import { type Matrix, sequence } from '../../data/features.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
+import { writeStruct } from '../../engine/wasm/struct.ts';
+import { WALK } from '../../generated/layouts.ts';
 import { program } from '../../generated/linear.ts';
 import type { Backend } from '../backend.ts';
 import type { Fit, FitResult, Solver, Task } from '../job.ts';
@@ -37,14 +39,11 @@ class Walk {
     this.problem = problem;
     this.settings = settings;
     this.random = new Random(seed);
-    const vectors = Array.from({ length: 4 }, () => workspace.arena.zeros(Float64Array, design.width));
-    [this.slope, , this.centre, this.curvatures] = vectors;
-    const pointers = [weights, ...vectors].map((vector) => vector.byteOffset);
-    this.pointer = workspace.arena.copy(Uint32Array, [
-      design.biasAt,
-      settings.learningRate ? 0 : 1,
-      ...pointers,
-    ]).byteOffset;
+    const { arena } = workspace;
+    const [slope, velocity, centre, curvatures] = [0, 1, 2, 3].map(() => arena.zeros(Float64Array, design.width));
+    [this.slope, this.centre, this.curvatures] = [slope, centre, curvatures];
+    const vectors = { weights, slope, velocity, centre, curvatures };
+    this.pointer = writeStruct(arena, WALK, { biasAt: design.biasAt, damping: !settings.learningRate, ...vectors });
   }
 
   /** With a rate given, steps are the textbook's, on the rows as they were before packing centred them. */

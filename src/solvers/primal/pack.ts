@@ -4,6 +4,8 @@ import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../.
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
+import { writeStruct } from '../../engine/wasm/struct.ts';
+import { INTAKE, ROWS } from '../../generated/layouts.ts';
 import { program } from '../../generated/linear.ts';
 import { centreOf, densityOf, pairsPerRow } from './survey.ts';
 
@@ -49,7 +51,7 @@ export function denseTimes(width: number): Pick<PackedRows, 'dotNanoseconds' | '
 /** Describes a dense matrix that lies in the engine's memory already. */
 export function denseRows(values: Float64Array, columns: number, arena: Arena): StoredRows {
   const width = vectorWidth(columns);
-  const pointer = arena.copy(Uint32Array, [width, values.byteOffset, 0, 0, 1]).byteOffset;
+  const pointer = writeStruct(arena, ROWS, { width, values, offsets: 0, places: 0, valueStep: 1 });
   return { pointer, rows: values.length / width, columns, width, dense: true, ...denseTimes(width) };
 }
 
@@ -70,7 +72,7 @@ export function* packRows(input: Matrix, pool: ThreadPool, arena: Arena): Steps<
   const values = ones ? arena.array(Float64Array, width).fill(1) : arena.array(Float64Array, entries);
   const offsets = dense ? 0 : arena.array(Int32Array, rows + 1).fill(0, 0, 1).byteOffset;
   const places = dense ? 0 : arena.bytes(4 * entries);
-  const pointer = arena.copy(Uint32Array, [width, values.byteOffset, offsets, places, ones ? 0 : 1]).byteOffset;
+  const pointer = writeStruct(arena, ROWS, { width, values, offsets, places, valueStep: ones ? 0 : 1 });
   yield* convert(x, { pointer, dense, ones, norms, centre: dense || centred ? centre.byteOffset : 0 }, pool);
 
   const radius = Math.sqrt(pool.engine.load(program).largest(norms, rows));
@@ -96,8 +98,13 @@ function* convert(
     const values = scratch.array(Float64Array, RUN + x.columns);
     const indices = scratch.array(Int32Array, RUN + x.columns);
     const offsets = scratch.array(Int32Array, RUN + 1);
-    const buffers = [values.byteOffset, indices.byteOffset, isSparse(x) ? offsets.byteOffset : 0];
-    const intake = scratch.copy(Uint32Array, [x.columns, ...buffers, target.centre, target.norms]).byteOffset;
+    const intake = writeStruct(scratch, INTAKE, {
+      ...target,
+      columns: x.columns,
+      values,
+      indices,
+      offsets: isSparse(x) && offsets,
+    });
     const usualCount = Math.ceil(RUN / (entriesBefore(x, x.rows) / x.rows + 1));
     for (let first = 0, count = 0; first < x.rows; first += count) {
       const start = entriesBefore(x, first);

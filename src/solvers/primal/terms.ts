@@ -1,5 +1,7 @@
 import type { Steps } from '../../core/steps.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
+import { writeStruct } from '../../engine/wasm/struct.ts';
+import { AUDIT_TOTALS, TERMS } from '../../generated/layouts.ts';
 import type { Coefficients } from '../job.ts';
 import type { Design, Workspace } from './design.ts';
 
@@ -35,7 +37,7 @@ export class Terms {
   readonly curved: Uint8Array;
   /** Whether the term has been near the curved part in this round. */
   readonly watched: Uint8Array;
-  /** Scratch for a pass's sums: 12 numbers for each chunk. */
+  /** Scratch for a pass's sums: as many numbers for each chunk as an audit has. */
   readonly partials: Float64Array;
   /** The `Terms` of assembly/linear/terms.ts. */
   readonly pointer: Pointer;
@@ -54,9 +56,8 @@ export class Terms {
     this.list = arena.array(Int32Array, count);
     this.curved = arena.array(Uint8Array, count);
     this.watched = arena.array(Uint8Array, count);
-    this.partials = arena.array(Float64Array, 12 * Math.ceil(count / TERM_CHUNK));
-    const arrays = [this.rows, this.costs, this.targets, this.residuals, this.shares, this.moves, this.list];
-    this.pointer = arena.copy(Uint32Array, [count, ...arrays.map((array) => array.byteOffset)]).byteOffset;
+    this.partials = arena.array(Float64Array, (AUDIT_TOTALS.bytes / 8) * Math.ceil(count / TERM_CHUNK));
+    this.pointer = writeStruct(arena, TERMS, this);
   }
 
   /** A copy of the terms whose positions are the first `count` of `list`. */
