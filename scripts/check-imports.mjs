@@ -1,4 +1,5 @@
-// Checks that each part of src imports only from those before it, and that code for pages imports nothing of Node's.
+// Checks that each part of src imports only from those before it, that code for pages imports nothing of Node's, and that
+// the dual solvers see the kernels through their interface alone.
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix, sep } from 'node:path';
 
@@ -8,6 +9,8 @@ const ANYWHERE = [
 ];
 const NODE_ONLY = ['cluster', 'files', 'node.ts', 'cli', 'bin'];
 const ORDER = [...ANYWHERE, ...NODE_ONLY];
+const BEHIND_INTERFACE = /^solvers\/(dual|platt)\//;
+const KERNEL_INTERFACE = ['kernels/kernel.ts', 'kernels/matrix.ts'];
 const IMPORT = /^(?!\s*(?:\*|\/\/)).*?\b(?:from |import ?\(?)'([^']+)'/gm;
 
 const partOf = (file) => file.split('/')[0];
@@ -18,7 +21,10 @@ function* faultsOf(file, source) {
   for (const [, name] of source.matchAll(IMPORT)) {
     if (name.startsWith('node:') && !NODE_ONLY.includes(part)) yield `imports ${name}, which a page lacks`;
     if (!name.startsWith('.')) continue;
-    const other = partOf(posix.join(posix.dirname(file), name));
+    const target = posix.join(posix.dirname(file), name);
+    const other = partOf(target);
+    if (BEHIND_INTERFACE.test(file) && other === 'kernels' && !KERNEL_INTERFACE.includes(target))
+      yield `imports ${name}, but may use only ${KERNEL_INTERFACE.join(' and ')}`;
     if (ORDER.indexOf(other) > ORDER.indexOf(part)) yield `imports ${name}, but ${other} comes after ${part}`;
   }
 }

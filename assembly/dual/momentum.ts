@@ -55,7 +55,6 @@ function listMovers<T>(set: WorkingSet): void {
     v128.store(at, v128.load(at, GRADIENT), EARLIER_GRADIENT);
   }
   set.movers = stopped * FREE_FOR_EACH_STOPPED > free ? 0 : count;
-  set.nextMover = 0;
   set.stretch = LEAST_STRETCH + free / 4;
 }
 
@@ -78,23 +77,21 @@ function nearestWithRoom<T>(set: WorkingSet, k: i32, row: Bytes, excess: f64): i
 /** Hands what a bound cuts off a move to the variable most like its own, which disturbs the gradient least. */
 function stopAtBounds<T>(set: WorkingSet): void {
   const moves = arrayOf(set, MOVES);
-  for (; set.nextMover < set.movers; set.nextMover++) {
-    const k = idAt(arrayOf(set, MOVERS), set.nextMover);
+  for (let m = 0; m < set.movers; m++) {
+    const k = idAt(arrayOf(set, MOVERS), m);
     const beta = doubleAt(set.beta, k);
-    const move = doubleAt(moves, set.nextMover);
+    const move = doubleAt(moves, m);
     const allowed = min(max(move, doubleAt(set.lower, k) - beta), doubleAt(set.upper, k) - beta);
     if (allowed == move) continue;
     const excess = move - allowed;
     const row = rowAtHand<T>(set, k, k);
-    if (!row) return;
     const heir = nearestWithRoom<T>(set, k, row, excess);
     if (heir < 0) {
       set.movers = 0;
       return;
     }
     const theirs = rowAtHand<T>(set, idAt(arrayOf(set, MOVERS), heir), k);
-    if (!theirs) return;
-    setDouble(moves, set.nextMover, allowed);
+    setDouble(moves, m, allowed);
     setDouble(moves, heir, doubleAt(moves, heir) + excess);
     addTimes<T>(set, arrayOf(set, FALL), -excess / set.unit, row);
     addTimes<T>(set, arrayOf(set, FALL), excess / set.unit, theirs);
@@ -119,11 +116,9 @@ function advance<T>(set: WorkingSet): void {
   set.gain += set.unit * share * (slope - (share * curvature) / 2);
 }
 
-/** Ends a stretch. If it stops for a missing row, the next call goes on from there. */
+/** Ends a stretch. */
 export function applyMomentum<T>(set: WorkingSet): void {
-  if (!set.movers) listMovers<T>(set);
+  listMovers<T>(set);
   stopAtBounds<T>(set);
-  if (set.missing >= 0) return;
   advance<T>(set);
-  set.movers = 0;
 }

@@ -133,18 +133,17 @@ function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   for (let settled = 0; settled < set.groups; set.turn ^= set.groups - 1) {
     const masks = base + MASKS + set.turn * GROUP_MASKS;
     const lead = updateAndLead<T>(base, masks, bytes, first, second, step / set.unit, indexBits);
+    const stepped = steps > 0 && !settled;
     step = 0;
     settled++;
-    if (steps == limit) break;
+    if (steps == limit || (set.paused && stepped)) break;
     if (lead < <T>(BARRED / 2)) continue;
     const i = indexOf<T>(lead, indexBits);
     first = rowAtHand<T>(set, i, i);
-    if (!first) break;
     const half = valueAt<T>(base + HALF_DIAGONAL, i);
     const j = partner<T>(base, masks, bytes, first, valueAt<T>(gradient, i), half, set.flat, tolerance, indexBits);
     if (j < 0) continue;
     second = rowAtHand<T>(set, j, i);
-    if (!second) break;
     const scaled = valueAt<T>(gradient, i) - valueAt<T>(gradient, j);
     const difference = scaled * set.unit;
     const curvature = half + valueAt<T>(base + HALF_DIAGONAL, j) - valueAt<T>(first, j);
@@ -165,11 +164,10 @@ function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
 }
 
 function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
-  set.missing = -1;
+  set.paused = 0;
   let steps = 0;
   while (steps < limit) {
-    if (set.movers || !set.stretch) applyMomentum<T>(set);
-    if (set.missing >= 0) break;
+    if (!set.stretch) applyMomentum<T>(set);
     const wanted = min(set.stretch, limit - steps);
     const taken = takeSteps<T>(set, tolerance, wanted);
     set.stretch -= taken;
@@ -179,7 +177,7 @@ function run<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   return steps;
 }
 
-/** Takes steps until each group's gap is below the tolerance, a row is missing, or `limit` of them. Returns how many. */
+/** Takes steps until each group's gap is below the tolerance, the set is paused, or `limit` of them. Returns how many. */
 export function smo(set: WorkingSet, tolerance: f64, limit: i32): i32 {
   return set.valueBytes == 4 ? run<f32>(set, tolerance / set.unit, limit) : run<f64>(set, tolerance / set.unit, limit);
 }

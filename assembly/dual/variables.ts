@@ -23,6 +23,29 @@ export class Variables {
   window: Doubles;
 }
 
+/** Totals over the variables of one group. */
+@unmanaged
+export class GroupSummary {
+  /** Its share of ½ βᵀKβ − linearᵀβ, and of ‖β‖². */
+  objective: f64;
+  size: f64;
+  sum: f64;
+  /** How many variables are free, and the sum of their gradients. */
+  free: f64;
+  freeGradients: f64;
+  /** How far the variables can rise in all, and fall. */
+  roomUp: f64;
+  roomDown: f64;
+}
+
+/** What `assign` did: how many variables moved, the rise of ‖β‖², and ‖Δβ‖². */
+@unmanaged
+export class MoveTotals {
+  moved: f64;
+  growth: f64;
+  squaredChange: f64;
+}
+
 function gradientOf(variables: Variables, v: i32): f64 {
   return doubleAt(variables.linear, v) - doubleAt(variables.sums, idAt(variables.point, v));
 }
@@ -45,7 +68,7 @@ function add(totals: Doubles, index: i32, value: f64): void {
   setDouble(totals, index, doubleAt(totals, index) + value);
 }
 
-function summariseGroup(variables: Variables, group: i32, totals: Doubles): void {
+export function summarise(variables: Variables, group: i32, summary: GroupSummary): void {
   const zero = i32x4.splat(0);
   const sums = variables.sums;
   // Masks: one group has every variable, and the second of two has those whose upper bound is not positive.
@@ -79,24 +102,13 @@ function summariseGroup(variables: Variables, group: i32, totals: Doubles): void
     roomDown = f64x2.add(roomDown, down);
     at += 16;
   } while (at < end);
-  add(totals, 0, -sumOfLanes<f64>(objective) / 2);
-  add(totals, 1, sumOfLanes<f64>(size));
-  const first = 2 + 5 * group;
-  setDouble(totals, first, sumOfLanes<f64>(sum));
-  setDouble(totals, first + 1, <f64>(i64x2.extract_lane(free, 0) + i64x2.extract_lane(free, 1)));
-  setDouble(totals, first + 2, sumOfLanes<f64>(gradients));
-  setDouble(totals, first + 3, sumOfLanes<f64>(roomUp));
-  setDouble(totals, first + 4, sumOfLanes<f64>(roomDown));
-}
-
-/**
- * Writes the objective and ‖β‖², then five numbers for each group: Σ β, how many variables are free, the sum of their
- * gradients, and the room that there is to rise and to fall.
- */
-export function summarise(variables: Variables, totals: Doubles): void {
-  setDouble(totals, 0, 0);
-  setDouble(totals, 1, 0);
-  for (let group = 0; group < variables.groups; group++) summariseGroup(variables, group, totals);
+  summary.objective = -sumOfLanes<f64>(objective) / 2;
+  summary.size = sumOfLanes<f64>(size);
+  summary.sum = sumOfLanes<f64>(sum);
+  summary.free = <f64>(i64x2.extract_lane(free, 0) + i64x2.extract_lane(free, 1));
+  summary.freeGradients = sumOfLanes<f64>(gradients);
+  summary.roomUp = sumOfLanes<f64>(roomUp);
+  summary.roomDown = sumOfLanes<f64>(roomDown);
 }
 
 /** ½ ‖w‖² + Σ bound × loss at the given bias, for a problem with one group. A hard margin has no loss. */
@@ -156,7 +168,7 @@ export function copyToSubproblem(variables: Variables, members: Ids, share: i32,
 
 /**
  * Gives `count` members, or else the first variables, their new values. Lists the changes by point, with a byte that says
- * whether the variable is free now, and returns how many. `totals` gets how many moved, the rise of ‖β‖², and ‖Δβ‖².
+ * whether the variable is free now, and returns how many.
  */
 export function assign(
   variables: Variables,
@@ -166,18 +178,18 @@ export function assign(
   points: Ids,
   amounts: Doubles,
   free: Bytes,
-  totals: Doubles,
+  totals: MoveTotals,
 ): i32 {
-  for (let k = 0; k < 3; k++) setDouble(totals, k, 0);
+  totals.moved = totals.growth = totals.squaredChange = 0;
   let found = 0;
   for (let k = 0; k < count; k++) {
     const v = members ? idAt(members, k) : k;
     const value = doubleAt(values, k);
     const change = value - doubleAt(variables.beta, v);
     if (change == 0) continue;
-    add(totals, 0, 1);
-    add(totals, 1, change * (2 * value - change));
-    add(totals, 2, change * change);
+    totals.moved++;
+    totals.growth += change * (2 * value - change);
+    totals.squaredChange += change * change;
     setDouble(variables.beta, v, value);
     if (!found || idAt(points, found - 1) != idAt(variables.point, v)) {
       setId(points, found, idAt(variables.point, v));

@@ -5,8 +5,9 @@ import { callback } from '../env';
 import { Bytes, Doubles, doubleAt, Ids, Pointers, pointerAt, setDouble, setId } from '../lanes';
 import { Variables } from './variables';
 
-/** Room for 8,192 of f64, and cache lines so that the arrays fall into different cache sets. */
-const SPAN: usize = 66048;
+export const MOST_VARIABLES = 8192;
+/** Room for that many f64, and cache lines so that the arrays fall into different cache sets. */
+const SPAN: usize = 8 * MOST_VARIABLES + 512;
 
 // Arrays of T, padded to whole pairs of vectors.
 export const GRADIENT: usize = 128;
@@ -23,25 +24,24 @@ export const FALL: usize = EARLIER_GRADIENT + SPAN;
 export const EARLIER_BETA: usize = FALL + SPAN;
 export const MOVES: usize = EARLIER_BETA + SPAN;
 export const MOVERS: usize = MOVES + SPAN;
+/** The struct with its arrays. */
+export const SET_BYTES: usize = MOVERS + SPAN;
 export const LEAST_STRETCH = 24;
 
 /** Finite, since an index is written into the low bits of a score. */
 export const BARRED: f64 = -1e30;
 
-/** src/solvers/dual/smo.ts reads and writes the first fields, in this order. */
 @unmanaged
 export class WorkingSet {
   /** How far the objective has fallen. */
   gain: f64;
-  /** The variable whose row SMO stopped for, or −1. */
-  missing: i32;
+  /** Set when loading rows has taken so long that SMO should return after this step. */
+  paused: i32;
   valueBytes: i32;
   /** The rows of the kernel matrix, or 0 where one is not at hand. */
   rows: Pointers;
   /** The variables as they are being changed. */
   beta: Doubles;
-  /** Whether the callback supplies a missing row on the spot. */
-  callsForRows: i32;
   /** What 1 means in the scaled gradient. */
   unit: f64;
   /** The least half curvature along a pair. */
@@ -56,9 +56,8 @@ export class WorkingSet {
   upper: Doubles;
   /** The steps left in this stretch. */
   stretch: i32;
-  /** While a stretch is being ended: how many variables moved in it, and how many of those have been looked at. */
+  /** While a stretch is being ended: how many variables moved in it. */
   movers: i32;
-  nextMover: i32;
 }
 
 export function arrayOf(set: WorkingSet, offset: usize): Bytes {
@@ -85,12 +84,11 @@ export function isInside(set: WorkingSet, k: i32, beta: f64): i32 {
   return <i32>(beta > doubleAt(set.lower, k)) & <i32>(beta < doubleAt(set.upper, k));
 }
 
-/** A variable's row, with zeros after its end, or 0 when SMO must stop for it. The row of `other` stays at hand. */
+/** A variable's row, with zeros after its end. The callback loads a missing one, and keeps the row of `other`. */
 export function rowAtHand<T>(set: WorkingSet, k: i32, other: i32): Bytes {
-  if (!pointerAt(set.rows, k) && set.callsForRows) callback(k, other);
+  if (!pointerAt(set.rows, k)) set.paused = <i32>callback(k, other);
   const row = pointerAt(set.rows, k);
-  if (!row) set.missing = k;
-  else for (let at: usize = 0; at < 32; at += 16) v128.store(row + set.size * sizeof<T>() + at, i32x4.splat(0));
+  for (let at: usize = 0; at < 32; at += 16) v128.store(row + set.size * sizeof<T>() + at, i32x4.splat(0));
   return row;
 }
 
@@ -169,7 +167,6 @@ export function prepareSet(
 ): void {
   const carried = goesOn ? set.unit / unit : 0;
   if (!goesOn) set.stretch = LEAST_STRETCH + variables.count / 4;
-  set.movers = 0;
   set.gain = 0;
   set.unit = unit;
   set.size = variables.count;

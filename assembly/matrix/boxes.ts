@@ -1,6 +1,6 @@
 // The boxes that nearby.ts reads.
 import { BOXES_IN_GROUP, GROUP, PANEL } from '../kernels/setup';
-import { Bytes, Ids, idAt, Pointers, pointerAt } from '../lanes';
+import { Bytes, Ids, idAt, Pointers, pointerAt, setId } from '../lanes';
 
 /** Writes rows of f32 or of 16-bit pairs, dense or sparse, as coordinates. */
 export function toCoordinates(
@@ -26,7 +26,7 @@ export function toCoordinates(
   }
 }
 
-export function enclose(coordinates: Bytes, bytes: usize, points: Ids, count: i32, box: Bytes): void {
+function enclose(coordinates: Bytes, bytes: usize, points: Ids, count: i32, box: Bytes): void {
   for (let k = 0; k < count; k++) {
     const point = coordinates + idAt(points, k) * bytes;
     for (let at: usize = 0; at < bytes; at += 16) {
@@ -35,6 +35,28 @@ export function enclose(coordinates: Bytes, bytes: usize, points: Ids, count: i3
       v128.store(box + bytes + at, k ? f32x4.pmax(x, v128.load(box + bytes + at)) : x);
     }
   }
+}
+
+/** Puts first the points in the lower half of their box's longest side, and returns how many they are. */
+export function splitBox(coordinates: Bytes, bytes: usize, points: Ids, count: i32, box: Bytes): i32 {
+  enclose(coordinates, bytes, points, count, box);
+  let axis: usize = 0;
+  let longest: f64 = -1;
+  for (let at: usize = 0; at < bytes; at += 4) {
+    const side = <f64>load<f32>(box + bytes + at) - load<f32>(box + at);
+    if (side <= longest) continue;
+    longest = side;
+    axis = at;
+  }
+  const middle = load<f32>(box + axis) + longest / 2;
+  let cut = 0;
+  for (let k = 0; k < count; k++) {
+    const point = idAt(points, k);
+    if (load<f32>(coordinates + point * bytes + axis) > middle) continue;
+    setId(points, k, idAt(points, cut));
+    setId(points, cut++, point);
+  }
+  return cut;
 }
 
 /** Writes the records of the groups of points from `from` up to `to`. */

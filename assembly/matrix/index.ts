@@ -2,11 +2,11 @@
 export { diagonalBlock, multiplyBlock, storeBlock } from '../kernels/block';
 export { packMatrix, storeFromPacked } from '../kernels/packed';
 export { multiplyBinary } from './binary';
-export { enclose, encloseGroups, toCoordinates } from './boxes';
+export { encloseGroups, splitBox, toCoordinates } from './boxes';
 export { findDuplicates, hashRows } from './duplicates';
 export { countFeatures, fillIndex, finishFromIndex, planIndex, putCommonFirst } from './inverted';
 export { copyRows, listOthers, pickDoubles, pickIds, putDoubles } from './lists';
 export { multiplyNearby } from './nearby';
 export { measureUnits, roundRows } from './rounding';
-export { gatherRows, mirrorColumns, multiplyStored, spreadRows } from './stored';
+export { gatherRows, multiplyStored } from './stored';
 export { multiplySymmetric } from './symmetric';

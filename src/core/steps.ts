@@ -12,9 +12,9 @@ export interface Progress {
 /**
  * Long work, written as a generator that yields at least every few tens of milliseconds.
  * Each `yield` answers whether time is up: the work should then return the best that it has, at once.
- * Cancelling throws at the `yield`, so hold resources in `try … finally`.
+ * Cancelling ends it at the `yield`, so hold resources in `try … finally`. It waits for a promise with `awaited`.
  */
-export type Steps<Result> = Generator<Progress | undefined, Result, boolean>;
+export type Steps<Result> = Generator<Progress | Promise<unknown> | undefined, Result, boolean>;
 
 export interface Control {
   signal?: AbortSignal;
@@ -58,26 +58,43 @@ export async function runSteps<Result>(steps: Steps<Result>, control: Control = 
       throwIfAborted(control.signal);
       const step = steps.next(isPast(control.deadline));
       if (step.done) return step.value;
-      if (step.value) control.onProgress?.(step.value);
+      if (step.value instanceof Promise) await step.value;
+      else if (step.value) control.onProgress?.(step.value);
     }
   } finally {
     steps.return(undefined as never);
   }
 }
 
-/** Runs the work to its end without a pause. */
-export function finishSteps<Result>(steps: Steps<Result>): Result {
-  for (;;) {
-    const step = steps.next(false);
-    if (step.done) return step.value;
+/** Runs work that never waits to its end, without a pause. `isLate` answers each `yield`. */
+export function finishSteps<Result>(steps: Steps<Result>, isLate?: () => boolean): Result {
+  try {
+    for (;;) {
+      const step = steps.next(isLate?.() ?? false);
+      if (step.done) return step.value;
+      if (step.value instanceof Promise) throw new Error('Work that waits for a promise needs runSteps.');
+    }
+  } catch (error) {
+    steps.return(undefined as never);
+    throw error;
   }
+}
+
+/** `await`, inside steps. */
+export function* awaited<Value>(promise: Promise<Value>): Steps<Value> {
+  let outcome: PromiseSettledResult<Value> | undefined;
+  const settled = Promise.allSettled([promise]).then(([result]) => (outcome = result));
+  while (!outcome) yield settled;
+  if (outcome.status === 'rejected') throw outcome.reason;
+  return outcome.value;
 }
 
 /** Passes the work's progress through a function. */
 export function* watched<Result>(steps: Steps<Result>, report: (progress: Progress) => Progress): Steps<Result> {
   try {
-    for (let step = steps.next(false); ; step = steps.next(yield step.value && report(step.value))) {
+    for (let step = steps.next(false); ; ) {
       if (step.done) return step.value;
+      step = steps.next(yield step.value instanceof Promise ? step.value : step.value && report(step.value));
     }
   } finally {
     steps.return(undefined as never);
@@ -90,13 +107,13 @@ export function asPart<Result>(steps: Steps<Result>, start: number, end: number)
   return watched(steps, (progress) => ({ ...progress, fraction: start + (end - start) * progress.fraction }));
 }
 
-/** Work that is of no use unfinished: it can be cancelled, but is never told that time is up. */
-export function* untimed<Result>(steps: Steps<Result>): Steps<Result> {
+/** Abandons the work when time is up, as if it were cancelled, and then gives undefined. So the work need not ask. */
+export function* untilTimeIsUp<Result>(steps: Steps<Result>): Steps<Result | undefined> {
   try {
     for (;;) {
       const step = steps.next(false);
       if (step.done) return step.value;
-      yield step.value;
+      if (yield step.value) return undefined;
     }
   } finally {
     steps.return(undefined as never);

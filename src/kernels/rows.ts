@@ -34,8 +34,3 @@ export interface Format {
 export function laneBytes(lane: Lane): number {
   return lane === 'float64' ? 8 : lane === 'binary' ? 1 : 4;
 }
-
-/** Passes write whole panels of 32 points. */
-export function padded(count: number): number {
-  return Math.ceil(count / 32) * 32;
-}

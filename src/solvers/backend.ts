@@ -10,8 +10,6 @@ export interface Resources {
   pool: ThreadPool;
   /** Bytes for caches and other optional storage. Results must not depend on it. */
   memory: number;
-  /** What to plan for: the whole job's bytes, and never less than the default. It does not depend on the threads. */
-  plannedMemory: number;
 }
 
 /** A family of solvers. `Packed` is plain data, pointers mostly, which is posted to the threads that run tasks. */

@@ -1,4 +1,4 @@
-import { isPast, type Steps, watched } from '../core/steps.ts';
+import { finishSteps, isPast, type Steps, watched } from '../core/steps.ts';
 import type { Engine } from '../engine/engine.ts';
 import { ThreadPool } from '../engine/threads/thread-pool.ts';
 import type { Resources } from './backend.ts';
@@ -35,7 +35,7 @@ export function fractionDone({ words, tasks }: Queue): number {
 
 /** Takes tasks until none is left. */
 export function* workOn(queue: Queue, pool: ThreadPool): Steps<Finished> {
-  const { words, tasks, packed, labels, memory, plannedMemory } = queue;
+  const { words, tasks, packed, labels, memory } = queue;
   const finished: Finished = [];
   for (
     let k = Atomics.add(words, NEXT, 1);
@@ -43,7 +43,7 @@ export function* workOn(queue: Queue, pool: ThreadPool): Steps<Finished> {
     k = Atomics.add(words, NEXT, 1)
   ) {
     const [place, task] = tasks[k];
-    const steps = backendOf(task.solver).solve(packed, labels, task, { pool, memory, plannedMemory });
+    const steps = backendOf(task.solver).solve(packed, labels, task, { pool, memory });
     const results = yield* watched(steps, (progress) => {
       words[PROGRESS + k] = 1000 * progress.fraction;
       return progress;
@@ -57,19 +57,20 @@ export function* workOn(queue: Queue, pool: ThreadPool): Steps<Finished> {
 /** A worker's part. */
 export function helpWith(engine: Engine, queue: Queue): Finished {
   const { words } = queue;
-  const steps = workOn(queue, new ThreadPool(engine, 1));
   Atomics.add(words, ACTIVE, 1);
   try {
-    while (!Atomics.load(words, CANCELLED)) {
-      const step = steps.next(isPast(queue.deadline));
-      if (step.done) return step.value;
-    }
-    return [];
+    // Cancelling abandons the tasks, while the deadline asks them for what they have.
+    const steps = workOn(queue, new ThreadPool(engine, 1));
+    return (
+      finishSteps(steps, () => {
+        if (Atomics.load(words, CANCELLED)) steps.return([]);
+        return isPast(queue.deadline);
+      }) ?? []
+    );
   } catch (error) {
     Atomics.store(words, CANCELLED, 1);
     throw error;
   } finally {
-    steps.return([]);
     Atomics.sub(words, ACTIVE, 1);
   }
 }

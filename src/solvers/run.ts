@@ -2,6 +2,7 @@ import { asPart, type Control, type Progress, runSteps, type Steps, throwIfAbort
 import { currentEngine } from '../engine/engine.ts';
 import { ThreadPool } from '../engine/threads/thread-pool.ts';
 import { useWorkerScript, workersOf } from '../engine/threads/workers.ts';
+import type { Trace } from '../engine/trace.ts';
 import { script } from '../generated/solver-script.ts';
 import type { Backend, Resources } from './backend.ts';
 import { backendOf } from './backends.ts';
@@ -13,13 +14,13 @@ import type { Labels } from './rows.ts';
 const CACHE_SHARE = 0.75;
 const REPORT_EVERY_MS = 50;
 
-/** Runs a job on this machine's threads. */
-export async function runLocally(job: Job, options: RunOptions): Promise<FitResult[][]> {
+/** Runs a job on this machine's threads. A trace learns how the calling thread spends its time. */
+export async function runLocally(job: Job, options: RunOptions, trace?: Trace): Promise<FitResult[][]> {
   if (job.tasks.length === 0) return [];
   // The copy of this code inside a worker has no script, and was given one.
   if (script) useWorkerScript(script);
   const backend = backendOf(job.tasks[0].solver);
-  const pool = new ThreadPool(currentEngine(), options.threads);
+  const pool = new ThreadPool(currentEngine(), options.threads, trace);
   for (const program of backend.programs) pool.engine.load(program);
   const control: Control = {
     signal: options.signal,
@@ -27,10 +28,10 @@ export async function runLocally(job: Job, options: RunOptions): Promise<FitResu
     onProgress: throttled(options.onProgress),
   };
   const memory = CACHE_SHARE * (options.memory ?? DEFAULT_MEMORY);
-  const resources: Resources = { pool, memory, plannedMemory: Math.max(memory, CACHE_SHARE * DEFAULT_MEMORY) };
+  const resources: Resources = { pool, memory };
   const arena = pool.engine.arena();
   try {
-    const packed = await runSteps(backend.pack(job, pool, arena), control);
+    const packed = await runSteps(pool.traced('pack', job.y.length, backend.pack(job, pool, arena)), control);
     const costs = job.tasks.map((task) => backend.nanoseconds(packed, task));
     const total = costs.reduce((sum, cost) => sum + cost, 0);
     const hasHelp = job.tasks[0].kernel.type !== 'custom' && pool.expect(total);
@@ -39,7 +40,7 @@ export async function runLocally(job: Job, options: RunOptions): Promise<FitResu
     const results =
       hasHelp && isLevel && costs.length > 1
         ? await sideBySide(queueOf(job, packed, costs, resources, control), resources, control)
-        : await runSteps(inTurn(backend, packed, job, resources), control);
+        : await runSteps(pool.traced('solve', costs.length, inTurn(backend, packed, job, resources)), control);
     for (const result of results.flat()) backend.finish?.(packed, job, result);
     options.onProgress?.({ fraction: 1, gap: results[0][0]?.gap });
     return results;
@@ -62,13 +63,13 @@ function queueOf(
   job: Job,
   packed: unknown,
   costs: number[],
-  { pool, memory, plannedMemory }: Resources,
+  { pool, memory }: Resources,
   { deadline }: Control,
 ): Queue {
   const labels: Labels = { y: job.y, weights: job.weights };
   const tasks = [...job.tasks.entries()].sort(([a], [b]) => costs[b] - costs[a]);
   const words = new Int32Array(new SharedArrayBuffer(4 * (PROGRESS + tasks.length)));
-  return { packed, labels, tasks, words, memory: memory / pool.threads, plannedMemory, deadline };
+  return { packed, labels, tasks, words, memory: memory / pool.threads, deadline };
 }
 
 /** A task on each thread. This one takes its share, and its passes get the help of workers that have run out. */
@@ -91,7 +92,7 @@ async function sideBySide(queue: Queue, { pool }: Resources, control: Control): 
       .then(() => wake());
   }
   try {
-    const steps = workOn(queue, pool);
+    const steps = pool.traced('solve side by side', tasks.length, workOn(queue, pool));
     const own = await runSteps(
       control.onProgress ? watched(steps, ({ gap }) => ({ fraction: fractionDone(queue), gap })) : steps,
       control,

@@ -16,6 +16,7 @@ function check(file, source) {
 test.each([
   ['core/a.ts', "import type {\n  B,\n} from '../data/b.ts';", 'data comes after core'],
   ['solvers/dual/a.ts', "await import('../../train/b.ts');", 'train comes after solvers'],
+  ['solvers/dual/a.ts', "import { b } from '../../kernels/cpu/b.ts';", 'may use only kernels/kernel.ts'],
   ['predict.ts', "export * from './solvers/run.ts';", 'solvers comes after predict.ts'],
   ['formats/a.ts', "import { open } from 'node:fs';", 'which a page lacks'],
   ['new/a.ts', '', 'no place in the order'],

@@ -7,6 +7,11 @@ export interface ArrayType<View> {
 
 const BLOCK_PAGES = 4;
 
+/** The room that an output of that many values needs, since passes write 32 at a time. */
+export function padded(count: number): number {
+  return Math.ceil(count / 32) * 32;
+}
+
 /**
  * Allocations that are freed together. A view's `byteOffset` is its pointer.
  * Each starts on a cache line of its own, and at least 64 bytes after its end may be read and written.

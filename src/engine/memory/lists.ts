@@ -1,7 +1,6 @@
 import { type Exports, program } from '../../generated/matrix.ts';
-import { padded } from '../../kernels/rows.ts';
-import type { ThreadPool } from '../threads/thread-pool.ts';
-import type { Arena } from './arena.ts';
+import type { Programs } from '../wasm/programs.ts';
+import { type Arena, padded } from './arena.ts';
 
 /**
  * Moves values between arrays in the engine's memory and lists of their places. New arrays go into the arena.
@@ -11,8 +10,8 @@ export class Lists {
   private readonly wasm: Exports;
   private readonly arena: Arena;
 
-  constructor(pool: ThreadPool, arena: Arena) {
-    this.wasm = pool.engine.load(program);
+  constructor(programs: Programs, arena: Arena) {
+    this.wasm = programs.load(program);
     this.arena = arena;
   }
 

@@ -23,14 +23,16 @@ export interface ChunkQueue {
   /** The pass's number, its item count, its chunk size, its argument count and its arguments. */
   posting: Float64Array;
   passes: Pass[];
+  /** On the owner, the arguments of the pass that is posted and not yet collected. */
+  posted?: number[];
 }
 
 export function openQueue({ memory: { buffer }, passes }: { memory: WebAssembly.Memory; passes: Pass[] }): ChunkQueue {
   return { words: new Int32Array(buffer, 0, 16384), posting: new Float64Array(buffer, 4 * POSTING, 64), passes };
 }
 
-/** The owner's side: returns when every chunk is done. */
-export function share(
+/** The owner's side: hands a pass to the helpers, and returns at once. There can be one at a time. */
+export function post(
   queue: ChunkQueue,
   pass: Pass,
   threads: number,
@@ -40,15 +42,23 @@ export function share(
 ): void {
   const { words, posting } = queue;
   const chunks = Math.ceil(count / chunk);
+  collect(queue);
+  queue.posted = args;
   posting.set([queue.passes.indexOf(pass), count, chunk, args.length]);
   posting.set(args, 4);
   words[THREADS] = threads;
   words[UNFINISHED] = chunks;
   Atomics.store(words, UNCLAIMED, chunks);
   ring(words);
+}
+
+/** The owner takes the chunks that are left of the posted pass, and returns when all are done. */
+export function collect(queue: ChunkQueue): void {
+  if (!queue.posted) return;
+  queue.posted = undefined;
   drain(queue, 0, 0);
-  join(words);
-  if (Atomics.exchange(words, FAILED, 0)) throw new MaxMarginError('worker', 'A thread failed in a computation.');
+  join(queue.words);
+  if (Atomics.exchange(queue.words, FAILED, 0)) throw new MaxMarginError('worker', 'A thread failed in a computation.');
 }
 
 /** Tells a helper that one more message waits in its event loop. */

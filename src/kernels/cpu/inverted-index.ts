@@ -1,27 +1,24 @@
 // Kernel rows of long sparse rows, such as texts' words: see assembly/matrix/inverted.ts.
+
 import type { Steps } from '../../core/steps.ts';
-import type { Arena } from '../../engine/memory/arena.ts';
+import { COMMON_FEATURE, LONG_SPARSE_ROW, STEP_NS } from '../../engine/costs.ts';
+import { type Arena, padded } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { program } from '../../generated/matrix.ts';
 import { Blocks } from '../evaluation/blocks.ts';
-import { STEP_NS } from '../evaluation/evaluator.ts';
 import { PackedMatrix } from '../evaluation/packed-matrix.ts';
 import type { Kernel } from '../kernel.ts';
-import { type Format, padded, type Rows } from '../rows.ts';
+import type { Format, Rows } from '../rows.ts';
 
-/** Of sparse rows, in words. */
-export const LONG_ROW = 32;
-/** A feature is common when more than this share of the rows have it. A sheet's lane costs that much of a list's entry. */
-const COMMON = 1 / 8;
-/** With this many common features for each that a row has, their sheet is no larger than the float64 rows. */
+/** With this many common features for each that a row has, their packed matrix is no larger than the float64 rows. */
 const MOST_COMMON = 3;
 
 /** The same float32 rows, made ready for an index if they are long and sparse enough to gain by one. */
 export function withIndexOrder(pool: ThreadPool, arena: Arena, kernel: Kernel, format: Format): Format {
   const { rows } = format;
   const { storage, lane, count, words, average } = rows;
-  const isWide = average > LONG_ROW && words > 16 * average;
+  const isWide = average > LONG_SPARSE_ROW && words > 16 * average;
   if (storage !== 'sparse' || lane !== 'float32' || kernel.type === 'laplacian' || !isWide) return format;
   const wasm = pool.engine.load(program);
   const numbers = arena.zeros(Uint32Array, words);
@@ -41,52 +38,52 @@ export function withIndexOrder(pool: ThreadPool, arena: Arena, kernel: Kernel, f
 
 /** Replaces each feature's count of rows by its new number, the common ones first. Says how many they are. */
 function renumber(counts: Uint32Array, rows: number, average: number): { features: number; entries: number } {
-  const frequent = counts.filter((count) => count > COMMON * rows).sort();
-  const limit = frequent[frequent.length - Math.ceil(MOST_COMMON * average)] ?? COMMON * rows;
+  const frequent = counts.filter((count) => count > COMMON_FEATURE * rows).sort();
+  const limit = frequent[frequent.length - Math.ceil(MOST_COMMON * average)] ?? COMMON_FEATURE * rows;
   const common = frequent.filter((count) => count > limit);
   for (let k = 0, nextCommon = 0, nextRare = common.length; k < counts.length; k++)
     counts[k] = counts[k] > limit ? nextCommon++ : nextRare++;
   return { features: common.length, entries: common.reduce((sum, count) => sum + count, 0) };
 }
 
-/** A list of points, as a sheet of their common features and a list of points for each rare one. */
+/** A list of points, as a packed matrix of their common features and a list of points for each rare one. */
 export class InvertedIndex {
+  readonly name = 'rows from an inverted index';
   private readonly blocks: Blocks;
   /** The products of the common features. */
   private readonly products: Blocks;
-  private readonly sheet: PackedMatrix;
+  private readonly packed: PackedMatrix;
   private readonly lanes: number;
-  private readonly storage: [heads: Pointer, records: Pointer, lists: Pointer, norms: Pointer];
+  private readonly tables: [heads: Pointer, records: Pointer, lists: Pointer, norms: Pointer];
 
   constructor(arena: Arena, blocks: Blocks, points: Uint32Array) {
     const { pool, wasm, setup, format } = blocks;
     const common = format.rows.common as Rows;
     this.blocks = blocks;
     this.products = new Blocks(pool, arena, { type: 'linear' }, { ...format, rows: common });
-    this.sheet = new PackedMatrix(arena, this.products, points);
+    this.packed = new PackedMatrix(arena, this.products, points);
     this.lanes = padded(points.length);
     const records = arena.zeros(Uint32Array, 2 * format.rows.words).byteOffset;
     const source = [setup, common.starts, points.byteOffset, points.length, records] as const;
     const lists = arena.bytes(wasm.planIndex(...source, format.rows.words));
     const norms = arena.zeros(Float32Array, this.lanes).byteOffset;
     wasm.fillIndex(...source, lists, norms);
-    this.storage = [common.starts, records, lists, norms];
+    this.tables = [common.starts, records, lists, norms];
   }
 
-  /** Writes the values of the first `count` listed rows at their targets. Returns false if time ran out first. */
-  *store(rows: Uint32Array, targets: Uint32Array, count: number): Steps<boolean> {
+  /** Writes the values of the first `count` listed rows at their targets. */
+  *store(rows: Uint32Array, targets: Uint32Array, count: number): Steps<void> {
     const { lanes, products } = this;
     const { pool, wasm, setup } = this.blocks;
     const each = lanes * products.nanoseconds;
     const most = pool.threads * Math.ceil(STEP_NS / each);
     for (let first = 0; first < count; first += most) {
-      if (first > 0 && (yield)) return false;
+      if (first > 0) yield;
       const some = Math.min(most, count - first);
       const [sources, places] = [rows.subarray(first), targets.subarray(first)];
-      this.sheet.store(products, sources, places, some);
-      const args = [setup, ...this.storage, lanes, sources.byteOffset, places.byteOffset] as const;
+      this.packed.store(products, sources, places, some);
+      const args = [setup, ...this.tables, lanes, sources.byteOffset, places.byteOffset] as const;
       pool.run(wasm.finishFromIndex, some, 1, some * each, ...args);
     }
-    return true;
   }
 }

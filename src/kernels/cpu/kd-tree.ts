@@ -1,38 +1,32 @@
+// A narrow kernel is nearly 0 between distant points. In the order of a k-d tree's leaves, a run of rows is compact.
 import type { Steps } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
+import { KD_TREE } from '../../engine/costs.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { program } from '../../generated/matrix.ts';
 import { Blocks } from '../evaluation/blocks.ts';
-import type { Kernel } from '../kernel.ts';
 import type { Formats } from '../packing/data.ts';
 import { laneBytes, type Rows } from '../rows.ts';
 
-/** Where each row lies, for skipping the pairs on which a narrow kernel is nearly 0: see assembly/matrix/nearby.ts. */
-export interface Atlas {
+export interface KdTree {
+  /** Each row's place in the tree's order. */
+  places: Uint32Array;
+  /** By place, `bytes` of float32 for each row. */
   coordinates: Pointer;
-  /** For each row. */
   bytes: number;
 }
-
-const FEWEST_ROWS = 4096;
-/** Boxes tell little apart in many dimensions. */
-const MOST_COLUMNS = 128;
-const LEAF = 24;
 
 function columnsOf({ words, lane }: Rows): number {
   return lane === 'int16' ? 2 * words : words;
 }
 
-/** Whether most values of the kernel are negligible, going by a sample. */
-export function* isNarrow(pool: ThreadPool, kernel: Kernel, { fast, exact }: Formats): Steps<boolean> {
-  if (kernel.type !== 'rbf' || !fast || fast.rows.count < FEWEST_ROWS || columnsOf(fast.rows) > MOST_COLUMNS)
-    return false;
-  // A box around zeros and ones is soon the whole cube.
-  if (fast.rows.lane === 'binary') return false;
-  // Coordinates are float32, and must be good to a small part of the kernel's width.
-  if (kernel.gamma * fast.rows.largestNorm > 1e10) return false;
+/** Whether most values of the RBF kernel are negligible, going by a sample. */
+export function* isNarrow(pool: ThreadPool, gamma: number, { fast, exact }: Formats): Steps<boolean> {
+  if (!fast || fast.rows.count < KD_TREE.fewestRows || columnsOf(fast.rows) > KD_TREE.mostColumns) return false;
+  // A box around zeros and ones is soon the whole cube. And float32 must resolve a small part of the kernel's width.
+  if (fast.rows.lane === 'binary' || gamma * fast.rows.largestNorm > 1e10) return false;
   const arena = pool.engine.arena();
   try {
     const sample = arena.array(Uint32Array, 64);
@@ -40,79 +34,66 @@ export function* isNarrow(pool: ThreadPool, kernel: Kernel, { fast, exact }: For
     const values = arena.array(Float64Array, 32 * 32);
     const targets = arena.array(Uint32Array, 32);
     for (let k = 0; k < 32; k++) targets[k] = values.byteOffset + 256 * k;
-    yield* new Blocks(pool, arena, kernel, exact).store(sample.subarray(32), sample.subarray(0, 32), targets);
+    const blocks = new Blocks(pool, arena, { type: 'rbf', gamma }, exact);
+    yield* blocks.store(sample.subarray(32), sample.subarray(0, 32), targets);
     return values.filter((value) => value < 1e-7).length > 0.6 * values.length;
   } finally {
     arena.release();
   }
 }
 
-export function buildAtlas(pool: ThreadPool, arena: Arena, rows: Rows): Atlas {
-  const wasm = pool.engine.load(program);
-  const width = 4 * Math.ceil(columnsOf(rows) / 4);
-  const bytes = 4 * width;
-  const start = arena.bytes(rows.count * bytes);
-  const sparse = +(rows.storage === 'sparse');
-  pool.run(
-    wasm.toCoordinates,
-    rows.count,
-    1024,
-    rows.count * width,
-    rows.starts,
-    sparse,
-    +(rows.lane === 'int16'),
-    start,
-    bytes,
-  );
-  return { coordinates: start, bytes };
+/** Copies of the rows in the tree's order. Neighbours are read together, and then lie together too. */
+export function* sortIntoTree(
+  pool: ThreadPool,
+  arena: Arena,
+  { exact, fast = exact }: Formats,
+): Steps<Formats & { order: Uint32Array; tree: KdTree }> {
+  const order = arena.copy(Uint32Array, sequence(exact.rows.count));
+  yield* pool.traced('k-d tree', order.length, sortByPlace(pool, fast.rows, order));
+  const places = arena.array(Uint32Array, order.length);
+  for (let place = 0; place < order.length; place++) places[order[place]] = place;
+  const exactRows = reorder(pool, arena, exact.rows, order);
+  const rows = fast.rows === exact.rows ? exactRows : reorder(pool, arena, fast.rows, order);
+  const tree = { places, ...coordinatesOf(pool, arena, rows) };
+  return { exact: { ...exact, rows: exactRows }, fast: { ...fast, rows }, order, tree };
 }
 
-/** The rows in the order of a tree's leaves, so that a run of them is compact. Each box is halved along its longest side. */
-export function* orderByPlace(pool: ThreadPool, arena: Arena, rows: Rows): Steps<Uint32Array> {
-  const order = arena.copy(Uint32Array, sequence(rows.count));
-  const scratch = pool.engine.arena();
+function coordinatesOf(pool: ThreadPool, arena: Arena, rows: Rows): Omit<KdTree, 'places'> {
+  const { count, starts } = rows;
+  const bytes = 16 * Math.ceil(columnsOf(rows) / 4);
+  const coordinates = arena.bytes(count * bytes);
+  const args = [starts, +(rows.storage === 'sparse'), +(rows.lane === 'int16'), coordinates, bytes] as const;
+  pool.run(pool.engine.load(program).toCoordinates, count, 1024, (count * bytes) / 4, ...args);
+  return { coordinates, bytes };
+}
+
+/** Halves each box along its longest side. */
+function* sortByPlace(pool: ThreadPool, rows: Rows, order: Uint32Array): Steps<void> {
+  const arena = pool.engine.arena();
   try {
-    const wasm = pool.engine.load(program);
-    const { coordinates: start, bytes } = buildAtlas(pool, scratch, rows);
-    const width = bytes / 4;
-    const coordinates = scratch.view(Float32Array, start, rows.count * width);
-    const box = scratch.array(Float32Array, 2 * width);
-
-    function split(from: number, to: number): number {
-      wasm.enclose(start, bytes, order.byteOffset + 4 * from, to - from, box.byteOffset);
-      let axis = 0;
-      for (let k = 1; k < width; k++) if (box[width + k] - box[k] > box[width + axis] - box[axis]) axis = k;
-      const middle = (box[axis] + box[width + axis]) / 2;
-      let cut = from;
-      for (let at = from; at < to; at++) {
-        const row = order[at];
-        if (coordinates[row * width + axis] > middle) continue;
-        order[at] = order[cut];
-        order[cut++] = row;
-      }
-      return cut;
-    }
-
+    const { splitBox } = pool.engine.load(program);
+    const { coordinates, bytes } = coordinatesOf(pool, arena, rows);
+    const box = arena.bytes(2 * bytes);
     const ends = [rows.count];
     for (let from = 0, work = 0; ends.length > 0; ) {
       const to = ends[ends.length - 1];
-      const cut = to - from > LEAF ? split(from, to) : to;
-      work += to - from;
+      const count = to - from;
+      const cut =
+        count > KD_TREE.leaf ? from + splitBox(coordinates, bytes, order.byteOffset + 4 * from, count, box) : to;
       if (cut < to) ends.push(cut);
       else from = ends.pop() as number;
+      work += count;
       if (work < 200_000) continue;
       work = 0;
-      // Any order is right, if slower.
-      if (yield) break;
+      // When time is up, any order is right, if slower.
+      if (yield) return;
     }
-    return order;
   } finally {
-    scratch.release();
+    arena.release();
   }
 }
 
-/** A copy of the rows in another order. Neighbours are read together, and then lie together too. */
-export function reorder({ engine }: ThreadPool, arena: Arena, rows: Rows, order: Uint32Array): Rows {
+function reorder({ engine }: ThreadPool, arena: Arena, rows: Rows, order: Uint32Array): Rows {
   const { count } = rows;
   const given = arena.view(Uint32Array, rows.starts, count + 1);
   const normBytes = laneBytes(rows.lane);

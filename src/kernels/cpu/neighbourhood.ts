@@ -1,122 +1,66 @@
 import type { Steps } from '../../core/steps.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
-import { Lists } from '../../engine/memory/lists.ts';
-import { program } from '../../generated/matrix.ts';
+import { BOXES_IN_GROUP, GROUP } from '../../generated/layouts.ts';
 import type { Blocks } from '../evaluation/blocks.ts';
-import type { Atlas } from './kd-tree.ts';
+import type { KdTree } from './kd-tree.ts';
 
-/** Points that share a box, as in assembly/kernels/setup.ts. */
-const GROUP = 512;
+const ROWS_IN_A_PASS = 2048;
 
-/** Folds that leave out each term whose size is below `negligible`. */
+/** Products with a narrow RBF kernel that skip the rows that are far from a whole box of points: assembly/matrix/nearby.ts. */
 export class Neighbourhood {
-  private readonly atlas: Atlas;
+  private readonly blocks: Blocks;
+  private readonly tree: KdTree;
   private readonly gamma: number;
-  readonly negligible: number;
 
-  constructor(atlas: Atlas, gamma: number, negligible: number) {
-    this.atlas = atlas;
+  constructor(blocks: Blocks, tree: KdTree, gamma: number) {
+    this.blocks = blocks;
+    this.tree = tree;
     this.gamma = gamma;
-    this.negligible = negligible;
   }
 
-  withNegligible(negligible: number): Neighbourhood {
-    return new Neighbourhood(this.atlas, this.gamma, negligible);
-  }
-
-  /** The boxes around a list of points, which should be in the atlas's order. */
-  enclose({ pool }: Blocks, arena: Arena, points: Uint32Array): Pointer {
-    const wasm = pool.engine.load(program);
-    const { coordinates, bytes } = this.atlas;
-    const boxes = arena.bytes(Math.ceil(points.length / GROUP) * (1 + GROUP / 32) * 2 * bytes);
-    pool.run(
-      wasm.encloseGroups,
-      points.length,
-      4 * GROUP,
-      points.length * bytes * 0.2,
-      coordinates,
-      bytes,
-      points.byteOffset,
-      boxes,
-    );
+  /** The boxes around a list of points, which are small if it is in the tree's order. */
+  enclose(arena: Arena, points: Uint32Array): Pointer {
+    const { pool, wasm } = this.blocks;
+    const { coordinates, bytes } = this.tree;
+    const count = points.length;
+    const boxes = arena.bytes(Math.ceil(count / GROUP) * BOXES_IN_GROUP * 2 * bytes);
+    pool.run(wasm.encloseGroups, count, 4 * GROUP, count * bytes * 0.2, coordinates, bytes, points.byteOffset, boxes);
     return boxes;
   }
 
-  /** The squared distances up to which |c| exp(−γ d²) ≥ negligible. */
-  private findReaches(coefficients: Float64Array, reaches: Float64Array): void {
-    for (let r = 0; r < coefficients.length; r++)
-      reaches[r] = Math.log(Math.abs(coefficients[r]) / this.negligible) / this.gamma;
-  }
-
-  /** As `Blocks.fold`. */
-  *fold(
-    blocks: Blocks,
+  /** As `Blocks.addProduct`, less terms below `negligible`. */
+  *addProduct(
     points: Uint32Array,
     boxes: Pointer,
     rows: Uint32Array,
-    coefficients: Float64Array,
+    amounts: Float64Array,
     sums: Float64Array,
-  ): Steps<boolean> {
-    const { coordinates, bytes } = this.atlas;
-    const arena = blocks.pool.engine.arena();
+    negligible: number,
+  ): Steps<void> {
+    const { blocks, tree } = this;
+    const { pool, wasm, setup } = blocks;
+    const arena = pool.engine.arena();
     try {
-      const most = Math.min(rows.length, 2048);
-      const lists = arena.bytes(24 * (most + 1) * blocks.pool.threads);
+      const most = Math.min(rows.length, ROWS_IN_A_PASS);
+      const lists = arena.bytes(24 * (most + 1) * pool.threads);
       const reaches = arena.array(Float64Array, most);
       for (let top = 0; top < rows.length; top += most) {
-        if (top > 0 && (yield)) return false;
+        if (top > 0) yield;
         const count = Math.min(most, rows.length - top);
-
-        this.findReaches(coefficients.subarray(top, top + count), reaches);
-        const args = [
-          blocks.setup,
-          points.byteOffset,
-          rows.byteOffset + 4 * top,
-          count,
-          coefficients.byteOffset + 8 * top,
-          sums.byteOffset,
-        ];
-        args.push(reaches.byteOffset, coordinates, bytes, boxes, lists);
-        if (
-          !(yield* blocks.sweep(
-            blocks.wasm.multiplyNearby,
-            points.length,
-            (count * blocks.nanoseconds) / 4,
-            args,
-            GROUP,
-          ))
-        )
-          return false;
+        this.findReaches(amounts.subarray(top, top + count), negligible, reaches);
+        const args = [setup, points.byteOffset, rows.byteOffset + 4 * top, count, amounts.byteOffset + 8 * top];
+        args.push(sums.byteOffset, reaches.byteOffset, tree.coordinates, tree.bytes, boxes, lists);
+        const steps = blocks.sweep(wasm.multiplyNearby, points.length, (count * blocks.nanoseconds) / 4, args, GROUP);
+        yield* pool.traced('product over neighbours', count * points.length, steps);
       }
-      return true;
     } finally {
       arena.release();
     }
   }
-}
 
-/** sums[p] += Σ amounts[r] K(rows[r], pointRows[p]) for the points p in `some` alone, skipping what a neighbourhood allows. */
-export function* foldSome(
-  blocks: Blocks,
-  neighbourhood: Neighbourhood | undefined,
-  pointRows: Uint32Array,
-  some: Uint32Array,
-  rows: Uint32Array,
-  amounts: Float64Array,
-  sums: Float64Array,
-): Steps<boolean> {
-  const arena = blocks.pool.engine.arena();
-  try {
-    const lists = new Lists(blocks.pool, arena);
-    const points = lists.pickIds(pointRows, some);
-    const theirs = lists.pick(sums, some);
-    const done = neighbourhood
-      ? yield* neighbourhood.fold(blocks, points, neighbourhood.enclose(blocks, arena, points), rows, amounts, theirs)
-      : yield* blocks.fold(points, rows, amounts, theirs);
-    lists.put(sums, some, theirs);
-    return done;
-  } finally {
-    arena.release();
+  /** The squared distances up to which |amount| exp(−γ d²) ≥ negligible. */
+  private findReaches(amounts: Float64Array, negligible: number, reaches: Float64Array): void {
+    for (let r = 0; r < amounts.length; r++) reaches[r] = Math.log(Math.abs(amounts[r]) / negligible) / this.gamma;
   }
 }

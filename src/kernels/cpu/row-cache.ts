@@ -1,28 +1,27 @@
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 
-const FEWEST_ROWS = 8;
 const SLAB_BYTES = 2 ** 18;
 /** Past this address caches stop growing, to leave room for what other jobs cannot do without. */
 const CROWDED = 3 * 2 ** 30;
 
-/** Room for rows of kernel values, up to a size. When it is full, the clock algorithm picks a row to give up. */
+/** Room for rows of kernel values, up to a size. When it is full, the clock algorithm picks a row to evict. */
 export class RowCache {
   /** For each row, its address, or 0. */
   readonly addresses: Uint32Array;
-  /** How many rows can be held at once. */
+  /** How many rows can be held at once, and how many are. */
   capacity: number;
+  count = 0;
   private readonly arena: Arena;
   private readonly rowBytes: number;
   private readonly fewest: number;
-  private readonly owners: number[] = [];
   private readonly lastUsed: Int32Array;
-  private batch = 1;
+  private readonly spare: Pointer[] = [];
+  private time = 0;
   private hand = 0;
-  private isCrowded = false;
-  private spare: Pointer[] = [];
 
-  constructor(arena: Arena, rows: number, rowBytes: number, bytes: number, fewest = FEWEST_ROWS) {
+  /** It has room for the `fewest` rows however few the bytes. */
+  constructor(arena: Arena, rows: number, rowBytes: number, bytes: number, fewest: number) {
     this.arena = arena;
     this.fewest = fewest;
     // An odd number of cache lines, so that one column of many rows spreads over a core's cache.
@@ -32,66 +31,48 @@ export class RowCache {
     this.lastUsed = new Int32Array(rows);
   }
 
-  get count(): number {
-    return this.owners.length;
-  }
-
   get bytes(): number {
-    return this.owners.length * this.rowBytes;
+    return (this.count + this.spare.length) * this.rowBytes;
   }
 
-  /** Rows claimed from now on do not push each other out. There may be `capacity` of them. */
-  beginBatch(): void {
-    if (this.isCrowded) this.capacity = Math.min(this.capacity, Math.max(this.fewest, this.owners.length));
-    this.batch++;
-  }
-
-  /** Keeps a row for this batch, and says whether its values are there. If not, the caller must write them. */
-  claim(row: number): boolean {
-    this.lastUsed[row] = this.batch;
-    if (this.addresses[row]) return true;
-    if (this.owners.length < this.capacity) {
-      if (this.spare.length === 0) this.grow();
-      this.addresses[row] = this.spare.pop() as Pointer;
-      this.owners.push(row);
-    } else this.replace(row);
-    return false;
-  }
-
-  /** Claims the rows, and returns those whose values the caller must write. */
-  claimAll(rows: ArrayLike<number>): number[] {
+  /** Gives each of up to `capacity` rows an address, and returns those whose values the caller must write. */
+  claim(rows: ArrayLike<number>): number[] {
+    const { addresses, lastUsed, spare } = this;
     const missing: number[] = [];
-    for (let k = 0; k < rows.length; k++) if (!this.claim(rows[k])) missing.push(rows[k]);
+    this.time++;
+    for (let k = 0; k < rows.length; k++) lastUsed[rows[k]] = this.time;
+    for (let k = 0; k < rows.length; k++) {
+      if (addresses[rows[k]]) continue;
+      if (this.count >= this.capacity) this.evict(this.leastUsed());
+      else if (spare.length === 0) this.grow(rows.length);
+      addresses[rows[k]] = spare.pop() as Pointer;
+      this.count++;
+      missing.push(rows[k]);
+    }
     return missing;
   }
 
-  /** Forgets every row, after values were left unwritten. */
-  clear(): void {
-    for (const row of this.owners.splice(0)) this.spare.push(this.addresses[row]);
-    this.addresses.fill(0);
-    this.hand = 0;
+  evict(row: number): void {
+    if (!this.addresses[row]) return;
+    this.spare.push(this.addresses[row]);
+    this.addresses[row] = 0;
+    this.count--;
   }
 
-  private grow(): void {
-    const count = Math.min(
-      this.capacity - this.owners.length,
-      Math.max(FEWEST_ROWS, Math.floor(SLAB_BYTES / this.rowBytes), this.owners.length >> 4),
-    );
+  private grow(needed: number): void {
+    const wanted = Math.max(8, Math.floor(SLAB_BYTES / this.rowBytes), this.count >> 4);
+    const count = Math.min(this.capacity - this.count, wanted);
     const start = this.arena.bytes(count * this.rowBytes);
     for (let k = count - 1; k >= 0; k--) this.spare.push(start + k * this.rowBytes);
-    if (start > CROWDED) this.isCrowded = true;
+    if (start > CROWDED) this.capacity = Math.min(this.capacity, Math.max(this.fewest, needed, this.count + count));
   }
 
-  private replace(row: number): void {
-    const { owners, lastUsed, addresses } = this;
+  private leastUsed(): number {
+    const { lastUsed, addresses } = this;
     for (;;) {
-      this.hand = (this.hand + 1) % owners.length;
-      const owner = owners[this.hand];
-      if (lastUsed[owner] === 0) break;
-      if (lastUsed[owner] !== this.batch) lastUsed[owner] = 0;
+      this.hand = (this.hand + 1) % addresses.length;
+      if (addresses[this.hand] && lastUsed[this.hand] === 0) return this.hand;
+      if (lastUsed[this.hand] !== this.time) lastUsed[this.hand] = 0;
     }
-    addresses[row] = addresses[owners[this.hand]];
-    addresses[owners[this.hand]] = 0;
-    owners[this.hand] = row;
   }
 }

@@ -1,4 +1,5 @@
-import { type Steps, untimed } from '../../core/steps.ts';
+import type { Steps } from '../../core/steps.ts';
+import { CHUNK_NS, STEP_NS, VALUE_NS } from '../../engine/costs.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import type { Pass } from '../../engine/threads/chunk-queue.ts';
@@ -9,20 +10,15 @@ import { type Format, laneBytes, type Rows } from '../rows.ts';
 import type { PairFunction } from './custom.ts';
 import { writeSetup } from './setup.ts';
 
-/** Work between two yields, for each thread. */
-export const STEP_NS = 20e6;
-/** Work in one chunk: enough to hide the claim, and little enough to keep the threads level. */
-export const CHUNK_NS = 20e3;
-
 /** About what one kernel value costs on one thread. */
 export function nanosecondsPerValue(kernel: Kernel, { rows, valueBytes }: Format): number {
-  if (rows.storage === 'custom') return 2000;
-  if (rows.lane === 'binary') return 0.6 + 0.03 * rows.average;
-  const wide = laneBytes(rows.lane) / 4;
-  if (kernel.type === 'subsequence') return 2 + 0.4 * wide * kernel.length * rows.average ** 2;
-  // A wide sparse panel outgrows a core's first cache.
-  const each = rows.storage !== 'sparse' ? 0.065 : rows.words > 256 ? 0.16 : 0.1;
-  return (valueBytes === 4 ? 1.1 : 3.5) + wide * rows.average * each;
+  const { storage, lane, average, words } = rows;
+  if (storage === 'custom') return VALUE_NS.custom;
+  if (lane === 'binary') return VALUE_NS.binary + VALUE_NS.binaryFeature * average;
+  const wide = laneBytes(lane) / 4;
+  if (kernel.type === 'subsequence') return 2 + VALUE_NS.textCell * wide * kernel.length * average ** 2;
+  const each = storage !== 'sparse' ? VALUE_NS.denseWord : words > 256 ? VALUE_NS.wideSparseWord : VALUE_NS.sparseWord;
+  return (valueBytes === 4 ? VALUE_NS.float32 : VALUE_NS.float64) + wide * average * each;
 }
 
 /** One kernel, set up for two sets of packed rows: the one way to a kernel value, whose bits depend on its pair alone. */
@@ -52,7 +48,7 @@ export class Evaluator {
     custom?: PairFunction,
   ) {
     // A function cannot be sent to another thread.
-    this.pool = custom ? new ThreadPool(pool.engine, 1) : pool;
+    this.pool = custom ? new ThreadPool(pool.engine, 1, pool.trace) : pool;
     this.kernel = kernel;
     this.format = format;
     this.wasm = pool.engine.load(program);
@@ -65,26 +61,25 @@ export class Evaluator {
     this.isSymmetric = points === format.rows && (points.storage === 'sparse' || points.storage === 'dense');
   }
 
-  /** K(points[p], points[p]). It is finished even when time is up. */
+  /** K(points[p], points[p]). */
   *diagonal(arena: Arena, points: Uint32Array): Steps<Float64Array> {
     const diagonal = arena.array(Float64Array, points.length);
     if (this.hasUnitDiagonal) return diagonal.fill(1);
     const args = [this.setup, points.byteOffset, diagonal.byteOffset];
-    yield* untimed(this.sweep(this.wasm.diagonalBlock, points.length, 8 * this.nanoseconds, args));
+    yield* this.sweep(this.wasm.diagonalBlock, points.length, 8 * this.nanoseconds, args);
     return diagonal;
   }
 
   /** Runs `pass(thread, from, to, first, ...args)` over all points, in steps. Chunks are multiples of `grain`. */
-  *sweep(pass: Pass<never>, points: number, nanosecondsEach: number, args: number[], grain = 32): Steps<boolean> {
+  *sweep(pass: Pass<never>, points: number, nanosecondsEach: number, args: number[], grain = 32): Steps<void> {
     const { pool } = this;
     const chunk = grain * Math.ceil(CHUNK_NS / (grain * nanosecondsEach + 1));
     const step = chunk * pool.threads * Math.ceil(STEP_NS / (chunk * nanosecondsEach + 1));
     for (let first = 0; first < points; first += step) {
-      if (first > 0 && (yield)) return false;
+      if (first > 0) yield;
       if (this.custom) pool.engine.callback = this.custom;
       const count = Math.min(step, points - first);
       pool.run(pass as Pass, count, chunk, count * nanosecondsEach, first, ...args);
     }
-    return true;
   }
 }

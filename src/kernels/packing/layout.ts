@@ -1,4 +1,5 @@
 import { isSparse, type Matrix } from '../../data/features.ts';
+import { SPARSE_BELOW } from '../../engine/costs.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import { isDistanceKernel, type Kernel } from '../kernel.ts';
 
@@ -33,8 +34,6 @@ export interface LayoutOptions {
   lane?: ExactLane;
 }
 
-/** Streaming a sparse row costs more for each value. Integers lose their pairing too. */
-const SPARSE_BELOW = { int16: 0.35, float64: 0.6 };
 /** Up to this width, columns of zeros are not worth leaving out, and so a sample of the rows tells enough. */
 const NARROW = 2048;
 const SAMPLE_ROWS = 512;

@@ -1,4 +1,4 @@
-import { type Steps, untimed } from '../../core/steps.ts';
+import type { Steps } from '../../core/steps.ts';
 import {
   type Features,
   isSparse,
@@ -9,6 +9,7 @@ import {
   sequence,
 } from '../../data/features.ts';
 import { currentEngine } from '../../engine/engine.ts';
+import { padded } from '../../engine/memory/arena.ts';
 import { Kept } from '../../engine/memory/keep.ts';
 import { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { valueError } from '../accuracy.ts';
@@ -18,7 +19,7 @@ import { PackedMatrix } from '../evaluation/packed-matrix.ts';
 import { isDistanceKernel, type Kernel } from '../kernel.ts';
 import { type PackedData, packData, packLike } from '../packing/data.ts';
 import type { ExactLane } from '../packing/layout.ts';
-import { type Format, padded } from '../rows.ts';
+import type { Format } from '../rows.ts';
 import { Projection } from './projection.ts';
 
 export interface Support {
@@ -79,7 +80,7 @@ export class Expansion {
       const batch = padded(Math.max(64 * pool.threads, VALUES_IN_A_BATCH / (valuesInRow + outputs + 8)));
       for (let from = 0; from < count; from += batch) {
         const to = Math.min(count, from + batch);
-        yield* untimed(this.evaluateBatch(pool, packed, x, from, to, results.subarray(from * outputs)));
+        yield* this.evaluateBatch(pool, packed, x, from, to, results.subarray(from * outputs));
         if (to < count) yield { fraction: to / count };
       }
     } finally {

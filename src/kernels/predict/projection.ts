@@ -1,11 +1,10 @@
 import type { Steps } from '../../core/steps.ts';
 import type { SparseMatrix } from '../../data/features.ts';
-import type { Arena } from '../../engine/memory/arena.ts';
+import { type Arena, padded } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import { program } from '../../generated/kernels.ts';
 import type { Evaluator } from '../evaluation/evaluator.ts';
 import type { PackedMatrix } from '../evaluation/packed-matrix.ts';
-import { padded } from '../rows.ts';
 
 const TILE_ROWS = 32;
 /** Rows streamed past a panel in one pass, so that they stay in a core's cache. A multiple of the tile. */

@@ -1,14 +1,13 @@
 import { finishSteps, type Steps } from '../../core/steps.ts';
 import { type Features, rowCount, sequence } from '../../data/features.ts';
 import { currentEngine } from '../../engine/engine.ts';
-import type { Arena } from '../../engine/memory/arena.ts';
+import { type Arena, padded } from '../../engine/memory/arena.ts';
 import { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { Blocks } from '../evaluation/blocks.ts';
 import { pairFunction } from '../evaluation/custom.ts';
 import { Evaluator } from '../evaluation/evaluator.ts';
 import type { Kernel } from '../kernel.ts';
 import { packData, packLike } from '../packing/data.ts';
-import { padded } from '../rows.ts';
 
 function compute<Result>(work: (pool: ThreadPool, arena: Arena) => Steps<Result>): Result {
   const pool = new ThreadPool(currentEngine(), 1);

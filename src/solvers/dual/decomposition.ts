@@ -1,121 +1,89 @@
+// The decomposition method: solve for a working set of variables while the others are held still, then update the gradient.
 import type { Steps } from '../../core/steps.ts';
-import { sequence } from '../../data/features.ts';
-import type { Arena } from '../../engine/memory/arena.ts';
 import { Lists } from '../../engine/memory/lists.ts';
-import { SMALL_GRAM } from '../../kernels/cpu/cpu-matrix.ts';
-import type { Halt, Run } from './run.ts';
-import { leaveBehind, weightChange } from './screening.ts';
+import type { Changes } from '../../kernels/matrix.ts';
+import type { Run } from './run.ts';
 import type { State } from './state.ts';
+import { type Halt, type Scope, StoppingRule, WHOLE } from './stopping.ts';
 import { delegateTotals, fillTowardsTotals } from './totals.ts';
-import { type Choice, Selection, SHRINK_BELOW } from './working-set.ts';
+import { Selector, type WorkingSet } from './working-set.ts';
 
-/** The share of a gap that one call of SMO can resolve, whose own sums may be float32. */
-const RESOLUTION = 1e-4;
-/** Fewer variables than this are not worth shrinking. */
-const TINY = 256;
-/** A subproblem that need not be solved to the end gets this many steps for each variable. */
-const PATIENCE = 20;
+/** Improves the state until the stopping rule holds. */
+export function solve(state: State, run: Run, scope: Scope = WHOLE): Steps<Halt> {
+  const stopping = new StoppingRule(state, run, scope);
+  return state.isSmall ? solveBySmo(state, run, stopping) : decompose(state, run, stopping);
+}
 
-/**
- * Improves the state until the run says to halt, or its gap has fallen to `reduction` times the first.
- * A small state is solved directly. A large one is solved by parts, and so is a small one in which few variables can
- * still move: working sets and shrinking are the same recursion.
- */
-export function* solve(state: State, run: Run, reduction = 0): Steps<Halt> {
-  const arena = state.gram.blocks.pool.engine.arena();
+/** The outer loop. A working set that is too large for SMO comes back here, which is how the problem shrinks. */
+function* decompose(state: State, run: Run, stopping: StoppingRule): Steps<Halt> {
+  const selector = new Selector(state);
   try {
-    const isSmall = state.count <= SMALL_GRAM || (state.gram.isSmall && state.hasOwnPoints);
-    const selection = isSmall ? undefined : new Selection(arena, state);
-    const lastStep = reduction > 0 ? run.steps + PATIENCE * state.count : Infinity;
-    let goal = -1;
-    for (let idle = 0, round = 0; idle < 3; round++) {
-      state.findExtremes();
-      if (goal < 0 && state.isFeasible) goal = reduction * state.gap;
-      const halt = run.review(state);
-      if (halt) return halt;
-      if (state.isFeasible && (state.gap < goal || run.steps > lastStep)) return 'converged';
-      if (yield run.progress()) return 'time-limit';
-      const before = run.moves;
-      const choice = selection?.next(idle > 0) ?? smallChoice(arena, state, run, round > 0 && idle === 0);
-      if (choice?.reduction === 0 && goal > 0) choice.reduction = goal / state.gap;
-      if (!(choice ? yield* solvePart(state, run, choice, selection) : yield* solveDirectly(state, run, goal)))
-        return 'time-limit';
-      idle = run.moves > before ? 0 : idle + 1;
+    while (!stopping.isMet()) {
+      yield run.progress();
+      // Select.
+      const workingSet = selector.select(stopping.isStuck);
+      // Take its block of K.
+      const block = state.matrix.subset(workingSet.points);
+      const subproblem = state.restrict(selector.scratch, workingSet, block);
+      if (!state.isFeasible) delegateTotals(state, subproblem, workingSet.share);
+      // Run SMO on it. What it has done by then counts even if time runs out.
+      const firstStep = run.steps;
+      let changes: Changes;
+      try {
+        yield* solve(subproblem, run, stopping.scopeOf(workingSet));
+      } finally {
+        block.release();
+        changes = state.adopt(subproblem, workingSet.members);
+      }
+      selector.learnFrom(subproblem, run.steps - firstStep);
+      // Update the gradient.
+      const update = updateGradient(state, run, workingSet, subproblem, changes, stopping.scope.isWhole);
+      yield* state.pool.traced('update', changes.points.length, update);
     }
-    return 'stalled';
+    return stopping.halt;
   } finally {
-    arena.release();
+    selector.release();
   }
 }
 
-/** The subproblem of a small state to solve in its place, if any. */
-function smallChoice(arena: Arena, state: State, run: Run, mayShrink: boolean): Choice | undefined {
-  if (!state.hasOwnPoints) return { members: arena.copy(Uint32Array, sequence(state.count)), reduction: 0 };
-  if (!mayShrink || state.count <= TINY || !state.isFeasible || run.onRound) return undefined;
-  const members = state.candidates();
-  return members.length < SHRINK_BELOW * state.count ? { members, reduction: 0, isSmall: true } : undefined;
-}
-
-/** Returns false if time ran out, as does `solvePart`. */
-function* solveDirectly(state: State, run: Run, goal: number): Steps<boolean> {
-  const { direct } = run;
-  if (!state.isFeasible) {
-    const gain = fillTowardsTotals(state, direct.beta);
-    return yield* state.gram.accumulate(run.note(state.assign(direct.beta), gain), state.sums);
+/** A small problem is its own working set. SMO keeps its gradient in the block's precision, so it is renewed now and then. */
+function* solveBySmo(state: State, run: Run, stopping: StoppingRule): Steps<Halt> {
+  const { smo } = run;
+  const { matrix, pool } = state;
+  while (!stopping.isMet()) {
+    yield run.progress();
+    const block = yield* matrix.block();
+    const outcome = state.isFeasible
+      ? yield* pool.traced('SMO', state.count, smo.optimise(state, block, stopping.smoTolerance, stopping.smoSteps))
+      : { steps: 0, gain: fillTowardsTotals(state, smo.beta) };
+    const changes = state.assign(smo.beta);
+    run.note(outcome.steps, outcome.gain, changes);
+    yield* matrix.addProduct(changes, state.sums);
   }
-  const tolerance = Math.max(0.9 * run.target, 0.9 * goal, RESOLUTION * state.gap);
-  // A history wants many points, and shrinking a look now and then.
-  const steps = run.onRound ? Math.ceil((run.steps + 1) / 4) : state.count > TINY ? state.count : Infinity;
-  const inTime = yield* direct.optimise(state, tolerance, Math.min(run.stepsLeft, steps));
-  run.steps += direct.steps;
-  const moves = run.note(state.assign(direct.beta), direct.gain);
-  return inTime && (yield* state.gram.accumulate(moves, state.sums));
+  return stopping.halt;
 }
 
-/** Solves for the members alone, then tells the other points of the change. */
-function* solvePart(
+/** Kβ += K Δβ. The subproblem has the new sums of its own points already. */
+function* updateGradient(
   state: State,
-  run: Run,
-  { members, reduction, share, isTier, isSmall = members.length <= SMALL_GRAM }: Choice,
-  selection?: Selection,
-): Steps<boolean> {
-  const { pool } = state.gram.blocks;
-  const [arena, partArena] = [pool.engine.arena(), pool.engine.arena()];
+  { screening, rounding }: Run,
+  { points, isActiveSet }: WorkingSet,
+  subproblem: State,
+  changes: Changes,
+  isWhole: boolean,
+): Steps<void> {
+  const { matrix, sums, pool } = state;
+  const arena = pool.engine.arena();
   try {
-    const { subproblem, points: theirs } = state.subproblem(partArena, members, isSmall);
-    if (!state.isFeasible) delegateTotals(state, subproblem, share);
-    const leave = run.enter(members.length < state.count, reduction > 0);
-    const firstStep = run.steps;
-    const halt = yield* solve(subproblem, run, reduction);
-    leave();
-    selection?.learnFrom(subproblem, run.steps - firstStep);
-    const changes = state.adopt(subproblem, members);
-    const points = arena.copy(Uint32Array, theirs);
-    const sums = arena.copy(Float64Array, subproblem.sums);
-    partArena.release();
-
-    const lists = new Lists(pool, arena);
-    const all = state.gram.rows.length;
-    // Listing the other points pays only when the subproblem is a fair share of all.
-    let others = isTier || points.length > all / 8 ? lists.others(points, all) : undefined;
-    // There are too few tiers for a stored row to pay.
-    if (isTier) changes.likely = undefined;
-    if (others && isTier && run.mayScreen) {
-      others = leaveBehind(
-        arena,
-        state,
-        run,
-        others,
-        subproblem.biases,
-        run.reach * weightChange(changes, points, state.sums, sums),
-      );
-    }
-    const inTime =
-      halt !== 'time-limit' && (others?.length === 0 || (yield* state.gram.accumulate(changes, state.sums, others)));
-    lists.put(state.sums, points, sums);
-    return inTime;
+    const lists = new Lists(pool.engine, arena);
+    // Listing the other points pays only when the working set is a fair share of all.
+    let targets = isActiveSet || points.length > matrix.size / 8 ? lists.others(points, matrix.size) : undefined;
+    if (targets && isActiveSet && isWhole) targets = screening.filter(targets, state, subproblem, points, changes);
+    // There are too few active sets for a cached row to pay.
+    const likely = isActiveSet ? undefined : changes.likely;
+    yield* matrix.addProduct({ ...changes, likely }, sums, { targets, negligible: rounding.negligible });
+    lists.put(sums, points, subproblem.sums);
   } finally {
     arena.release();
-    partArena.release();
   }
 }

@@ -9,7 +9,7 @@ export interface Recipe extends Pick<DualProblem, 'totals' | 'toleranceScale'> {
   signs: 'target' | 'both' | 'positive';
   cost: number;
   linear(target: number, sign: number, row: number): number;
-  /** From each group's g at its free variables, to the decision function `scale` × Kβ + `bias`. */
+  /** From each group's bias to the decision function `scale` × Kβ + `bias`. */
   read(biases: number[], objective: number, converged: boolean, mayAbstain: boolean): Reading;
 }
 

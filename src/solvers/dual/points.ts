@@ -4,8 +4,6 @@ import type { Task } from '../job.ts';
 export interface Points {
   /** A row of each point. */
   rows: Uint32Array;
-  /** That row's place in the order, if one was given. */
-  places: Uint32Array;
   /** Whether equal rows share a point. */
   areMerged: boolean;
   /** The point of a row. */
@@ -38,18 +36,15 @@ export function pointsOf(
       numbers[first] = count;
     }
   }
-  const places = new Uint32Array(order ? count : 0);
   if (order) {
     for (let k = 0, next = 0; k < order.length; k++) {
       if (!numbers[order[k]]) continue;
-      places[next] = k;
       rows[next++] = order[k];
       numbers[order[k]] = next;
     }
   }
   return {
     rows: rows.subarray(0, count),
-    places,
     areMerged: duplicates !== undefined,
     of: (row) => numbers[duplicates ? duplicates[row] : row] - 1,
   };

@@ -6,8 +6,9 @@
  * β is y·α in the usual notation, so one of a variable's bounds is 0. With two groups, the variables that are never
  * negative form the first. Several variables may belong to one point, and so share its row of K.
  *
- * With the gradient g = linear − Kβ, β is optimal when, in each group, no variable that can rise has a greater g than one
- * that can fall. The most by which that fails is the gap, which LIBSVM compares with its tolerance.
+ * The gradient g = linear − Kβ is that of the same problem written as a maximum, so it points the way to go. β is optimal
+ * when, in each group, no variable that can rise has a greater g than one that can fall. The most by which that fails is
+ * the gap, which LIBSVM compares with its tolerance. The free variables of a group then share one g: its bias.
  */
 export interface DualProblem {
   /** Never falling from one variable to the next. */
@@ -21,6 +22,6 @@ export interface DualProblem {
   start: Float64Array;
   /** One for each group. */
   totals: number[];
-  /** What to multiply the tolerance by, given each group's g at its free variables and the gap. */
+  /** What to multiply the tolerance by, given each group's bias and the gap. */
   toleranceScale(biases: number[], gap: number): number;
 }

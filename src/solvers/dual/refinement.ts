@@ -1,13 +1,14 @@
-import type { Steps } from '../../core/steps.ts';
+import { type Steps, untilTimeIsUp } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
-import type { Arena } from '../../engine/memory/arena.ts';
+import { type Arena, padded } from '../../engine/memory/arena.ts';
 import { Lists } from '../../engine/memory/lists.ts';
 import type { Stop } from '../job.ts';
 import { solve } from './decomposition.ts';
-import type { Matrices } from './precisions.ts';
-import type { Halt, Run } from './run.ts';
-import { doubtfulPoints } from './screening.ts';
+import type { Precisions } from './precisions.ts';
+import type { Run } from './run.ts';
 import type { State } from './state.ts';
+import type { Halt } from './stopping.ts';
+import { recompute, supportOf, suspects } from './sums.ts';
 
 /** An estimated error this far below the tolerance needs no check. */
 const SURELY_SMALL = 1 / 30;
@@ -24,6 +25,7 @@ const MOST_REFRESHES = 3;
 
 export interface Outcome {
   stop: Stop;
+  objective: number;
   /** About how far a sum that matters may be from the truth. */
   error: number;
   /** Whether every sum is still what the solver's own matrix gives, so that another fit can start from them. */
@@ -39,7 +41,7 @@ export interface Outcome {
 export class Refinement {
   private readonly state: State;
   private readonly run: Run;
-  private readonly matrices: Matrices;
+  private readonly precisions: Precisions;
   /** Further points whose sums are wanted. */
   private readonly watched: Uint32Array;
   private readonly arena: Arena;
@@ -47,138 +49,148 @@ export class Refinement {
   /** Each point's coefficient at the last refresh. Only what changed since then has gone through the solver's matrix. */
   private refreshed?: Float64Array;
   private error = 0;
-  /** The error in the last sample, and the run's travel then. */
-  private measured?: { error: number; travel: number };
+  /** The error in the last sample, and how far β had moved by then. */
+  private measured?: { error: number; squaredChange: number };
 
-  constructor(state: State, run: Run, matrices: Matrices, watched: Uint32Array) {
+  constructor(state: State, run: Run, precisions: Precisions, watched: Uint32Array) {
     this.state = state;
     this.run = run;
-    this.matrices = matrices;
+    this.precisions = precisions;
     this.watched = watched;
-    this.arena = matrices.exact.pool.engine.arena();
-    run.noise = matrices.error;
-    run.exactNoise = matrices.exactError;
+    this.arena = state.pool.engine.arena();
+    this.usePrecision();
   }
 
   *solve(wantsObjective: boolean): Steps<Outcome> {
+    const { state, run } = this;
     try {
-      let stop: Stop | undefined;
-      while (!stop) {
-        this.arena.release();
-        stop = yield* this.review(yield* solve(this.state, this.run));
+      const stop = (yield* untilTimeIsUp(this.iterate())) ?? 'time-limit';
+      if (stop === 'time-limit') this.error = this.estimate(run.rounding.squaredChange);
+      let { objective } = stop === 'time-limit' ? run : state.summarise();
+      if (stop === 'converged' && wantsObjective && this.spoilsObjective()) {
+        objective +=
+          (yield* untilTimeIsUp(state.pool.traced('recompute the objective', 1, this.objectiveError()))) ?? 0;
       }
-      if (stop !== 'time-limit') this.run.objective = this.state.summarise().objective;
-      if (stop === 'converged' && wantsObjective) yield* this.polishObjective();
-      return { stop, error: 4 * this.error, pure: !this.run.doubts };
+      return { stop, objective, error: 4 * this.error, pure: run.screening.isUnused };
     } finally {
       this.arena.release();
     }
   }
 
+  private *iterate(): Steps<Stop> {
+    for (;;) {
+      this.arena.release();
+      const halt = yield* solve(this.state, this.run);
+      const stop = yield* this.state.pool.traced('refine', 1, this.review(halt));
+      if (stop) return stop;
+    }
+  }
+
   /** Says why the fit ends, or prepares the solver to go on. */
   private *review(halt: Halt): Steps<Stop | undefined> {
-    const { state, run, matrices } = this;
-    this.error = matrices.error * Math.sqrt(run.travel);
-    if (halt === 'time-limit' || halt === 'iteration-limit') return halt;
-    const { tolerance } = run;
-    if (halt === 'converged' && !state.gram.neighbourhood && !run.doubts && this.error < SURELY_SMALL * tolerance)
-      return halt;
-    run.size = state.summarise().size;
-    const doubtful = doubtfulPoints(this.arena, state, run, this.watched);
-    if (doubtful.length > 0) return yield* this.recompute(doubtful);
-    if (!(yield* this.measure())) return 'time-limit';
+    const { state, run } = this;
+    const { tolerance, rounding, screening } = run;
+    this.error = this.estimate(rounding.squaredChange);
+    if (halt === 'iteration-limit') return halt;
+    const isEstimated = !state.matrix.traits.isNarrow && screening.isUnused;
+    if (halt === 'converged' && isEstimated && this.error < SURELY_SMALL * tolerance) return halt;
+    rounding.correctSize(state.summarise().size);
+    const stale = screening.stalePoints(this.arena, state, this.watched);
+    if (stale.length > 0) return yield* this.renew(stale);
+    yield* this.measure();
 
     const { error } = this;
     const needed = ALLOWED_GAP * tolerance - WORST_PAIR * error;
-    if (run.floor < tolerance && state.gap < Math.min(needed, tolerance)) return 'converged';
-    if (halt !== 'stalled' && run.floor < 0.25 * tolerance && needed > 0.3 * tolerance) {
-      run.strictness = Math.min(run.strictness, (0.9 * needed) / tolerance);
-      run.noise = Math.min(run.noise / 2, (0.2 * tolerance) / Math.sqrt(run.travel));
-      return undefined;
+    if (rounding.floor < tolerance && state.gap < Math.min(needed, tolerance)) return 'converged';
+    if (halt !== 'stalled' && rounding.floor < 0.25 * tolerance && needed > 0.3 * tolerance) {
+      return void rounding.lowerTo(0.2 * tolerance, (0.9 * needed) / tolerance);
     }
-    if (halt === 'noisy' && state.gap > this.goal && error < state.gap / 8) {
-      // The estimate was too gloomy.
-      run.noise = Math.min(run.noise / 2, (2 * error) / Math.sqrt(run.travel));
-      return undefined;
-    }
-    return yield* this.refresh(halt === 'stalled' || run.floor >= tolerance || this.refreshes >= MOST_REFRESHES);
+    // The estimate was too gloomy.
+    if (halt === 'noisy' && state.gap > this.goal && error < state.gap / 8) return void rounding.lowerTo(2 * error);
+    return yield* this.refresh(halt === 'stalled' || rounding.floor >= tolerance || this.refreshes >= MOST_REFRESHES);
   }
 
   private get goal(): number {
-    return Math.max(this.run.tolerance, this.run.floor);
+    return Math.max(this.run.tolerance, this.run.rounding.floor);
+  }
+
+  private estimate(squaredChange: number): number {
+    return this.state.matrix.traits.error * Math.sqrt(squaredChange);
+  }
+
+  private usePrecision(): void {
+    const { current, exact, isExact, wasRaised } = this.precisions;
+    this.state.matrix = current;
+    this.run.rounding.usePrecision(current.traits.error, exact.traits.error, isExact && wasRaised);
   }
 
   private *refresh(isHopeless: boolean): Steps<Stop | undefined> {
-    const { state, run, matrices, arena, error } = this;
-    if (matrices.isExact && isHopeless && (this.refreshes > 0 || error < this.goal)) return 'precision';
-    const count = state.gram.rows.length;
+    const { state, run, precisions, arena, error } = this;
+    if (precisions.isExact && isHopeless && (this.refreshes > 0 || error < this.goal)) return 'precision';
+    const { size } = state.matrix;
     this.refreshes++;
     this.refreshed = state.pointCoefficients(arena).slice();
-    run.strictness = 1;
-    run.travel = 0;
     this.measured = undefined;
-    run.doubts = (run.doubts ?? new Float64Array(count)).map((doubt) => doubt + 8 * error + Number.MIN_VALUE);
-    if (matrices.isExact || !(isHopeless || error > 100 * run.tolerance)) {
-      return yield* this.recompute(doubtfulPoints(arena, state, run, this.watched));
+    run.rounding.reset();
+    run.screening.widen(size, 8 * error);
+    if (precisions.isExact || !(isHopeless || error > 100 * run.tolerance)) {
+      return yield* this.renew(run.screening.stalePoints(arena, state, this.watched));
     }
-    matrices.raise();
-    state.gram = matrices.gram;
-    run.noise = matrices.error;
+    state.pool.trace?.count('raise the precision', 1);
+    precisions.raise();
+    this.usePrecision();
     this.refreshes = 0;
-    return yield* this.recompute(arena.copy(Uint32Array, sequence(count)));
+    return yield* this.renew(arena.copy(Uint32Array, sequence(size)));
   }
 
-  private *recompute(points: Uint32Array): Steps<Stop | undefined> {
-    const { state, run, matrices } = this;
-    const blocks = this.refreshes > 1 ? matrices.exact : matrices.finer;
-    if (!(yield* matrices.recompute(points, state.pointCoefficients(this.arena), state.sums, this.goal / 100, blocks)))
-      return 'time-limit';
-    for (const point of points) (run.doubts as Float64Array)[point] = 0;
-    return undefined;
+  private *renew(points: Uint32Array): Steps<undefined> {
+    const { state, precisions, arena } = this;
+    const matrix = this.refreshes > 1 ? precisions.exact : precisions.finer;
+    state.pool.trace?.count('recompute sums', points.length);
+    yield* recompute(matrix, supportOf(arena, state.pointCoefficients(arena)), state.sums, points, this.goal / 100);
+    this.run.screening.clear(points);
   }
 
-  /** Replaces the estimate in `error` by the largest among a sample of the sums nearest the margin. Returns false if time ran out. */
-  private *measure(): Steps<boolean> {
-    const { state, run, matrices, arena, measured, refreshed } = this;
+  /** Replaces the estimate in `error` by the largest among a sample of the sums nearest the margin. */
+  private *measure(): Steps<void> {
+    const { state, precisions, arena, measured, refreshed } = this;
+    const { squaredChange } = this.run.rounding;
     const isLast = state.gap < this.goal && this.error > TOO_UNEVEN * this.goal;
     // What the solver has done since the last look may be too little to matter.
-    const isKnown = measured && matrices.error * Math.sqrt(run.travel - measured.travel) < measured.error / 10;
-    if (isKnown && !isLast && !state.gram.neighbourhood) {
+    const isKnown = measured && this.estimate(squaredChange - measured.squaredChange) < measured.error / 10;
+    if (isKnown && !isLast && !state.matrix.traits.isNarrow) {
       this.error = measured.error;
-      return true;
+      return;
     }
-    const near = new Lists(matrices.exact.pool, arena).pickIds(state.point, state.candidates(this.goal));
+    const near = new Lists(state.pool.engine, arena).pickIds(state.point, state.candidates(this.goal));
     // With nothing to measure, the estimate stands.
-    if (near.length === 0) return true;
+    if (near.length === 0) return;
     const size = isLast ? near.length : near.length > 32 * SAMPLE ? 4 * SAMPLE : SAMPLE;
     const coefficients = state.pointCoefficients(arena);
     const changes = refreshed ? coefficients.map((value, point) => value - refreshed[point]) : coefficients;
-    const sample = yield* matrices.suspects(arena, near, changes, size);
+    const sample = yield* suspects(arena, precisions, near, changes, size);
     const exact = arena.array(Float64Array, state.sums.length);
-    if (!sample || !(yield* matrices.recompute(sample, coefficients, exact, this.goal / 100, matrices.exact)))
-      return false;
+    yield* recompute(precisions.exact, supportOf(arena, coefficients), exact, sample, this.goal / 100);
     this.error = sample.reduce((most, point) => Math.max(most, Math.abs(exact[point] - state.sums[point])), 0);
-    this.measured = { error: this.error, travel: run.travel };
-    return true;
+    this.measured = { error: this.error, squaredChange };
   }
 
-  /** The objective is off by about ‖β‖ times the usual error of a sum. Where that shows, those sums are recomputed. */
-  private *polishObjective(): Steps<void> {
-    const { state, run, matrices, arena } = this;
-    const { objective, size } = state.summarise();
+  /** The objective is off by about ‖β‖ times the usual error of a sum. */
+  private spoilsObjective(): boolean {
+    const { objective, size } = this.state.summarise();
+    // Much of the error of rounded points cancels between coefficients of opposite signs.
+    const usual = (this.state.matrix.traits.isRounded ? 0.12 : 0.28) * this.error;
+    return !this.precisions.isExact && usual * Math.sqrt(size) >= ALLOWED_IN_OBJECTIVE * Math.abs(objective);
+  }
 
-    // Rounded rows move the function as a whole, and much of that cancels between coefficients of opposite signs.
-    const usual = (state.gram.blocks.format.rows.lane === 'rounded' ? 0.12 : 0.28) * this.error;
-    if (matrices.isExact || usual * Math.sqrt(size) < ALLOWED_IN_OBJECTIVE * Math.abs(objective)) return;
-    const coefficients = state.pointCoefficients(arena);
-    const support = arena.copy(
-      Uint32Array,
-      sequence(coefficients.length).filter((point) => coefficients[point] !== 0),
-    );
-    const exact = arena.array(Float64Array, state.sums.length);
-    if (!(yield* matrices.recompute(support, coefficients, exact, this.goal / 100, matrices.finer))) return;
-    run.objective += support.reduce(
-      (sum, point) => sum + (coefficients[point] * (exact[point] - state.sums[point])) / 2,
+  /** What the objective lacks, going by the support vectors' sums in a finer precision. */
+  private *objectiveError(): Steps<number> {
+    const { state, arena } = this;
+    const support = supportOf(arena, state.pointCoefficients(arena));
+    const finer = arena.array(Float64Array, padded(state.matrix.size));
+    yield* recompute(this.precisions.finer, support, finer, support.points, this.goal / 100);
+    return support.points.reduce(
+      (sum, point, k) => sum + (support.amounts[k] * (finer[point] - state.sums[point])) / 2,
       0,
     );
   }

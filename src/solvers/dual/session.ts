@@ -1,38 +1,48 @@
 import { MaxMarginError } from '../../core/errors.ts';
-import { asPart, type Steps } from '../../core/steps.ts';
+import { asPart, type Steps, untilTimeIsUp } from '../../core/steps.ts';
+import { SMALL_PROBLEM } from '../../engine/costs.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
+import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
+import { isPositive } from '../../kernels/kernel.ts';
 import type { Coefficients, Fit, FitResult, HistoryPoint, Task } from '../job.ts';
-import { balanceStart, Platt } from '../platt/platt.ts';
 import type { TrainingRows } from '../rows.ts';
 import { type Recipe, recipeOf } from './formulations.ts';
 import type { Points } from './points.ts';
-import type { Matrices } from './precisions.ts';
+import type { Precisions } from './precisions.ts';
 import { type Outcome, Refinement } from './refinement.ts';
 import { Run } from './run.ts';
-import { DirectSolver } from './smo.ts';
+import { Screening } from './screening.ts';
+import { Smo } from './smo.ts';
 import { isSameSolution, type Solution, startScale, startSums } from './start.ts';
 import { State } from './state.ts';
 import { Variables } from './variables.ts';
 
+/** Another way to solve the dual problem, which reads float64 values. */
+export interface Method {
+  /** Makes a start that the method can begin from. */
+  adjustStart(beta: Float64Array): void;
+  solve(arena: Arena, state: State, run: Run, task: Task): Steps<Outcome>;
+}
+
 /** The fits of one task, which share a kernel matrix and may start from each other. */
 export class Session {
-  private readonly arena: Arena;
+  private readonly pool: ThreadPool;
   private readonly task: Task;
   private readonly points: Points;
-  private readonly matrices: Matrices;
-  private readonly direct: DirectSolver;
+  private readonly precisions: Precisions;
+  private readonly smo: Smo;
   /** Of the fits so far, as long as a later one starts from them. */
   private readonly solutions = new Map<number, Solution>();
   /** For each fit that another starts from, the last that does. */
   private readonly lastUse = new Map<number, number>();
   private diagonal?: Float64Array;
 
-  constructor(arena: Arena, task: Task, points: Points, matrices: Matrices) {
-    this.arena = arena;
+  constructor(pool: ThreadPool, arena: Arena, task: Task, points: Points, precisions: Precisions) {
+    this.pool = pool;
     this.task = task;
     this.points = points;
-    this.matrices = matrices;
-    this.direct = new DirectSolver(arena);
+    this.precisions = precisions;
+    this.smo = new Smo(arena);
     for (const [index, { start }] of task.fits.entries()) if (typeof start === 'number') this.lastUse.set(start, index);
   }
 
@@ -46,46 +56,43 @@ export class Session {
     return { ...earlier.result, iterations: 0 };
   }
 
-  *solve(index: number, training: TrainingRows, isPlatt = this.task.solver.type === 'platt-smo'): Steps<FitResult> {
-    const { task, points, matrices } = this;
+  *solve(index: number, training: TrainingRows, method?: Method): Steps<FitResult> {
+    const { task, points, precisions, pool } = this;
     const fit = task.fits[index];
-    const began = performance.now();
-    if (isPlatt) yield* this.prepareForPlatt(index, training);
-    if (isPlatt || fit.formulation.type === 'svdd') this.diagonal ??= yield* matrices.diagonal(this.arena);
+    if (method) yield* this.prepareForMethod(index, training);
+    if (fit.formulation.type === 'svdd') this.diagonal = yield* precisions.exact.diagonal();
+    const { size, traits } = precisions.current;
     const recipe = recipeOf(fit.formulation, training, {
-      largest: matrices.largest,
+      largest: traits.largest,
       diagonal: (row) => this.ownValue(fit, row),
     });
     // With a variable for every point, SMO can work on the shared matrix itself.
     const isMostly = training.rows.length > 0.6 * points.rows.length && !points.areMerged;
-    const variables = new Variables(
-      recipe,
-      training,
-      points,
-      matrices.gram.isSmall && isMostly && !isPlatt && recipe.signs !== 'both',
-    );
+    const isPadded = size <= SMALL_PROBLEM && isMostly && !method && recipe.signs !== 'both';
+    const variables = new Variables(recipe, training, points, isPadded);
     const earlier = typeof fit.start === 'number' ? this.solutions.get(fit.start) : undefined;
     const given = typeof fit.start === 'number' ? earlier?.coefficients : fit.start?.coefficients;
     const scale = given ? startScale(given, earlier, recipe, training) : 0;
     if (given) variables.startFrom(given, scale);
-    if (isPlatt) balanceStart(variables.problem.start);
+    method?.adjustStart(variables.problem.start);
 
-    const arena = matrices.exact.pool.engine.arena();
+    const arena = pool.engine.arena();
     try {
-      const state = State.of(arena, matrices.gram, variables.problem);
-      const run = new Run(variables.problem, task, this.direct);
+      const state = State.of(pool, arena, precisions.current, variables.problem);
       const history: HistoryPoint[] = [];
-      if (task.history && hasPrimal(fit)) run.onRound = (whole) => history.push(historyPoint(whole, run, began));
-      const started = !given || (yield* startSums(arena, state, earlier, scale));
-      run.begin(state);
+      const onRound = task.history && hasPrimal(fit) ? recorder(history) : undefined;
+      const started = !given || (yield* untilTimeIsUp(startSums(arena, state, earlier, scale, task.tolerance)));
       // A later fit starts more cheaply from sums that are all up to date.
-      if (!this.isWanted(index, index)) run.reach = matrices.reach;
+      const mayScreen = isPositive(task.kernel) && !this.isWanted(index, index);
+      const screening = new Screening(mayScreen ? Math.sqrt(traits.largest) : Infinity);
+      const run = new Run(variables.problem, task, state, { smo: this.smo.forget(), screening, onRound });
       const watched = fit.heldOut ? new Uint32Array(fit.heldOut).map(points.of) : new Uint32Array(0);
-      const steps = isPlatt
-        ? new Platt(arena, state, run, this.diagonal as Float64Array, task).solve()
-        : new Refinement(state, run, matrices, watched).solve(!fit.discard);
-      const outcome: Outcome = started ? yield* steps : { stop: 'time-limit', error: 0, pure: false };
-      if (recipe.cost === Infinity && outcome.stop === 'precision' && run.floor > 1e-4) throw notSeparable();
+      const steps =
+        method?.solve(arena, state, run, task) ?? new Refinement(state, run, precisions, watched).solve(!fit.discard);
+      const outcome: Outcome = started
+        ? yield* steps
+        : { stop: 'time-limit', objective: run.objective, error: 0, pure: false };
+      if (recipe.cost === Infinity && outcome.stop === 'precision' && run.rounding.floor > 1e-4) throw notSeparable();
       const { coefficients, bounded } = variables.toRows(state.beta);
 
       const result = this.read(fit, training, recipe, state, run, outcome, coefficients);
@@ -93,7 +100,7 @@ export class Session {
       if (task.history) result.history = history;
       const sums =
         outcome.pure && this.isWanted(index, index)
-          ? { gram: state.gram, values: state.sums.slice(), of: state.pointCoefficients(arena).slice() }
+          ? { matrix: state.matrix, values: state.sums.slice(), of: state.pointCoefficients(arena).slice() }
           : undefined;
       this.remember(index, { coefficients, cost: recipe.cost, bounded, result, sums });
       return result;
@@ -102,11 +109,11 @@ export class Session {
     }
   }
 
-  /** Platt's SMO reads float64 values. It would never end without a hard margin, so the fast solver looks for one first. */
-  private *prepareForPlatt(index: number, training: TrainingRows): Steps<void> {
+  /** Where there is no hard margin the method would never end, so decomposition looks for one first. */
+  private *prepareForMethod(index: number, training: TrainingRows): Steps<void> {
     const { formulation } = this.task.fits[index];
-    while (!this.matrices.isExact) this.matrices.raise();
-    if ('cost' in formulation && formulation.cost === Infinity) yield* asPart(this.solve(index, training, false), 0, 0);
+    while (!this.precisions.isExact) this.precisions.raise();
+    if ('cost' in formulation && formulation.cost === Infinity) yield* asPart(this.solve(index, training), 0, 0);
   }
 
   private read(
@@ -115,7 +122,7 @@ export class Session {
     recipe: Recipe,
     state: State,
     run: Run,
-    { stop, error }: Outcome,
+    { stop, objective, error }: Outcome,
     coefficients: Coefficients,
   ): FitResult {
     // When time ran out, some sums were left behind.
@@ -126,7 +133,7 @@ export class Session {
       biases[0] = Math.max(biases[0], state.extremes[0]) + error + 1e-12 * Math.abs(biases[0]);
     const { scale, ...reading } = recipe.read(
       biases,
-      run.objective,
+      objective,
       isWhole && stop !== 'iteration-limit',
       // A calibration fold may lack the margin that the fit it starts from has. Its rows then get the value 0.
       typeof fit.start === 'number',
@@ -164,13 +171,11 @@ function hasPrimal({ formulation }: Fit): boolean {
   return formulation.type === 'c-svc' || formulation.type === 'epsilon-svr';
 }
 
-function historyPoint(state: State, run: Run, began: number): HistoryPoint {
-  const primal = state.primalObjective(state.biases[0]);
-  return {
-    iteration: run.steps,
-    seconds: (performance.now() - began) / 1000,
-    primal,
-    dual: state.summarise().objective,
+function recorder(history: HistoryPoint[]): Run['onRound'] {
+  const began = performance.now();
+  return (state, iteration) => {
+    const [primal, dual] = [state.primalObjective(state.biases[0]), state.summarise().objective];
+    history.push({ iteration, seconds: (performance.now() - began) / 1000, primal, dual });
   };
 }
 

@@ -1,9 +1,10 @@
 import type { Steps } from '../../core/steps.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
-import type { Gram } from '../../kernels/cpu/cpu-matrix.ts';
+import type { Changes, KernelMatrix } from '../../kernels/matrix.ts';
 import type { Coefficients, Fit, FitResult } from '../job.ts';
 import type { TrainingRows } from '../rows.ts';
 import type { Recipe } from './formulations.ts';
+import { NEGLIGIBLE } from './rounding-error.ts';
 import type { State } from './state.ts';
 
 /** What a fit leaves for a later one to start from. */
@@ -12,8 +13,8 @@ export interface Solution {
   cost: number;
   bounded: number;
   result?: FitResult;
-  /** `values` = `gram` × `of`, by point. */
-  sums?: { gram: Gram; values: Float64Array; of: Float64Array };
+  /** `values` = `matrix` × `of`, by point. */
+  sums?: { matrix: KernelMatrix; values: Float64Array; of: Float64Array };
 }
 
 /** When no coefficient has reached its bound, a higher cost has the very same solution. */
@@ -52,11 +53,25 @@ function guessCost(given: Coefficients, { rows, weights }: TrainingRows): { cost
   return { cost, bounded: sizes.filter((size) => size > cost * (1 - 1e-9)).length };
 }
 
-/** Brings the sums up to the state's start, by way of an earlier fit's where possible. False if time ran out. */
-export function startSums(arena: Arena, state: State, earlier: Solution | undefined, scale: number): Steps<boolean> {
+/** Brings the sums up to the state's start, by way of an earlier fit's where possible. */
+export function* startSums(
+  arena: Arena,
+  state: State,
+  earlier: Solution | undefined,
+  scale: number,
+  tolerance: number,
+): Steps<true> {
+  yield* state.matrix.addProduct(startChanges(arena, state, earlier, scale), state.sums, {
+    negligible: NEGLIGIBLE * tolerance,
+  });
+  return true;
+}
+
+/** Sets the sums to those that are known, and gives the coefficients that they lack. */
+function startChanges(arena: Arena, state: State, earlier: Solution | undefined, scale: number): Changes {
   const amounts = state.pointCoefficients(arena);
   const points = arena.array(Uint32Array, amounts.length);
-  const known = earlier?.sums?.gram === state.gram ? earlier.sums : undefined;
+  const known = earlier?.sums?.matrix === state.matrix ? earlier.sums : undefined;
   let count = 0;
   for (let point = 0; point < amounts.length; point++) {
     const amount = amounts[point] - (known ? scale * known.of[point] : 0);
@@ -65,8 +80,5 @@ export function startSums(arena: Arena, state: State, earlier: Solution | undefi
     points[count] = point;
     amounts[count++] = amount;
   }
-  return state.gram.accumulate(
-    { points: points.subarray(0, count), amounts, likely: new Uint8Array(count).fill(1) },
-    state.sums,
-  );
+  return { points: points.subarray(0, count), amounts, likely: new Uint8Array(count).fill(1) };
 }

@@ -1,8 +1,11 @@
-import type { Arena } from '../../engine/memory/arena.ts';
+import { SMALL_PROBLEM } from '../../engine/costs.ts';
+import { type Arena, padded } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
+import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
+import { writeStruct } from '../../engine/wasm/struct.ts';
 import { type Exports, program } from '../../generated/dual.ts';
-import type { Changes, Gram } from '../../kernels/cpu/cpu-matrix.ts';
-import { padded } from '../../kernels/rows.ts';
+import { GROUP_SUMMARY, MOVE_TOTALS, VARIABLES } from '../../generated/layouts.ts';
+import type { Changes, KernelMatrix } from '../../kernels/matrix.ts';
 import type { DualProblem } from './problem.ts';
 
 export interface Summary {
@@ -17,10 +20,10 @@ export interface Moves extends Changes {
   /** How many variables moved, by how much ‖β‖² rose, and ‖Δβ‖². */
   moved: number;
   growth: number;
-  travel: number;
+  squaredChange: number;
 }
 
-/** A dual problem, or a subproblem of one with the other variables held still, and where its solver stands. */
+/** A dual problem, or a subproblem with the other variables held still, and where its solver stands. */
 export class State {
   readonly count: number;
   readonly groups: number;
@@ -29,9 +32,10 @@ export class State {
   readonly lower: Float64Array;
   readonly upper: Float64Array;
   readonly beta: Float64Array;
-  /** Kβ, for each point of `gram`. */
+  /** Kβ, for each point of the matrix. */
   readonly sums: Float64Array;
-  gram: Gram;
+  matrix: KernelMatrix;
+  readonly pool: ThreadPool;
   /** What each group's sum lacks of its total. */
   readonly shortfalls: number[];
   /** After `findExtremes`, for each group: the greatest gradient of a variable that can rise, and the least of one that can fall. */
@@ -39,8 +43,8 @@ export class State {
   /** After `findExtremes`, the middle of each group's extremes. */
   readonly biases: number[];
   gap = Infinity;
-  /** Whether variable v is the only one of point v, for every point. */
-  hasOwnPoints = true;
+  /** Whether SMO can take it whole: it has few variables, and variable v is the only one of point v. */
+  isSmall = false;
   /** The `Variables` of assembly/dual/variables.ts. */
   readonly pointer: Pointer;
   readonly wasm: Exports;
@@ -50,8 +54,10 @@ export class State {
   private readonly totals: Float64Array;
   private readonly list: Uint32Array;
   private readonly changes: Required<Changes>;
+  private readonly arena: Arena;
+  private slacks?: Float64Array;
 
-  private constructor(arena: Arena, gram: Gram, count: number, groups: number) {
+  private constructor(pool: ThreadPool, arena: Arena, matrix: KernelMatrix, count: number, groups: number) {
     // The passes read one more variable, which is fixed at 0.
     const numbers = (): Float64Array =>
       arena
@@ -60,8 +66,10 @@ export class State {
         .subarray(0, count);
     this.count = count;
     this.groups = groups;
-    this.gram = gram;
-    this.wasm = gram.blocks.pool.engine.load(program);
+    this.matrix = matrix;
+    this.pool = pool;
+    this.arena = arena;
+    this.wasm = pool.engine.load(program);
     this.point = arena
       .array(Uint32Array, count + 1)
       .fill(0, count)
@@ -70,35 +78,34 @@ export class State {
     this.lower = numbers();
     this.upper = numbers();
     this.beta = numbers();
-    this.sums = arena.zeros(Float64Array, padded(gram.rows.length));
+    this.sums = arena.zeros(Float64Array, padded(matrix.size));
     this.shortfalls = groups === 1 ? [0] : [0, 0];
     this.biases = [...this.shortfalls];
     this.extremes = arena.array(Float64Array, 4);
     this.window = arena.array(Float64Array, 4);
-    this.totals = arena.array(Float64Array, 12);
+    this.totals = arena.array(Float64Array, GROUP_SUMMARY.bytes / 8);
     this.list = arena.array(Uint32Array, count);
     this.changes = {
       points: arena.array(Uint32Array, count),
       amounts: arena.array(Float64Array, count),
       likely: arena.array(Uint8Array, count),
     };
-    const arrays = [this.point, this.linear, this.lower, this.upper, this.beta, this.sums].map(
-      (array) => array.byteOffset,
-    );
-    const others = [arena.bytes(8 * count), arena.bytes(8 * count), this.extremes.byteOffset, this.window.byteOffset];
-    this.pointer = arena.copy(Uint32Array, [count, groups, ...arrays, ...others]).byteOffset;
+    const { point, linear, lower, upper, beta, sums, extremes, window } = this;
+    const [rising, falling] = [arena.bytes(8 * count), arena.bytes(8 * count)];
+    const fields = { count, groups, point, linear, lower, upper, beta, sums, rising, falling, extremes, window };
+    this.pointer = writeStruct(arena, VARIABLES, fields);
   }
 
   /** The problem at its start, with `sums` still 0. */
-  static of(arena: Arena, gram: Gram, problem: DualProblem): State {
+  static of(pool: ThreadPool, arena: Arena, matrix: KernelMatrix, problem: DualProblem): State {
     const { start, totals } = problem;
-    const state = new State(arena, gram, start.length, totals.length);
+    const state = new State(pool, arena, matrix, start.length, totals.length);
     state.point.set(problem.point);
     state.linear.set(problem.linear);
     state.lower.set(problem.lower);
     state.upper.set(problem.upper);
     state.beta.set(start);
-    state.hasOwnPoints = problem.hasOwnPoints;
+    state.isSmall = problem.hasOwnPoints && state.count <= SMALL_PROBLEM;
     const { size, groups } = state.summarise();
     state.rounding = 1e-12 * (Math.abs(totals[0]) + Math.sqrt(size * start.length));
     for (const [group, total] of totals.entries()) state.makeUp(group, groups[group].sum - total);
@@ -143,18 +150,16 @@ export class State {
 
   summarise(): Summary {
     const { totals } = this;
-    this.wasm.summarise(this.pointer, totals.byteOffset);
-    const groups = this.biases.map((_, group) => {
-      const at = 2 + 5 * group;
-      return {
-        sum: totals[at],
-        free: totals[at + 1],
-        freeGradients: totals[at + 2],
-        roomUp: totals[at + 3],
-        roomDown: totals[at + 4],
-      };
-    });
-    return { objective: totals[0], size: totals[1], groups };
+    const field = GROUP_SUMMARY.doubles;
+    const summary: Summary = { objective: 0, size: 0, groups: [] };
+    for (let group = 0; group < this.groups; group++) {
+      this.wasm.summarise(this.pointer, group, totals.byteOffset);
+      summary.objective += totals[field.objective];
+      summary.size += totals[field.size];
+      const [sum, free, freeGradients] = [totals[field.sum], totals[field.free], totals[field.freeGradients]];
+      summary.groups.push({ sum, free, freeGradients, roomUp: totals[field.roomUp], roomDown: totals[field.roomDown] });
+    }
+    return summary;
   }
 
   /** Each group's mean gradient over its free variables or, where it has none, the middle of the optimal interval. */
@@ -170,20 +175,20 @@ export class State {
 
   /** Each point's coefficient: the sum of its variables. */
   pointCoefficients(arena: Arena): Float64Array {
-    const coefficients = arena.zeros(Float64Array, this.gram.rows.length);
+    const coefficients = arena.zeros(Float64Array, this.matrix.size);
     this.wasm.sumByPoint(this.pointer, coefficients.byteOffset);
     return coefficients;
   }
 
   /** How far each point's sum is from mattering at these biases: 0 if it has a coefficient, Infinity if no variable. */
-  pointSlacks(arena: Arena, biases: number[]): Float64Array {
-    const slacks = arena.array(Float64Array, this.gram.rows.length).fill(Infinity);
-    this.wasm.lowerSlacks(this.pointer, biases[0], biases[this.groups - 1], slacks.byteOffset);
-    return slacks;
+  pointSlacks(biases: number[]): Float64Array {
+    this.slacks ??= this.arena.array(Float64Array, this.matrix.size);
+    this.wasm.lowerSlacks(this.pointer, biases[0], biases[this.groups - 1], this.slacks.fill(Infinity).byteOffset);
+    return this.slacks;
   }
 
   /**
-   * The variables that are subproblem of a violating pair, or would be if the gradients were off by `slack`.
+   * The variables that are part of a violating pair, or would be if the gradients were off by `slack`.
    * The list lasts until the next call of this or of `near`.
    */
   candidates(slack = 0): Uint32Array {
@@ -204,23 +209,24 @@ export class State {
     );
   }
 
-  /**
-   * The problem in the members alone, with the place of each of its points in this one. A small subproblem gets a point for
-   * each variable.
-   */
-  subproblem(arena: Arena, members: Uint32Array, isSmall: boolean): { subproblem: State; points: Uint32Array } {
-    const { wasm, pointer } = this;
-    const sharesPoints = +!isSmall;
-    const all = arena.array(Uint32Array, members.length);
-    const points = all.subarray(
-      0,
-      wasm.listPoints(pointer, members.byteOffset, members.length, sharesPoints, all.byteOffset),
-    );
-    const subproblem = new State(arena, this.gram.part(arena, points, isSmall), members.length, this.groups);
-    wasm.copyToSubproblem(pointer, members.byteOffset, sharesPoints, subproblem.pointer);
+  /** The members' points. For SMO they have one each, and otherwise those of one point share it. */
+  pointsOf(arena: Arena, members: Uint32Array, isSmall: boolean): Uint32Array {
+    const points = arena.array(Uint32Array, members.length);
+    const count = this.wasm.listPoints(this.pointer, members.byteOffset, members.length, +!isSmall, points.byteOffset);
+    return points.subarray(0, count);
+  }
+
+  /** The problem in the members alone, on the matrix of their points. */
+  restrict(
+    arena: Arena,
+    { members, isSmall }: { members: Uint32Array; isSmall: boolean },
+    matrix: KernelMatrix,
+  ): State {
+    const subproblem = new State(this.pool, arena, matrix, members.length, this.groups);
+    this.wasm.copyToSubproblem(this.pointer, members.byteOffset, +!isSmall, subproblem.pointer);
     subproblem.rounding = this.rounding;
-    subproblem.hasOwnPoints = points.length === members.length;
-    return { subproblem, points };
+    subproblem.isSmall = isSmall;
+    return subproblem;
   }
 
   /** Takes over a subproblem's variables, and what it did not make up. */
@@ -243,14 +249,9 @@ export class State {
       likely.byteOffset,
       totals.byteOffset,
     );
-    return {
-      points: points.subarray(0, found),
-      amounts,
-      likely,
-      moved: totals[0],
-      growth: totals[1],
-      travel: totals[2],
-    };
+    const field = MOVE_TOTALS.doubles;
+    const [moved, growth, squaredChange] = [totals[field.moved], totals[field.growth], totals[field.squaredChange]];
+    return { points: points.subarray(0, found), amounts, likely, moved, growth, squaredChange };
   }
 
   private listWindow(windowOf: (group: number) => [number, number], slack: number): Uint32Array {

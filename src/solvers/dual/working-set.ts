@@ -1,49 +1,44 @@
+import { sequence } from '../../data/features.ts';
+import {
+  ACTIVE_SET,
+  EXPENSIVE_NS,
+  FREE_SET,
+  ROUGHLY,
+  SAMPLE_SHARE,
+  SHRINK_BELOW,
+  SMALL_PROBLEM,
+  WORKING_SET,
+} from '../../engine/costs.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
-import { SMALL_GRAM } from '../../kernels/cpu/cpu-matrix.ts';
-import { MOST_DIRECT } from './smo.ts';
-
+import { MOST_VARIABLES } from '../../generated/layouts.ts';
 import type { State } from './state.ts';
 
-/** The candidates are solved on their own when they are no more than this share of the variables. */
-export const SHRINK_BELOW = 0.5;
-/** Where rows are cached, their subproblem must be smaller to pay for its copy of them. */
-const SHRINK_CACHED_BELOW = 0.25;
-/** Kernel values more expensive than this are worth caching at first use, and then working sets compute the fewest. */
-const COSTLY_NS = 10;
-/** A subproblem is solved until its gap is this share of the first, when the other variables will move it again. */
-const ROUGHLY = 0.1;
-const SAMPLE_SHARE = 1 / 8;
-/** A tier needs this many variables for each that is free or violating, within this share of all. */
-const TIER_GROWTH = 2.5;
-const TIER_SHARE = 0.5;
-/** Where there is room it takes up to this many, since each violator that it misses costs a pass over all points. */
-const AMPLE_GROWTH = 8;
-const AMPLE_SHARE = 0.42;
-/** A core has up to this many variables for each that is free or violating. If those are fewer than this share, a tier is cheaper. */
-const CORE_GROWTH = 1.2;
-const CORE_SHARE = 0.2;
-/** With a narrow kernel, a working set is a run of neighbours and a few of the worst violators anywhere. */
-const NEIGHBOURS = 1024;
-const STRANGERS = 128;
-
 /** Variables to solve for while the others are held still. */
-export interface Choice {
-  /** Rising, in the engine's memory. */
+export interface WorkingSet {
+  /** The rule that chose them. */
+  rule: 'all' | 'sample' | 'growth' | 'free set' | 'active set' | 'candidates' | 'neighbours' | 'worst violators';
+  /** Rising, in the engine's memory, and their points. */
   members: Uint32Array;
+  points: Uint32Array;
   /** The share of their gap that is good enough. With 0 they are solved to the end. */
   reduction: number;
   /** The share of what the totals still lack that they are to make up. All that they can, when absent. */
   share?: number;
-  /** Whether they are all that should move for long, so that few such parts will follow. */
-  isTier?: boolean;
-  /** Whether SMO is to take them all at once, however many they are. */
-  isSmall?: boolean;
+  /** Whether they are all that should move for long, so that few such sets will follow. */
+  isActiveSet?: boolean;
+  /** Whether SMO is to take them all at once. */
+  isSmall: boolean;
 }
 
-/** Chooses one subproblem after another of a state that is too large to solve directly. */
-export class Selection {
-  /** Each group's gradient at its free variables, as the last subproblem left it, and the steps that it took for each variable. */
+type Choice = Omit<WorkingSet, 'points' | 'isSmall'>;
+
+/** Chooses one working set after another for a state that SMO cannot take whole. */
+export class Selector {
+  /** Memory that lasts until the next choice. */
+  readonly scratch: Arena;
+  private readonly arena: Arena;
+  /** The biases that the last subproblem left, and the steps that it took for each variable. */
   private last?: { biases: number[]; effort: number };
   private readonly state: State;
   private readonly members: Uint32Array;
@@ -57,7 +52,10 @@ export class Selection {
   private round = 0;
   private cursor = 0;
 
-  constructor(arena: Arena, state: State) {
+  constructor(state: State) {
+    const arena = state.pool.engine.arena();
+    this.arena = arena;
+    this.scratch = state.pool.engine.arena();
     this.state = state;
     this.members = arena.array(Uint32Array, state.count);
     this.recent = arena.array(Uint32Array, state.count);
@@ -71,26 +69,44 @@ export class Selection {
   }
 
   /** `isStuck` asks for the worst violators, which are sure to move. */
-  next(isStuck: boolean): Choice {
+  select(isStuck: boolean): WorkingSet {
+    const { state, scratch } = this;
+    const { trace } = state.pool;
+    trace?.enter('select', state.count);
+    scratch.release();
+    const choice = this.choose(isStuck);
+    const { rule, members } = choice;
+    const isSmall = members.length <= SMALL_PROBLEM || rule === 'free set';
+    const points = state.pointsOf(scratch, members, isSmall);
+    trace?.count(`working set: ${rule}`, members.length);
+    trace?.leave();
+    return { ...choice, points, isSmall };
+  }
+
+  release(): void {
+    this.arena.release();
+    this.scratch.release();
+  }
+
+  private choose(isStuck: boolean): Choice {
     const { state } = this;
-    const { blocks, neighbourhood } = state.gram;
-    const isCheap = blocks.nanoseconds < COSTLY_NS && !neighbourhood;
-    const size = Math.min(SMALL_GRAM / 2, Math.max(SMALL_GRAM / 4, Math.round(state.count / 16)));
+    // Few variables that share points get a point each.
+    if (state.count <= SMALL_PROBLEM) return { rule: 'all', members: this.keep(sequence(state.count)), reduction: 0 };
+    const { nanoseconds, isNarrow } = state.matrix.traits;
+    const isCheap = nanoseconds < EXPENSIVE_NS && !isNarrow;
+    const size = Math.min(WORKING_SET.most, Math.max(WORKING_SET.usual, Math.round(state.count / 16)));
     if (this.round++ === 0 && isCheap && state.summarise().size === 0) return this.sample();
     if (!state.isFeasible) return this.growth(size);
-    const core = isStuck || neighbourhood ? undefined : this.core(size, isCheap);
-    if (core) return core;
-    const tier = isCheap && !isStuck ? this.tier() : undefined;
-    if (tier) return tier;
+    const large = isStuck || isNarrow ? undefined : (this.freeSet(size, isCheap) ?? (isCheap && this.activeSet()));
+    if (large) return large;
     const candidates = state.candidates();
-    const isCached = !isCheap && !neighbourhood;
-    const share = isCached ? SHRINK_CACHED_BELOW : SHRINK_BELOW;
-    if (candidates.length <= Math.max(size, NEIGHBOURS + STRANGERS, share * state.count))
-      return { members: this.keep(candidates), reduction: 0 };
-    if (neighbourhood && !isStuck)
-      return this.withWorst(this.takeNeighbours(candidates), candidates, NEIGHBOURS + STRANGERS);
-    // The first violators are as good as any other points, and a expensive row that is not needed is a loss.
-    const fitting = Math.min(this.fitSize(size), isCheap ? Infinity : 64 * 2 ** this.round);
+    const local = WORKING_SET.neighbours + WORKING_SET.others;
+    const share = isCheap || isNarrow ? SHRINK_BELOW.computed : SHRINK_BELOW.cached;
+    if (candidates.length <= Math.max(size, local, share * state.count))
+      return { rule: 'candidates', members: this.keep(candidates), reduction: 0 };
+    if (isNarrow && !isStuck)
+      return { ...this.withWorst(this.takeNeighbours(candidates), candidates, local), rule: 'neighbours' };
+    const fitting = this.fitSize(size);
     return this.withWorst(this.takeRecent(fitting / 2), candidates, fitting);
   }
 
@@ -101,7 +117,7 @@ export class Selection {
   private fitSize(usual: number): number {
     if (!this.last || this.countFree() < usual) return usual;
 
-    return this.last.effort < 1.2 ? SMALL_GRAM / 8 : this.last.effort > 2.5 ? SMALL_GRAM / 2 : usual;
+    return this.last.effort < 1.2 ? WORKING_SET.least : this.last.effort > 2.5 ? WORKING_SET.most : usual;
   }
 
   /** An even sample, whose solution tells cheaply which variables matter. */
@@ -110,7 +126,13 @@ export class Selection {
     const size = Math.floor(SAMPLE_SHARE * state.count);
     // The golden ratio avoids any period in the order of the rows.
     for (let k = 0; k < size; k++) members[k] = (k + ((k * 0.618034) % 1)) / SAMPLE_SHARE;
-    return { members: members.subarray(0, size), reduction: ROUGHLY, share: SAMPLE_SHARE, isTier: true };
+    return {
+      rule: 'sample',
+      members: members.subarray(0, size),
+      reduction: ROUGHLY,
+      share: SAMPLE_SHARE,
+      isActiveSet: true,
+    };
   }
 
   /** A working set with room to spare for what the totals lack. */
@@ -121,52 +143,52 @@ export class Selection {
     // Two groups pull against each other, and need the rows that hold them back as well.
     const spare = state.groups === 2 ? 10 : 3;
     const wanted = Math.ceil((spare * state.count * lacking) / room);
-    const size = Math.min(Math.max(least, wanted), Math.max(SMALL_GRAM, state.count >> 1));
+    const size = Math.min(Math.max(least, wanted), Math.max(SMALL_PROBLEM, state.count >> 1));
     let reach = 0;
     for (let v = 0; v < state.count; v++) reach = Math.max(reach, this.slack(v, state.biases));
-    const choice = this.withWorst(this.takeRecent(size / 2), state.candidates(1.01 * reach), size);
+    const { members } = this.withWorst(this.takeRecent(size / 2), state.candidates(1.01 * reach), size);
     // A set that is smaller than it should be takes on less.
-    choice.share = Math.min(1, (1.5 * size) / wanted);
-    return size > SMALL_GRAM ? { ...choice, reduction: ROUGHLY / 10, isTier: true } : choice;
+    const [share, isActiveSet] = [Math.min(1, (1.5 * size) / wanted), size > SMALL_PROBLEM];
+    return { rule: 'growth', members, reduction: isActiveSet ? ROUGHLY / 10 : ROUGHLY, share, isActiveSet };
   }
 
   /**
    * Once few but the free variables still move, all of them together. Working sets that each hold only some would undo each
    * other's work, while SMO with momentum follows the valley.
    */
-  private core(usual: number, isCheap: boolean): Choice | undefined {
+  private freeSet(usual: number, isCheap: boolean): Choice | undefined {
     const { state } = this;
     const free = this.countFree();
-    const most = Math.min(MOST_DIRECT, Math.max(SMALL_GRAM, state.gram.roomForPart));
-    if (free < usual / 4 || free > most) return undefined;
+    if (free < usual / 4 || free > MOST_VARIABLES) return undefined;
     const biases = this.last?.biases ?? state.freeBiases();
     const moving = state.near(biases, 0).length;
-    // A expensive matrix is worth gathering only once, at the end.
-    const isReady = isCheap ? moving < 2 * free && moving > CORE_SHARE * state.count : moving < 1.1 * free;
-    if (!isReady || moving > most) return undefined;
-    const size = Math.min(most, CORE_GROWTH * moving);
+    // An expensive matrix is worth gathering only once, at the end.
+    const isReady = isCheap ? moving < 2 * free && moving > FREE_SET.leastShare * state.count : moving < 1.1 * free;
+    if (!isReady || moving > MOST_VARIABLES) return undefined;
+    const size = Math.min(MOST_VARIABLES, FREE_SET.growth * moving);
     let slack = state.gap / 2;
     while (slack > 0 && state.near(biases, slack).length > size) slack = slack > state.gap / 100 ? slack / 2 : 0;
-    return { members: this.keep(state.near(biases, slack)), reduction: isCheap ? ROUGHLY : 0, isSmall: true };
+    return { rule: 'free set', members: this.keep(state.near(biases, slack)), reduction: isCheap ? ROUGHLY : 0 };
   }
 
   /** The free variables and the violators, with those nearest to being one, if all that is not too many. */
-  private tier(): Choice | undefined {
+  private activeSet(): Choice | undefined {
     const { state } = this;
     const biases = this.last?.biases ?? state.freeBiases();
-    const core = state.near(biases, 0).length;
-    const least = Math.max(TIER_GROWTH * core, core + 512);
-    if (least > TIER_SHARE * state.count) return undefined;
-    const size = Math.max(least, Math.min(AMPLE_GROWTH * core, AMPLE_SHARE * state.count));
+    const moving = state.near(biases, 0).length;
+    const least = Math.max(ACTIVE_SET.leastGrowth * moving, moving + 512);
+    if (least > ACTIVE_SET.mostShare * state.count) return undefined;
+    const size = Math.max(least, Math.min(ACTIVE_SET.mostGrowth * moving, ACTIVE_SET.usualShare * state.count));
     const slacks = new Float64Array(1024);
     const stride = state.count / slacks.length;
     for (let k = 0; k < slacks.length; k++) slacks[k] = this.slack(Math.floor(k * stride), biases);
     // Hardly any gradient will change by more than the gap.
     const reach = Math.min(state.gap, slacks.sort()[Math.floor(size / stride)]);
     const members = state.near(biases, Math.max(0, reach));
-    if (members.length > 1.4 * TIER_SHARE * state.count) return undefined;
-    // While violators outnumber the free variables, more will turn up outside the tier.
-    return { members: this.keep(members), reduction: core > 2 * this.countFree() ? ROUGHLY / 2 : 0, isTier: true };
+    if (members.length > 1.4 * ACTIVE_SET.mostShare * state.count) return undefined;
+    // While violators outnumber the free variables, more will turn up outside the set.
+    const reduction = moving > 2 * this.countFree() ? ROUGHLY / 2 : 0;
+    return { rule: 'active set', members: this.keep(members), reduction, isActiveSet: true };
   }
 
   private countFree(): number {
@@ -186,10 +208,11 @@ export class Selection {
     for (let span = 2 ** 30; span >= 1; span /= 2) {
       if (from + span <= candidates.length && candidates[from + span - 1] < this.cursor) from += span;
     }
-    from = Math.min(from, candidates.length - NEIGHBOURS);
-    this.cursor = from + NEIGHBOURS === candidates.length ? 0 : candidates[from + (3 * NEIGHBOURS) / 4];
-    this.recent.set(candidates.subarray(from, from + NEIGHBOURS));
-    return NEIGHBOURS;
+    from = Math.min(from, candidates.length - WORKING_SET.neighbours);
+    this.cursor =
+      from + WORKING_SET.neighbours === candidates.length ? 0 : candidates[from + (3 * WORKING_SET.neighbours) / 4];
+    this.recent.set(candidates.subarray(from, from + WORKING_SET.neighbours));
+    return WORKING_SET.neighbours;
   }
 
   /** The latest members that are still free, which keeps the solver from zigzagging. */
@@ -206,24 +229,16 @@ export class Selection {
   private withWorst(kept: number, candidates: Uint32Array, size: number): Choice {
     const { state, recent, taken, round } = this;
     for (let k = 0; k < kept; k++) taken[recent[k]] = round;
-    const rest = recent.byteOffset + 4 * kept;
-    this.recentCount =
-      kept +
-      state.wasm.pickWorst(
-        state.pointer,
-        candidates.byteOffset,
-        candidates.length,
-        taken.byteOffset,
-        round,
-        this.buckets,
-        this.work,
-        size - kept,
-        rest,
-      );
-    return { members: this.keep(recent.slice(0, this.recentCount).sort()), reduction: ROUGHLY };
+    const lists = [candidates.byteOffset, candidates.length, taken.byteOffset, round, this.buckets, this.work] as const;
+    this.recentCount = kept + state.wasm.pickWorst(state.pointer, ...lists, size - kept, recent.byteOffset + 4 * kept);
+    return {
+      rule: 'worst violators',
+      members: this.keep(recent.slice(0, this.recentCount).sort()),
+      reduction: ROUGHLY,
+    };
   }
 
-  private keep(variables: Uint32Array): Uint32Array {
+  private keep(variables: ArrayLike<number>): Uint32Array {
     this.members.set(variables);
     return this.members.subarray(0, variables.length);
   }

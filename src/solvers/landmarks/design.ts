@@ -1,8 +1,8 @@
 import { MaxMarginError } from '../../core/errors.ts';
-import { finishSteps, type Steps, untimed } from '../../core/steps.ts';
+import { finishSteps, type Steps } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
+import { padded } from '../../engine/memory/arena.ts';
 import type { Blocks } from '../../kernels/evaluation/blocks.ts';
-import { padded } from '../../kernels/rows.ts';
 import { addScaled, type Design, dot, RowDesign, type Workspace } from '../primal/design.ts';
 import { denseRows, type StoredRows, vectorWidth } from '../primal/pack.ts';
 
@@ -16,7 +16,7 @@ export interface Kernels {
 
 /** Rows whose kernel values are held at a time. */
 const SLAB = 128;
-const FOLDED_AT_A_TIME = 1 << 15;
+const MULTIPLIED_AT_A_TIME = 1 << 15;
 
 function asIds(rows: Int32Array): Uint32Array {
   return new Uint32Array(rows.buffer, rows.byteOffset, rows.length);
@@ -64,7 +64,7 @@ export class LandmarkDesign implements Design {
       this.slabValues[k * this.width + count] = 1;
     }
     this.numbers = arena.copy(Int32Array, sequence(Math.max(SLAB, this.width)));
-    this.sums = arena.array(Float64Array, Math.max(FOLDED_AT_A_TIME, padded(this.width)));
+    this.sums = arena.array(Float64Array, Math.max(MULTIPLIED_AT_A_TIME, padded(this.width)));
   }
 
   /** Computes R. A ridge the size of the kernel's rounding keeps landmarks that are nearly equal from cancelling. */
@@ -79,10 +79,10 @@ export class LandmarkDesign implements Design {
   }
 
   *multiply(rows: Int32Array, vector: Float64Array, out: Float64Array): Steps<void> {
-    for (let first = 0; first < rows.length; first += FOLDED_AT_A_TIME) {
-      const points = asIds(rows.subarray(first, first + FOLDED_AT_A_TIME));
+    for (let first = 0; first < rows.length; first += MULTIPLIED_AT_A_TIME) {
+      const points = asIds(rows.subarray(first, first + MULTIPLIED_AT_A_TIME));
       const sums = this.sums.subarray(0, points.length).fill(vector[this.biasAt]);
-      yield* untimed(this.kernels.blocks.fold(points, asIds(this.landmarks), vector, sums));
+      yield* this.kernels.blocks.addProduct(points, asIds(this.landmarks), vector, sums);
       out.set(sums, first);
       yield;
     }
@@ -92,7 +92,7 @@ export class LandmarkDesign implements Design {
     if (probe) return yield* this.bySlabs(rows, factors, (list, part) => this.slab.accumulate(list, part, sum, probe));
     const sums = this.sums.subarray(0, this.biasAt);
     sums.set(sum.subarray(0, this.biasAt));
-    yield* untimed(this.kernels.blocks.fold(asIds(this.landmarks), asIds(rows), factors, sums));
+    yield* this.kernels.blocks.addProduct(asIds(this.landmarks), asIds(rows), factors, sums);
     sum.set(sums);
     for (let k = 0; k < rows.length; k++) sum[this.biasAt] += factors[k];
   }
@@ -139,7 +139,7 @@ export class LandmarkDesign implements Design {
   private *evaluate(blocks: Blocks, rows: Int32Array, out: Float64Array): Steps<void> {
     const { pool, wasm } = this.workspace;
     const { targets, biasAt, width } = this;
-    yield* untimed(blocks.store(asIds(this.landmarks), asIds(rows), targets));
+    yield* blocks.store(asIds(this.landmarks), asIds(rows), targets);
     const source = [targets.byteOffset, blocks.valueBytes, biasAt] as const;
     pool.run(wasm.widenRows, rows.length, 8, (rows.length * width) / 2, ...source, out.byteOffset, width);
   }

@@ -1,9 +1,7 @@
-import { finishSteps, type Steps } from '../../core/steps.ts';
+import type { Steps } from '../../core/steps.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
+import type { Block, Changes } from '../../kernels/matrix.ts';
 import type { State } from '../dual/state.ts';
-
-/** Kernel values between two yields, when many rows are folded into the sums. */
-const NANOSECONDS_A_STEP = 10e6;
 
 /**
  * Platt's error cache. It keeps gradients g = y − Kβ, which do not depend on the threshold: the error is E = b − g.
@@ -27,22 +25,25 @@ export class ErrorCache {
   private readonly owed: Float64Array;
   private readonly owing: number[] = [];
   private readonly isOwing: Uint8Array;
-  private readonly foldedRows: Uint32Array;
-  private readonly foldedAmounts: Float64Array;
+  private readonly block: Block;
+  private readonly changes: Required<Changes>;
+  private lastPoint = 0;
   /** The engine's memory, in which `row` gives positions. */
   memory = new Float64Array(0);
 
-  constructor(arena: Arena, state: State) {
+  constructor(arena: Arena, state: State, block: Block) {
+    const { size } = state.matrix;
+    this.block = block;
     this.state = state;
     this.arena = arena;
     this.members = new Int32Array(state.count);
     this.points = new Int32Array(state.count);
     this.gradients = new Float64Array(state.count);
     this.places = new Int32Array(state.count);
-    this.owed = new Float64Array(state.gram.rows.length);
-    this.isOwing = new Uint8Array(state.gram.rows.length);
-    this.foldedRows = arena.array(Uint32Array, 4);
-    this.foldedAmounts = arena.array(Float64Array, 4);
+    this.owed = new Float64Array(size);
+    this.isOwing = new Uint8Array(size);
+    const [points, amounts] = [arena.array(Uint32Array, size), arena.array(Float64Array, size)];
+    this.changes = { points, amounts, likely: new Uint8Array(size).fill(1) };
   }
 
   get isBehind(): boolean {
@@ -56,7 +57,13 @@ export class ErrorCache {
 
   /** Where the variable's row of the kernel matrix starts in `memory`. `alongside` keeps the last one valid. */
   row(v: number, alongside = false): number {
-    return this.rowOfPoint(this.state.point[v], alongside) / 8;
+    const point = this.state.point[v];
+    this.block.load(alongside ? [this.lastPoint, point] : [point]);
+    this.lastPoint = alongside ? this.lastPoint : point;
+    const start = this.block.addresses[point] / 8;
+    const end = start + this.owed.length;
+    if (end > this.memory.length) this.memory = this.arena.view(Float64Array, 0, end);
+    return start;
   }
 
   /** Fills the cache afresh from sums that have caught up. */
@@ -100,42 +107,17 @@ export class ErrorCache {
     this.greatest = this.members[greatest];
   }
 
-  /** Folds the steps so far into every point's sum. It is finished even when time is up. */
-  *catchUp(): Steps<void> {
-    const { owing, owed, foldedRows, foldedAmounts } = this;
-    const { sums, gram } = this.state;
-    const { nanoseconds } = gram.blocks;
-    for (let spent = 0; owing.length > 0; spent += 4 * nanoseconds * owed.length) {
-      if (spent > NANOSECONDS_A_STEP) {
-        spent = 0;
-        yield;
-      }
-      const count = Math.min(4, owing.length);
-      for (let k = 0; k < count; k++) {
-        const point = owing.pop() as number;
-        foldedRows[k] = this.rowOfPoint(point, k > 0);
-        foldedAmounts[k] = owed[point];
-        owed[point] = this.isOwing[point] = 0;
-      }
-      gram.wasm.multiplyStored(
-        0,
-        0,
-        owed.length,
-        0,
-        8,
-        foldedRows.byteOffset,
-        count,
-        foldedAmounts.byteOffset,
-        sums.byteOffset,
-      );
+  /** Adds the steps so far to every point's sum. It is finished even when time is up. */
+  catchUp(): Steps<void> {
+    const { owing, owed, changes } = this;
+    const points = changes.points.subarray(0, owing.length);
+    for (const [k, point] of owing.sort((a, b) => a - b).entries()) {
+      points[k] = point;
+      changes.amounts[k] = owed[point];
+      owed[point] = this.isOwing[point] = 0;
     }
-  }
-
-  private rowOfPoint(point: number, alongside: boolean): number {
-    const address = finishSteps(this.state.gram.row(point, alongside));
-    const end = address / 8 + this.owed.length;
-    if (end > this.memory.length) this.memory = this.arena.view(Float64Array, 0, end);
-    return address;
+    owing.length = 0;
+    return this.state.matrix.addProduct({ ...changes, points }, this.state.sums);
   }
 
   /** Makes the variable a member if it is non-bound, and removes it if not. */

@@ -1,8 +1,10 @@
 import { Random } from '../../core/random.ts';
 import type { Progress, Steps } from '../../core/steps.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
+import type { Block } from '../../kernels/matrix.ts';
 import type { Outcome } from '../dual/refinement.ts';
 import type { Run } from '../dual/run.ts';
+import type { Method } from '../dual/session.ts';
 import type { State } from '../dual/state.ts';
 import type { Stop, Task } from '../job.ts';
 import { ErrorCache } from './error-cache.ts';
@@ -18,7 +20,7 @@ const MILLISECONDS_A_STEP = 10;
  * Sequential minimal optimisation as Platt published it (1998), for C-SVC on a float64 matrix. One pass over all rows is
  * followed by passes over the non-bound rows until none of those changes, and so on until a pass over all changes nothing.
  */
-export class Platt {
+class Platt {
   private readonly state: State;
   private readonly run: Run;
   private readonly errors: ErrorCache;
@@ -30,10 +32,11 @@ export class Platt {
   private lastPause = performance.now();
 
   /** `diagonal` holds K(x, x) of each point. */
-  constructor(arena: Arena, state: State, run: Run, diagonal: Float64Array, { seed, solver, maxIterations }: Task) {
+  constructor(arena: Arena, state: State, run: Run, block: Block, diagonal: Float64Array, task: Task) {
+    const { seed, solver, maxIterations } = task;
     this.state = state;
     this.run = run;
-    this.errors = new ErrorCache(arena, state);
+    this.errors = new ErrorCache(arena, state, block);
     this.stepper = new Stepper(state, this.errors, diagonal, new Random(seed));
     this.maxPasses = ('maxPasses' in solver && solver.maxPasses) || Infinity;
     // Unscaled data takes a thousand steps a row. Ten times as many mean that no end is in sight.
@@ -47,8 +50,8 @@ export class Platt {
     this.stepper.bias = this.state.biases[0];
     const stop = yield* this.alternate();
     yield* this.review();
-    this.run.objective = this.state.summarise().objective;
-    return { stop: this.state.gap <= this.run.tolerance ? 'converged' : stop, error: 0, pure: true };
+    const { objective } = this.state.summarise();
+    return { stop: this.state.gap <= this.run.tolerance ? 'converged' : stop, objective, error: 0, pure: true };
   }
 
   private *alternate(): Steps<Stop> {
@@ -90,7 +93,7 @@ export class Platt {
       if (!stepper.violates(v, run.tolerance / 2)) continue;
       if (stepper.steps >= this.maxSteps) return 'iteration-limit';
       if (!stepper.pairWithNonBound(v)) yield* stepper.pairWithAny(v);
-      run.steps = stepper.steps;
+      run.note(stepper.steps - run.steps);
       if (this.isDueToPause(all) && (yield)) return 'time-limit';
     }
     return undefined;
@@ -109,14 +112,12 @@ export class Platt {
     yield* errors.catchUp();
     errors.refill();
     state.findExtremes();
-    run.gap = state.gap;
-    run.biases = state.biases;
-    run.onRound?.(state);
+    run.observe(state, true, false);
   }
 }
 
 /** A warm start may have Σ β ≠ 0, which no pair's step can mend. Takes the excess from the heavier class. */
-export function balanceStart(beta: Float64Array): void {
+function balanceStart(beta: Float64Array): void {
   let excess = beta.reduce((sum, value) => sum + value, 0);
   for (let v = 0; v < beta.length && excess !== 0; v++) {
     if (beta[v] * excess <= 0) continue;
@@ -125,3 +126,11 @@ export function balanceStart(beta: Float64Array): void {
     excess -= taken;
   }
 }
+
+export const platt: Method = {
+  adjustStart: balanceStart,
+  *solve(arena, state, run, task) {
+    const { matrix } = state;
+    return yield* new Platt(arena, state, run, yield* matrix.block(), yield* matrix.diagonal(), task).solve();
+  },
+};

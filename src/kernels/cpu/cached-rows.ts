@@ -1,0 +1,130 @@
+import { finishSteps, type Steps } from '../../core/steps.ts';
+import { EXPENSIVE_NS, READ_AHEAD, STEP_NS, STREAMED_ROWS, VALUE_NS } from '../../engine/costs.ts';
+import { type Arena, padded } from '../../engine/memory/arena.ts';
+import { MOST_VARIABLES } from '../../generated/layouts.ts';
+import type { Blocks } from '../evaluation/blocks.ts';
+import { type Block, type Changes, ROWS_AT_HAND } from '../matrix.ts';
+import { RowCache } from './row-cache.ts';
+import { type RowSource, rowSource } from './row-source.ts';
+
+/** The share of the memory left that one matrix may take. The rest is for its subsets. */
+const SHARE = 0.8;
+/** The least room for the rows of a large matrix. */
+const FEWEST_ROWS = 64;
+
+/** The rows of a larger matrix, and the place there of each point. */
+export interface Superset {
+  cache: RowCache;
+  places: Uint32Array;
+}
+
+/** The one way to a row of a kernel matrix: it is cached, or gathered from a superset's row, or computed by the source. */
+export class CachedRows extends RowCache implements Block {
+  readonly valueBytes: 4 | 8;
+  private readonly blocks: Blocks;
+  private readonly rows: Uint32Array;
+  private readonly supersets: Superset[];
+  private readonly source: RowSource;
+  // Lists for the passes.
+  private readonly sources: Uint32Array;
+  private readonly targets: Uint32Array;
+
+  constructor(
+    blocks: Blocks,
+    arena: Arena,
+    rows: Uint32Array,
+    memory: number,
+    supersets: Superset[],
+    isBlock: boolean,
+  ) {
+    const { valueBytes, nanoseconds } = blocks;
+    const fewest = isBlock && rows.length <= MOST_VARIABLES ? ROWS_AT_HAND : FEWEST_ROWS;
+    super(arena, rows.length, padded(rows.length) * valueBytes, SHARE * memory, fewest);
+    this.valueBytes = valueBytes;
+    this.blocks = blocks;
+    this.rows = rows;
+    this.supersets = nanoseconds > VALUE_NS.gathered ? supersets : [];
+    const isMostlyGathered = nanoseconds >= EXPENSIVE_NS && supersets.length > 0;
+    this.source = rowSource(blocks, arena, rows, memory, isBlock && !isMostlyGathered);
+    this.sources = arena.array(Uint32Array, this.capacity);
+    this.targets = arena.array(Uint32Array, this.capacity);
+  }
+
+  /** Whether enough rows fit to pay for storing them. */
+  static hasRoom({ valueBytes }: Blocks, size: number, memory: number): boolean {
+    return SHARE * memory > 4 * FEWEST_ROWS * size * valueBytes;
+  }
+
+  get readAhead(): number {
+    if (this.source.name === 'rows from a packed matrix') return 1;
+    const wanted = Math.min(READ_AHEAD.most, Math.max(READ_AHEAD.least, 4 * Math.round(this.count / 12)));
+    return Math.min(wanted, Math.ceil(STEP_NS / (this.rows.length * this.blocks.nanoseconds)));
+  }
+
+  load(points: ArrayLike<number>): void {
+    finishSteps(this.fill(this.claim(points)));
+  }
+
+  /** sums += K × changes, for every point. */
+  *addProduct({ points, amounts, likely }: Changes, sums: Float64Array): Steps<void> {
+    const { blocks, sources, addresses } = this;
+    const { wasm, pool } = blocks;
+    const size = this.rows.length;
+    // Memory is read fastest in long runs.
+    const grain = padded(Math.min(16384, Math.max(512, size / pool.threads)));
+    for (let first = 0; first < points.length; ) {
+      if (first > 0) yield;
+      const most = Math.min(STREAMED_ROWS, Math.ceil(this.capacity / 4));
+      const batch = points.subarray(first, first + (this.capacity === size ? size : most));
+      const missing = this.claim(batch);
+      yield* this.fill(missing);
+      wasm.pickIds(addresses.byteOffset, batch.byteOffset, batch.length, sources.byteOffset);
+      const args = [this.valueBytes, sources.byteOffset, batch.length, amounts.byteOffset + 8 * first, sums.byteOffset];
+      const steps = blocks.sweep(wasm.multiplyStored, size, VALUE_NS.cached * batch.length, args, grain);
+      yield* pool.traced('product from cached rows', batch.length * size, steps);
+      // Rows come round in turn, so a full cache that evicted the oldest would never hit. It keeps those, and reuses the rest.
+      const isFull = (): boolean => this.capacity < size && this.count + most > this.capacity;
+      for (let k = 0; k < batch.length && isFull(); k++) if (!likely?.[first + k]) this.evict(batch[k]);
+      for (let k = 0; k < missing.length && isFull(); k++) this.evict(missing[k]);
+      first += batch.length;
+    }
+  }
+
+  private *fill(missing: number[]): Steps<void> {
+    const { sources, targets, source, rows } = this;
+    let points = missing;
+    try {
+      for (const superset of this.supersets) points = this.gather(points, superset);
+      if (points.length === 0) return;
+      for (let k = 0; k < points.length; k++) {
+        sources[k] = rows[points[k]];
+        targets[k] = this.addresses[points[k]];
+      }
+      const { pool } = this.blocks;
+      yield* pool.traced(source.name, points.length * rows.length, source.store(sources, targets, points.length));
+      points = [];
+    } finally {
+      // The work was abandoned.
+      for (const point of points) this.evict(point);
+    }
+  }
+
+  /** Copies the rows that the superset has, and returns the other points. */
+  private gather(points: number[], { cache, places }: Superset): number[] {
+    const { sources, targets } = this;
+    const { pool, wasm } = this.blocks;
+    let count = 0;
+    const others = points.filter((point) => {
+      sources[count] = cache.addresses[places[point]];
+      if (!sources[count]) return true;
+      targets[count++] = this.addresses[point];
+      return false;
+    });
+    if (count === 0) return others;
+    const args = [this.valueBytes, sources.byteOffset, places.byteOffset, places.length, targets.byteOffset] as const;
+    pool.trace?.enter('rows gathered from a superset', count * places.length);
+    pool.run(wasm.gatherRows, count, 4, VALUE_NS.gathered * count * places.length, ...args);
+    pool.trace?.leave();
+    return others;
+  }
+}
