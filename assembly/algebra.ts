@@ -1,4 +1,4 @@
-// Small dense algebra in f64. A factor L is stored by rows of `size`, with the inverse of its diagonal in its place.
+// Small dense algebra in f64.
 import { Bytes, Doubles, doubleAt, loadWide, multiplyAdd, setDouble, sumOfLanes } from './lanes';
 
 export function dot(a: Doubles, b: Doubles, count: i32): f64 {
@@ -25,34 +25,4 @@ export function addScaled<T>(y: Doubles, factor: f64, x: Bytes, count: i32): voi
 
 export function rowOf(matrix: Doubles, size: i32, row: i32): Doubles {
   return matrix + ((row * size) << 3);
-}
-
-/** x = L⁻¹ x, for the entries from `from` up to `to`, where those before `from` are 0. */
-export function solveLower(factor: Doubles, size: i32, x: Doubles, from: i32, to: i32): void {
-  for (let i = from; i < to; i++) {
-    const row = rowOf(factor, size, i);
-    setDouble(x, i, (doubleAt(x, i) - dot(row + (from << 3), x + (from << 3), i - from)) * doubleAt(row, i));
-  }
-}
-
-/** x = L⁻ᵀ x. */
-export function solveUpper(factor: Doubles, size: i32, x: Doubles): void {
-  for (let i = size - 1; i >= 0; i--) {
-    const row = rowOf(factor, size, i);
-    setDouble(x, i, doubleAt(x, i) * doubleAt(row, i));
-    addScaled<f64>(x, -doubleAt(x, i), row, i);
-  }
-}
-
-/**
- * Factors the lower triangle, plus `ridge` on its diagonal, in place. A row that would make it indefinite is given an
- * infinite diagonal, which keeps its variable where it is.
- */
-export function factorise(matrix: Doubles, size: i32, ridge: f64): void {
-  for (let i = 0; i < size; i++) {
-    const row = rowOf(matrix, size, i);
-    solveLower(matrix, size, row, 0, i);
-    const pivot = doubleAt(row, i) + ridge - dot(row, row, i);
-    setDouble(row, i, pivot > ridge / 2 ? 1 / sqrt(pivot) : 0);
-  }
 }

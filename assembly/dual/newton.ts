@@ -2,13 +2,16 @@
 // With K = L Lᵀ, the best direction is L⁻ᵀ z, where z is L⁻¹ gradient less its subproblem along L⁻¹ a for each constraint
 // a·direction = 0. The equalities are such constraints, and each variable that reaches a bound adds one.
 
-import { addScaled, dot, factorise, rowOf, solveLower, solveUpper } from '../algebra';
+import { addScaled, dot, rowOf } from '../algebra';
+import { eliminate, solveLower, solveUpper } from '../cholesky';
 import { Bytes, Doubles, doubleAt, Ids, idAt, pointerAt, setDouble, setId } from '../lanes';
 import { arrayOf, GRADIENT, groupOf, isInside, place, setValue, valueAt, WorkingSet } from './working-set';
 
-/** Lies at the start of the work memory, which holds 8 × (2 × free² + 8 × the set's size + 64) bytes. */
+/** Lies at the start of the work memory, which holds 8 × (2 × (free + 3)² + 8 × the set's size + 64) bytes. */
 @unmanaged
 class Face {
+  /** The free variables, and their number rounded up for the factorisation. Those added are held still. */
+  free: i32;
   size: i32;
   constraints: i32;
   members: Ids;
@@ -34,8 +37,10 @@ export function listFree(set: WorkingSet, list: Ids): i32 {
 
 function openFace<T>(set: WorkingSet, work: Bytes): Face {
   const face = changetype<Face>(work);
-  const size = listFree(set, work + 64);
-  const span: usize = set.size << 3;
+  const free = listFree(set, work + 64);
+  const size = (free + 3) & ~3;
+  const span: usize = (set.size + 4) << 3;
+  face.free = free;
   face.size = size;
   face.constraints = 0;
   face.members = work + 64;
@@ -46,16 +51,19 @@ function openFace<T>(set: WorkingSet, work: Bytes): Face {
   face.factor = face.direction + span;
   face.basis = rowOf(face.factor, size, size);
 
+  // Rounding each entry moves the eigenvalues by about √size times as much.
+  const ridge = set.flat * (4 + 2 * sqrt(<f64>free));
   for (let i = 0; i < size; i++) {
+    if (i >= free) setId(face.members, i, 0);
     const k = idAt(face.members, i);
     const row = rowOf(face.factor, size, i);
     const source = pointerAt(set.rows, k);
-    for (let j = 0; j <= i; j++) setDouble(row, j, valueAt<T>(source, idAt(face.members, j)));
+    for (let j = 0; j <= i; j++) setDouble(row, j, i < free ? valueAt<T>(source, idAt(face.members, j)) : 0);
+    if (i < free) setDouble(row, i, doubleAt(row, i) + ridge);
     setDouble(face.beta, i, doubleAt(set.beta, k));
     setDouble(face.z, i, valueAt<T>(arrayOf(set, GRADIENT), k) * set.unit);
   }
-  // Rounding each entry moves the eigenvalues by about √size times as much.
-  factorise(face.factor, size, set.flat * (4 + 2 * sqrt(<f64>size)));
+  eliminate(0, 0, size / 4, face.factor, size, 0, 0, size, ridge / 2);
   for (let i = 0; i < size; i++) {
     setId(face.moving, i, doubleAt(rowOf(face.factor, size, i), i) > 0 ? groupOf(set, idAt(face.members, i)) : -1);
   }
@@ -129,19 +137,19 @@ function accept<T>(set: WorkingSet, face: Face): void {
   const moves = face.z;
   const gradient = arrayOf(set, GRADIENT);
   for (let k = 0; k < set.size; k++) setDouble(change, k, 0);
-  for (let i = 0; i < face.size; i++) {
+  for (let i = 0; i < face.free; i++) {
     const k = idAt(face.members, i);
     setDouble(moves, i, doubleAt(face.beta, i) - doubleAt(set.beta, k));
     addScaled<T>(change, doubleAt(moves, i), pointerAt(set.rows, k), set.size);
   }
   let gain: f64 = 0;
-  for (let i = 0; i < face.size; i++) {
+  for (let i = 0; i < face.free; i++) {
     const k = idAt(face.members, i);
     gain += doubleAt(moves, i) * (valueAt<T>(gradient, k) * set.unit - doubleAt(change, k) / 2);
   }
   if (!(gain > 0)) return;
   set.gain += gain;
-  for (let i = 0; i < face.size; i++) place<T>(set, idAt(face.members, i), doubleAt(face.beta, i));
+  for (let i = 0; i < face.free; i++) place<T>(set, idAt(face.members, i), doubleAt(face.beta, i));
   for (let k = 0; k < set.size; k++) setValue<T>(gradient, k, valueAt<T>(gradient, k) - doubleAt(change, k) / set.unit);
 }
 
@@ -149,7 +157,7 @@ function minimise<T>(set: WorkingSet, work: Bytes, mostBounds: i32): i32 {
   const face = openFace<T>(set, work);
   for (let group = 0; group < set.groups; group++) constrain(face, group, -1);
   let bounds = 0;
-  for (; bounds < mostBounds && face.constraints < face.size; bounds++) {
+  for (; bounds < mostBounds && face.constraints < face.free; bounds++) {
     findDirection(face, set.groups);
     const blocked = advance(set, face);
     if (blocked < 0) break;

@@ -1,4 +1,5 @@
 // From rows as they were given to packed rows. Each is read by rising packed column, centred, measured and written.
+// In the program for linear models, each row gets a last 1 for the bias: see ../linear/rows.ts.
 import { Bytes, Doubles, doubleAt, Ids, idAt, Pointers, pointerAt, setDouble, setId } from '../lanes';
 import { Lane } from './setup';
 
@@ -15,12 +16,16 @@ export class Packer {
   absolute: i32;
   width: i32;
   knownColumns: i32;
+  /** 0 when each column keeps its place. */
   packedColumn: Ids;
   centre: Doubles;
   centred: Ids;
   centredCount: i32;
   /** Of a dense packed row. */
   rowBytes: usize;
+  /** For a linear model's sparse rows: the arrays of its `Rows`. The values are 0 when all are ones. */
+  places: Ids;
+  entryValues: Doubles;
   /** The row that was read last: its entries, or with dense storage all its values. */
   columns: Ids;
   values: Doubles;
@@ -36,7 +41,8 @@ function put(packer: Packer, count: i32, column: i32, value: f64): i32 {
 /** The packed column of the k-th value, which is at the k-th of the given columns or else at k. */
 function packedColumnOf(packer: Packer, columns: Ids, k: i32): i32 {
   const column = columns ? idAt(columns, k) : k;
-  return column < packer.knownColumns ? idAt(packer.packedColumn, column) : -1;
+  if (column >= packer.knownColumns) return -1;
+  return packer.packedColumn ? idAt(packer.packedColumn, column) : column;
 }
 
 /** What a value adds to a norm. */
@@ -56,11 +62,16 @@ function readSparse(packer: Packer, values: Doubles, columns: Ids, length: i32):
   let unknown: f64 = 0;
   // A merge with the centred columns, whose zeros are zeros no more. Their list ends with the width.
   let next = centred;
+  const isCentred = packer.centredCount > 0;
   for (let k = 0; k < length; k++) {
     const packed = inline.always(packedColumnOf(packer, columns, k));
     const value = doubleAt(values, k);
     if (packed < 0) {
       unknown += sizeOf(packer, value);
+      continue;
+    }
+    if (!isCentred) {
+      count = put(packer, count, packed, value);
       continue;
     }
     for (; load<i32>(next) < packed; next += 4)
@@ -80,10 +91,14 @@ function readDense(packer: Packer, values: Doubles, columns: Ids, length: i32): 
   // The centre has zeros after its end, which pad the row.
   const count = packer.rowBytes >> (packer.lane == Lane.Float64 ? 3 : 1);
   packer.count = count;
-  for (let at: usize = 0; at < count << 3; at += 16)
-    v128.store(row + at, f64x2.sub(f64x2.splat(0), v128.load(centre + at)));
+  // Values that keep their places go two at a time.
+  const inPlace = columns || packer.packedColumn ? 0 : min(length, packer.knownColumns) & ~1;
+  let at: usize = 0;
+  for (; at < <usize>(inPlace << 3); at += 16)
+    v128.store(row + at, f64x2.sub(v128.load(values + at), v128.load(centre + at)));
+  for (; at < <usize>(count << 3); at += 16) v128.store(row + at, f64x2.sub(f64x2.splat(0), v128.load(centre + at)));
   let unknown: f64 = 0;
-  for (let k = 0; k < length; k++) {
+  for (let k = inPlace; k < length; k++) {
     const packed = inline.always(packedColumnOf(packer, columns, k));
     if (packed < 0) unknown += sizeOf(packer, doubleAt(values, k));
     else setDouble(row, packed, doubleAt(row, packed) + doubleAt(values, k));
@@ -91,14 +106,11 @@ function readDense(packer: Packer, values: Doubles, columns: Ids, length: i32): 
   setDouble(row, last, doubleAt(row, last) + valueOfSize(packer, unknown));
 }
 
-/** Scales the row, and returns its norm. */
-function measure(packer: Packer, scale: f64): f64 {
+function normOf(packer: Packer): f64 {
+  const end = packer.values + (packer.count << 3);
   let norm: f64 = 0;
-  for (let at = packer.values, end = at + (packer.count << 3); at < end; at += 8) {
-    const value = scale * load<f64>(at);
-    store<f64>(at, value);
-    norm += inline.always(sizeOf(packer, value));
-  }
+  if (packer.absolute) for (let at = packer.values; at < end; at += 8) norm += abs(load<f64>(at));
+  else for (let at = packer.values; at < end; at += 8) norm += load<f64>(at) * load<f64>(at);
   return norm;
 }
 
@@ -108,7 +120,7 @@ function fits(packer: Packer, norm: f64): bool {
     const value = doubleAt(packer.values, k);
     if (packer.lane == Lane.Binary ? value != 1 : floor(value) != value) return false;
   }
-  return norm < (packer.lane == Lane.Binary ? BINARY_NORM : INTEGER_NORM);
+  return isDefined(IN_LINEAR) || norm < (packer.lane == Lane.Binary ? BINARY_NORM : INTEGER_NORM);
 }
 
 function writeDense(packer: Packer, to: Bytes): Bytes {
@@ -142,10 +154,21 @@ function writeSparse(packer: Packer, to: Bytes): Bytes {
   return packer.lane == Lane.Binary ? to + ((-packer.count & 3) << 2) : to;
 }
 
+/** Fills a row's entries up with zeros, and ends it with the bias. False if that needs values and there are none. */
+function writeEntries(packer: Packer, first: i32, end: i32): bool {
+  const count = packer.count;
+  const places = packer.places + (first << 2);
+  for (let k = 0; k < end - first; k++) setId(places, k, (k < count ? idAt(packer.columns, k) : packer.width) << 3);
+  if (!packer.entryValues) return count == end - first - 1;
+  const values = packer.entryValues + (first << 3);
+  for (let k = 0; k < end - first; k++) setDouble(values, k, k < count ? doubleAt(packer.values, k) : 0);
+  setDouble(values, end - first - 1, 1);
+  return true;
+}
+
 /**
  * Packs rows from `starts[0]` on, and writes the other starts and the norms: Infinity for a row that does not fit the
  * lane. Row r is `values` and `columns` from offsets[r] − offsets[0] on, or else `length` values.
- * A sparse row begins where the last one ended, so only dense ones can be shared among threads.
  */
 export function packRows(
   thread: i32,
@@ -167,13 +190,24 @@ export function packRows(
     const theirColumns = offsets ? columns + (first << 2) : 0;
     if (packer.sparse) readSparse(packer, values + (first << 3), theirColumns, count);
     else readDense(packer, values + (first << 3), theirColumns, count);
-    let norm = measure(packer, 1);
-    if (packer.unit && norm > 0 && norm < Infinity) norm = measure(packer, 1 / sqrt(norm));
+    let norm = normOf(packer);
+    if (packer.unit && norm > 0 && norm < Infinity) {
+      const scale = 1 / sqrt(norm);
+      for (let k = 0; k < packer.count; k++) setDouble(packer.values, k, scale * doubleAt(packer.values, k));
+      norm = normOf(packer);
+    }
     if (!fits(packer, norm)) {
       norm = Infinity;
       packer.count = 0;
     }
     setDouble(norms, row, norm);
+    if (isDefined(IN_LINEAR)) {
+      if (packer.sparse) {
+        if (!writeEntries(packer, idAt(starts, row), idAt(starts, row + 1))) setDouble(norms, row, Infinity);
+        continue;
+      }
+      setDouble(packer.values, packer.width, 1);
+    }
     target = packer.sparse ? writeSparse(packer, target) : writeDense(packer, target);
     setId(starts, row + 1, target);
   }

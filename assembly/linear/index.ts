@@ -1,11 +1,11 @@
 export { dot } from '../algebra';
+export { eliminate, substitute } from '../cholesky';
+export { packRows } from '../kernels/pack';
 export { addVector, mergeLanes } from './arrays';
 export { audit } from './audit';
-export { eliminate, substitute } from './cholesky';
 export { listInPlay, sweep, totalNorm, totalRoom, useRoom } from './descent';
 export { addOuterProducts, addPanel, fillPanel } from './gram';
 export { labelClasses, labelTube, listCoefficients, numberRows } from './labels';
-export { areOnes, largest, packDense, packSparse, widenRows } from './pack';
 export { accumulate, accumulateSquares, multiply } from './rows';
 export { takeBatches, takeStep } from './subgradient';
 export {
@@ -18,3 +18,4 @@ export {
   setResiduals,
   shiftResiduals,
 } from './terms';
+export { widenRows } from './widen';

@@ -58,3 +58,25 @@ export function dualNanoseconds(rows: number, fits: number, eachValue: number): 
   // About a tenth of the rows become support vectors, and a warm start does a third of the work.
   return (0.1 * rows ** 2 * eachValue * (2 + fits)) / 3 + fits * (1e5 + 500 * rows);
 }
+
+export const PACK_NS = 3;
+
+// Linear models
+
+export const LINEAR_DENSE_FROM = { sparseInput: 0.4, denseInput: 0.15 };
+
+export function denseTimes(width: number): { dotNanoseconds: number; outerNanoseconds: number } {
+  return { dotNanoseconds: 3 + 0.4 * width, outerNanoseconds: 2 * width + 0.07 * width * width };
+}
+
+export function sparseTimes(entries: number, pairs: number): ReturnType<typeof denseTimes> {
+  return { dotNanoseconds: 5 + entries, outerNanoseconds: 10 + 0.7 * pairs };
+}
+
+export function visitNanoseconds({ dotNanoseconds }: { dotNanoseconds: number }): number {
+  return 30 + 2 * dotNanoseconds;
+}
+
+export function choleskyNanoseconds(width: number): number {
+  return width ** 3 / 25;
+}

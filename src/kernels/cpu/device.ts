@@ -14,6 +14,7 @@ import type { Kernel } from '../kernel.ts';
 import type { Device, PackedPoints, Use } from '../matrix.ts';
 import { type Formats, packData } from '../packing/data.ts';
 import { findDuplicates, orderByLength } from '../packing/duplicates.ts';
+import { centreByColumn } from '../packing/layout.ts';
 import { roundRows } from '../packing/rounding.ts';
 import type { Format, Rows } from '../rows.ts';
 import { CpuMatrix } from './cpu-matrix.ts';
@@ -42,8 +43,7 @@ function* pack(pool: ThreadPool, arena: Arena, x: Features, uses: Use[], centreL
   const data: CpuData = { exact, fast, order, narrowGammas: [], custom: pairFunction(kernel, x, x) };
   if (uses.some(({ rows }) => rows > SMALL_PROBLEM)) data.duplicates = yield* findDuplicates(pool, arena, exact.rows);
   const { layout } = basis;
-  if (kernel.type === 'linear' && layout)
-    data.centre = Float64Array.from(layout.packedColumn, (k) => layout.centre[k] ?? 0);
+  if (kernel.type === 'linear' && layout) data.centre = centreByColumn(layout);
   for (const gamma of new Set(uses.flatMap(({ kernel }) => (kernel.type === 'rbf' ? [kernel.gamma] : [])))) {
     if (yield* isNarrow(pool, gamma, data)) data.narrowGammas.push(gamma);
   }

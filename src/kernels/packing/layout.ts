@@ -17,8 +17,9 @@ export interface Layout {
   absolute: boolean;
   /** Packed columns. Where rows may come that are wider than the first, the last stands for all unknown columns. */
   width: number;
-  /** Each column's packed column, or −1 when it is unknown. */
-  packedColumn: Int32Array;
+  knownColumns: number;
+  /** Each known column's packed column, or −1 when it is left out. When absent, each keeps its place. */
+  packedColumn?: Int32Array;
   /** Subtracted from each packed column, since ‖x‖² + ‖z‖² − 2 x·z loses its digits far from the origin. */
   centre: Float64Array;
   /** The packed columns whose centre is not 0, and then the width. */
@@ -116,8 +117,14 @@ export function chooseLayout(arena: Arena, kernel: Kernel, x: Matrix, options: L
     unit,
     absolute,
     width,
-    packedColumn,
+    knownColumns: x.columns,
+    packedColumn: x.columns > NARROW ? packedColumn : undefined,
     centre,
     centred: arena.copy(Int32Array, [...centred, width]),
   };
+}
+
+/** What is subtracted from each of the given columns. */
+export function centreByColumn({ knownColumns, packedColumn, centre }: Layout): Float64Array {
+  return Float64Array.from({ length: knownColumns }, (_, column) => centre[packedColumn?.[column] ?? column] ?? 0);
 }

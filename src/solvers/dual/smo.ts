@@ -108,7 +108,7 @@ export class Smo {
     // The more are free, the more bounds cut a step short, and the better momentum does in its place.
     if (free < 2 || free > ROWS_AT_HAND || this.credit < factoring * (1 + free / 200)) return 0;
     yield* load(state, block, members);
-    const bytes = 8 * (2 * free ** 2 + 8 * count + 64);
+    const bytes = 8 * (2 * (free + 3) ** 2 + 8 * count + 64);
     if (this.work.bytes < bytes) this.work = { at: this.arena.bytes(2 * bytes), bytes: 2 * bytes };
     pool.trace?.enter('Newton', free);
     const cost = factoring + eachBound * wasm.newton(this.set, this.work.at, Math.min(free, 15e6 / eachBound));

@@ -1,9 +1,9 @@
 import type { Steps } from '../../core/steps.ts';
+import { denseTimes } from '../../engine/costs.ts';
 import { ConjugateGradients } from '../primal/conjugate-gradients.ts';
 import type { Workspace } from '../primal/design.ts';
 import { FactoredHessian } from '../primal/factored-hessian.ts';
 import type { Hessian } from '../primal/newton.ts';
-import { denseTimes } from '../primal/pack.ts';
 import type { Shape, Terms } from '../primal/terms.ts';
 import type { LandmarkDesign } from './design.ts';
 

@@ -1,8 +1,8 @@
 import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
+import { visitNanoseconds } from '../../engine/costs.ts';
 import { DESCENT } from '../../generated/layouts.ts';
 import { auditTerms } from './audit.ts';
-import type { PackedRows } from './pack.ts';
 import { examine, type Problem, recordHistory } from './problem.ts';
 
 const Field = DESCENT.doubles;
@@ -21,10 +21,6 @@ const CALM = 0.002;
 const FALL_BETWEEN_CHECKS = 20;
 /** The first sweeps say little, so a descent's pace is judged only after this share of its time. */
 const GRACE = 0.05;
-
-export function visitNanoseconds(x: PackedRows): number {
-  return 30 + 2 * x.dotNanoseconds;
-}
 
 /**
  * Dual coordinate descent (Hsieh and others, 2008). An unregularised bias needs Σ coefficient = 0, which no single

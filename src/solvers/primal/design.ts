@@ -1,4 +1,5 @@
 import type { Steps } from '../../core/steps.ts';
+import { CHUNK_NS, STEP_NS } from '../../engine/costs.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
@@ -48,9 +49,6 @@ export interface Design {
   squaredNorm(vector: Float64Array): number;
 }
 
-/** Work between two pauses. */
-const SLAB_NS = 16e6;
-const CHUNK_NS = 25e3;
 const MOST_LANES = 16;
 const MOST_LANE_VALUES = 2 ** 23;
 /** Above this width, threads share one Gram matrix of dense rows, each taking some of its lines. */
@@ -81,7 +79,7 @@ export class RowDesign<X extends StoredRows = PackedRows> implements Design {
   *multiply(rows: Int32Array, vector: Float64Array, out: Float64Array): Steps<void> {
     const { pool, wasm } = this.workspace;
     const { pointer, dotNanoseconds: each } = this.x;
-    for (let first = 0, slab = Math.ceil(SLAB_NS / each); first < rows.length; first += slab) {
+    for (let first = 0, slab = Math.ceil(STEP_NS / each); first < rows.length; first += slab) {
       const count = Math.min(slab, rows.length - first);
       const chunk = Math.ceil(Math.max(CHUNK_NS / each, count / 64));
       const list = rows.byteOffset + 4 * first;
@@ -150,7 +148,7 @@ export class RowDesign<X extends StoredRows = PackedRows> implements Design {
       this.lanes = arena.zeros(Float64Array, laneCount * sum.length);
     }
     const lanes = (laneCount > 1 ? this.lanes : sum).byteOffset;
-    for (let first = 0, slab = Math.ceil(SLAB_NS / each); first < rows.length; first += slab) {
+    for (let first = 0, slab = Math.ceil(STEP_NS / each); first < rows.length; first += slab) {
       const count = Math.min(slab, rows.length - first);
       const chunk = Math.ceil(count / laneCount);
       const source = [this.x.pointer, rows.byteOffset + 4 * first, factors.byteOffset + 8 * first] as const;

@@ -1,11 +1,11 @@
 import type { Steps } from '../../core/steps.ts';
 import type { Matrix } from '../../data/features.ts';
+import { choleskyNanoseconds, visitNanoseconds } from '../../engine/costs.ts';
 import { program } from '../../generated/linear.ts';
 import type { Backend } from '../backend.ts';
 import type { Fit, FitResult, Solver, Task } from '../job.ts';
 import { auditTerms } from './audit.ts';
-import { choleskyNanoseconds } from './cholesky.ts';
-import { CoordinateDescent, visitNanoseconds } from './coordinate-descent.ts';
+import { CoordinateDescent } from './coordinate-descent.ts';
 import { RowDesign } from './design.ts';
 import { FactoredHessian, WIDEST_FACTORED } from './factored-hessian.ts';
 import { eachFit, linearModel, middleOf, openProblem, startFrom, summarise, termsOf } from './fits.ts';

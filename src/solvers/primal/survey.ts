@@ -1,26 +1,28 @@
 // What a few evenly spaced rows tell about a matrix.
-import { mean } from '../../core/statistics.ts';
-import { denseRow, isSparse, type Matrix, type SparseMatrix } from '../../data/features.ts';
 
-function spacedRows(x: Matrix, most: number): number[] {
-  const count = Math.min(most, x.rows);
-  return Array.from({ length: count }, (_, k) => Math.floor(((k + 0.5) * x.rows) / count));
+import { mean } from '../../core/statistics.ts';
+import { denseRow, isSparse, type Matrix } from '../../data/features.ts';
+import { startOf } from '../../kernels/packing/packer.ts';
+
+function spacedRows(rows: number, most: number): number[] {
+  const count = Math.min(most, rows);
+  return Array.from({ length: count }, (_, k) => Math.floor(((k + 0.5) * rows) / count));
 }
 
-function meanOverRows(x: Matrix, measure: (row: number) => number): number {
-  return mean(spacedRows(x, 63).map(measure));
+function meanOverRows(rows: number, measure: (row: number) => number): number {
+  return mean(spacedRows(rows, 63).map(measure));
 }
 
 /** The share of entries that are not zero. */
 export function densityOf(x: Matrix): number {
   if (x.columns === 0) return 1;
   if (isSparse(x)) return x.offsets[x.rows] / (x.rows * x.columns);
-  return meanOverRows(x, (row) => denseRow(x, row).filter((value) => value !== 0).length) / x.columns;
+  return meanOverRows(x.rows, (row) => denseRow(x, row).filter((value) => value !== 0).length) / x.columns;
 }
 
-/** How many products of two entries a row has. */
-export function pairsPerRow(x: Matrix): number {
-  return meanOverRows(x, (row) => (isSparse(x) ? x.offsets[row + 1] - x.offsets[row] : x.columns) ** 2) / 2;
+/** How many products of two entries a row has, given where each row's entries begin. */
+export function pairsPerRow(starts: Uint32Array): number {
+  return meanOverRows(starts.length - 1, (row) => (starts[row + 1] - starts[row] - 1) ** 2) / 2;
 }
 
 function median(values: number[]): number {
@@ -28,35 +30,36 @@ function median(values: number[]): number {
 }
 
 /**
- * Writes a point to subtract from every row, and says whether it has any column. The bias absorbs the shift, and a
+ * Writes a point to subtract from every row, and lists its columns for sparse rows. The bias absorbs the shift, and a
  * column such as a Unix time no longer swamps the others. A sparse matrix stays as sparse as it was.
  */
-export function centreOf(x: Matrix, dense: boolean, centre: Float64Array): boolean {
-  const rows = spacedRows(x, 15);
-  if (dense || !isSparse(x)) {
+export function centreOf(x: Matrix, dense: boolean, centre: Float64Array): number[] {
+  const rows = spacedRows(x.rows, 15);
+  if (dense) {
     const sample = rows.map((row) => denseRow(x, row));
     for (let column = 0; column < x.columns; column++) centre[column] = median(sample.map((row) => row[column]));
-    return true;
+    return [];
   }
-  let any = false;
-  for (let at = x.offsets[rows[0]]; at < x.offsets[rows[0] + 1]; at++) {
+  const centred: number[] = [];
+  for (let at = startOf(x, rows[0]); at < startOf(x, rows[0] + 1); at++) {
     if (Math.abs(x.values[at]) <= 1) continue;
-    const column = x.indices[at];
+    const column = isSparse(x) ? x.indices[at] : at % x.columns;
     const values = rows.map((row) => entryOf(x, row, column) ?? 0);
     const middle = median(values);
     const isFar = values.every((value) => Math.abs(value - middle) < Math.abs(middle) / 2);
     if (!isFar || !isFull(x, column)) continue;
     centre[column] = middle;
-    any = true;
+    centred.push(column);
   }
-  return any;
+  return centred;
 }
 
-function entryOf(x: SparseMatrix, row: number, column: number): number | undefined {
+function entryOf(x: Matrix, row: number, column: number): number | undefined {
+  if (!isSparse(x)) return x.values[row * x.columns + column] || undefined;
   for (let at = x.offsets[row]; at < x.offsets[row + 1]; at++) if (x.indices[at] === column) return x.values[at];
 }
 
-function isFull(x: SparseMatrix, column: number): boolean {
+function isFull(x: Matrix, column: number): boolean {
   for (let row = 0; row < x.rows; row++) if (entryOf(x, row, column) === undefined) return false;
   return true;
 }

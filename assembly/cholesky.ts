@@ -1,7 +1,7 @@
-// A = L Lᵀ in blocks, for threads, with L stored as in ../algebra.ts. The width is a multiple of 4.
-import { dot, solveLower, solveUpper } from '../algebra';
-import { Doubles, doubleAt, setDouble, sumOfLanes } from '../lanes';
-import { addProduct, skip } from './arrays';
+// A = L Lᵀ in blocks, for threads. L is stored by rows, with the inverse of its diagonal in its place. The width is a
+// multiple of 4.
+import { addScaled, dot, rowOf } from './algebra';
+import { Doubles, doubleAt, multiplyAdd, setDouble, sumOfLanes } from './lanes';
 
 /** A pivot this far below its diagonal entry is rounding noise. */
 const LEAST_PIVOT = 1e-14;
@@ -9,6 +9,7 @@ const LEAST_PIVOT = 1e-14;
 /**
  * Computes the columns of L from `firstColumn` up to `endColumn`, given all earlier ones.
  * An item is four lines, counted from `firstLine`. Lines that cross the diagonal must be done first, and in order.
+ * A pivot that is not above `floor` counts as infinite, which keeps its variable where it is.
  */
 export function eliminate(
   _thread: i32,
@@ -19,20 +20,21 @@ export function eliminate(
   firstLine: i32,
   firstColumn: i32,
   endColumn: i32,
+  floor: f64,
 ): void {
   for (let top = firstLine + 4 * from; top < firstLine + 4 * to; top += 4) {
     for (let column = firstColumn; column < min(endColumn, top); column++) {
-      eliminateFour(skip(matrix, top * width), width, skip(matrix, column * width), column);
+      eliminateFour(rowOf(matrix, width, top), width, rowOf(matrix, width, column), column);
     }
-    if (top < endColumn) eliminateCorner(matrix, width, top);
+    if (top < endColumn) eliminateCorner(matrix, width, top, floor);
   }
 }
 
 /** Entry `column` of four lines, from the finished line `pivot`. */
 function eliminateFour(line0: Doubles, width: i32, pivot: Doubles, column: i32): void {
-  const line1 = skip(line0, width);
-  const line2 = skip(line1, width);
-  const line3 = skip(line2, width);
+  const line1 = rowOf(line0, width, 1);
+  const line2 = rowOf(line1, width, 1);
+  const line3 = rowOf(line2, width, 1);
   let sum0 = f64x2.splat(0);
   let sum1 = sum0;
   let sum2 = sum0;
@@ -40,10 +42,10 @@ function eliminateFour(line0: Doubles, width: i32, pivot: Doubles, column: i32):
   let at: usize = 0;
   for (const end = (<usize>(column & ~1)) << 3; at < end; at += 16) {
     const pair = v128.load(pivot + at);
-    sum0 = addProduct(sum0, pair, v128.load(line0 + at));
-    sum1 = addProduct(sum1, pair, v128.load(line1 + at));
-    sum2 = addProduct(sum2, pair, v128.load(line2 + at));
-    sum3 = addProduct(sum3, pair, v128.load(line3 + at));
+    sum0 = multiplyAdd<f64>(pair, v128.load(line0 + at), sum0);
+    sum1 = multiplyAdd<f64>(pair, v128.load(line1 + at), sum1);
+    sum2 = multiplyAdd<f64>(pair, v128.load(line2 + at), sum2);
+    sum3 = multiplyAdd<f64>(pair, v128.load(line3 + at), sum3);
   }
   const odd = column & 1 ? load<f64>(pivot + at) : 0;
   const inverse = doubleAt(pivot, column);
@@ -54,15 +56,33 @@ function eliminateFour(line0: Doubles, width: i32, pivot: Doubles, column: i32):
 }
 
 /** The 4 × 4 block on the diagonal. */
-function eliminateCorner(matrix: Doubles, width: i32, top: i32): void {
+function eliminateCorner(matrix: Doubles, width: i32, top: i32, floor: f64): void {
   for (let row = top; row < top + 4; row++) {
-    const line = skip(matrix, row * width);
+    const line = rowOf(matrix, width, row);
     for (let column = top; column <= row; column++) {
-      const pivot = skip(matrix, column * width);
+      const pivot = rowOf(matrix, width, column);
       const entry = doubleAt(line, column);
       const rest = entry - dot(line, pivot, column);
-      setDouble(line, column, column < row ? rest * doubleAt(pivot, column) : 1 / sqrt(max(rest, LEAST_PIVOT * entry)));
+      if (column < row) setDouble(line, column, rest * doubleAt(pivot, column));
+      else setDouble(line, column, rest <= floor ? 0 : 1 / sqrt(max(rest, LEAST_PIVOT * entry)));
     }
+  }
+}
+
+/** x = L⁻¹ x, for the entries from `from` up to `to`, where those before `from` are 0. */
+export function solveLower(factor: Doubles, size: i32, x: Doubles, from: i32, to: i32): void {
+  for (let i = from; i < to; i++) {
+    const row = rowOf(factor, size, i);
+    setDouble(x, i, (doubleAt(x, i) - dot(row + (from << 3), x + (from << 3), i - from)) * doubleAt(row, i));
+  }
+}
+
+/** x = L⁻ᵀ x. */
+export function solveUpper(factor: Doubles, size: i32, x: Doubles): void {
+  for (let i = size - 1; i >= 0; i--) {
+    const row = rowOf(factor, size, i);
+    setDouble(x, i, doubleAt(x, i) * doubleAt(row, i));
+    addScaled<f64>(x, -doubleAt(x, i), row, i);
   }
 }
 
