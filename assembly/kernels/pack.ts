@@ -10,6 +10,7 @@ const BINARY_NORM: f64 = 128;
 /** One for each thread. The first fields are those of the `Layout` in src/kernels/packing/layout.ts. */
 @unmanaged
 export class Packer {
+  scale: f64;
   lane: Lane;
   sparse: i32;
   unit: i32;
@@ -114,6 +115,14 @@ function normOf(packer: Packer): f64 {
   return norm;
 }
 
+function rescale(packer: Packer, factor: f64): void {
+  const factors = f64x2.splat(factor);
+  for (let at = packer.values, end = at + (packer.count << 3); at < end; at += 16) {
+    const pair = f64x2.mul(factors, v128.load(at));
+    v128.store(at, packer.scale ? f64x2.nearest(pair) : pair);
+  }
+}
+
 function fits(packer: Packer, norm: f64): bool {
   if (packer.lane == Lane.Float64) return true;
   for (let k = 0; k < packer.count; k++) {
@@ -191,9 +200,9 @@ export function packRows(
     if (packer.sparse) readSparse(packer, values + (first << 3), theirColumns, count);
     else readDense(packer, values + (first << 3), theirColumns, count);
     let norm = normOf(packer);
-    if (packer.unit && norm > 0 && norm < Infinity) {
-      const scale = 1 / sqrt(norm);
-      for (let k = 0; k < packer.count; k++) setDouble(packer.values, k, scale * doubleAt(packer.values, k));
+    const isUnit = packer.unit && norm > 0 && norm < Infinity;
+    if (isUnit || packer.scale) {
+      rescale(packer, (packer.scale ? packer.scale : 1) / (isUnit ? sqrt(norm) : 1));
       norm = normOf(packer);
     }
     if (!fits(packer, norm)) {

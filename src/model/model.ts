@@ -91,6 +91,8 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example model.predictOne({ island: 'Dream', bill: 39.5 });
    */
   predictOne(row: RowInput): Prediction {
+    const values = this.#decider.evaluateRow(row);
+    if (values) return this.fromDecisions(values)[0];
     const x = this.encode(isMatrix(row) ? row : ([row] as FeatureInput));
     if (rowCount(x) !== 1) throw invalidData(`predictOne takes one row, but was given ${rowCount(x)}. Use predict.`);
     return this.fromDecisions(this.decideEncodedSync(x))[0];
@@ -172,7 +174,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   *#predict(x: Features, threads?: number): Steps<Prediction[]> {
     const parts: Prediction[][] = [];
     for (const slice of slicesOf(x, this.data)) {
-      parts.push(this.fromDecisions(yield* asPart(this.#decider.evaluate(slice.x, threads), ...slice.part)));
+      parts.push(this.fromDecisions(yield* asPart(this.#decider.evaluate(slice.x, threads, true), ...slice.part)));
       yield;
     }
     return ([] as Prediction[]).concat(...parts);

@@ -10,13 +10,13 @@ import { expectClose, makeRows, toDense, toSparse } from '../support/problems.ts
 const { x, labels: y } = makeRows(1, 60, 3, 3);
 
 describe('maxmargin/predict', () => {
-  it('is at most 40 kB gzipped with all that it needs, and holds no solver', async () => {
+  it('is at most 45 kB gzipped with all that it needs, and holds no solver', async () => {
     const options = { bundle: true, minify: true, format: 'esm', write: false, metafile: true };
     const { outputFiles, metafile } = await build({ entryPoints: ['src/predict.ts'], ...options });
     const inputs = Object.keys(metafile.inputs);
     expect(inputs).toContain('src/generated/kernels.ts');
     expect(inputs.filter((file) => /^src\/(solvers|train|generated\/(dual|linear))/.test(file))).toEqual([]);
-    expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(40_000);
+    expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(45_000);
   });
 });
 

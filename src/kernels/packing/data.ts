@@ -49,7 +49,7 @@ export function* packData(
   }
 }
 
-/** Packs the rows from `from` up to `to`, to be compared with a store's. */
+/** Packs the rows from `from` up to `to`, to be compared with those that gave the basis. */
 export function* packLike(
   pool: ThreadPool,
   arena: Arena,

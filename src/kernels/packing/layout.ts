@@ -13,6 +13,8 @@ export interface Layout {
   sparse: boolean;
   /** Whether rows are scaled to length 1. */
   unit: boolean;
+  /** When present, rows are multiplied by this and rounded to whole numbers. */
+  scale?: number;
   /** Whether a row's norm is Σ |x| rather than Σ x². */
   absolute: boolean;
   /** Packed columns. Where rows may come that are wider than the first, the last stands for all unknown columns. */

@@ -52,23 +52,38 @@ export function largest(values: Float64Array): number {
 
 /** A packer for each thread, for rows of up to `longest` values. */
 export function writePackers(arena: Arena, threads: number, layout: Layout, to: Destination, longest: number): Pointer {
-  const { lane, sparse, width, packedColumn = 0, centred } = layout;
+  const { scale = 0, sparse, unit, absolute, width, knownColumns, packedColumn = 0, centre, centred } = layout;
   const room = sparse ? longest + centred.length + 1 : width;
-  const fields = { ...layout, lane: LANE[lane], packedColumn, centredCount: centred.length - 1, rowBytes: to.rowBytes };
   const packers = arena.array(Uint32Array, threads);
   for (let thread = 0; thread < threads; thread++) {
-    const row = { columns: arena.bytes(4 * room), values: arena.bytes(8 * room), count: 0 };
     packers[thread] = writeStruct(arena, PACKER, {
-      ...fields,
-      ...row,
+      lane: LANE[layout.lane],
+      scale,
+      sparse,
+      unit,
+      absolute,
+      width,
+      knownColumns,
+      packedColumn,
+      centre,
+      centred,
+      centredCount: centred.length - 1,
+      rowBytes: to.rowBytes,
       places: to.entries?.places ?? 0,
       entryValues: to.entries?.values ?? 0,
+      columns: arena.bytes(4 * room),
+      values: arena.bytes(8 * room),
+      count: 0,
     });
   }
   return packers.byteOffset;
 }
 
-/** Packs the rows from `first` on. While helpers pack one run, this thread copies in the next. */
+function longestRow(x: Matrix, first: number, last: number): number {
+  return isSparse(x) ? longestStep(x.offsets.subarray(first, last + 1)) : x.columns;
+}
+
+/** Packs the rows from `first` on. */
 export function* runPacker(
   pool: ThreadPool,
   pass: Exports['packRows'],
@@ -80,33 +95,61 @@ export function* runPacker(
   const { starts, norms } = to;
   const last = first + norms.length;
   const arena = pool.engine.arena();
-  let finish: (() => void) | undefined;
   try {
-    const offsets = isSparse(x) ? arena.copy(Int32Array, x.offsets.subarray(first, last + 1)) : undefined;
-    const longest = offsets ? longestStep(offsets) : x.columns;
+    const longest = x.columns > RUN_VALUES ? longestRow(x, first, last) : x.columns;
     const packers = writePackers(arena, pool.threads, layout, to, longest);
-    const room = Math.min(startOf(x, last) - startOf(x, first), Math.max(RUN_VALUES, longest));
-    const buffers: [values: Float64Array, columns: Int32Array][] = [];
-    for (let row = first, run = 0, end = 0; row < last; row = end, run++) {
-      end = endOfRun(x, row, last, room);
-      const [from, upTo, count, k] = [startOf(x, row), startOf(x, end), end - row, row - first];
-      buffers[run % 2] ??= [arena.array(Float64Array, room), arena.array(Int32Array, room)];
-      const [values, columns] = buffers[run % 2];
-      // Sparse rows that lack nothing are dense rows.
-      const hasGaps = isSparse(x) && upTo - from < count * x.columns;
-      values.set(x.values.subarray(from, upTo));
-      if (hasGaps) columns.set(x.indices.subarray(from, upTo));
-      finish?.();
+    yield* streamRows(pool, x, first, last, (k, count, size, given) => {
       // A kernel's sparse row begins where the last one ended, so one thread takes them all.
       const chunk = layout.sparse && !to.entries ? count : Math.ceil(count / CHUNKS_IN_A_RUN);
-      const given = [
-        values.byteOffset,
-        columns.byteOffset,
-        hasGaps && offsets ? offsets.byteOffset + 4 * k : 0,
-        x.columns,
-      ] as const;
-      const results = [starts.byteOffset + 4 * k, norms.byteOffset + 8 * k] as const;
-      finish = pool.start(pass, count, chunk, PACK_NS * (upTo - from), packers, ...given, ...results);
+      return pool.start(
+        pass,
+        count,
+        chunk,
+        PACK_NS * size,
+        packers,
+        ...given,
+        starts.byteOffset + 4 * k,
+        norms.byteOffset + 8 * k,
+      );
+    });
+  } finally {
+    arena.release();
+  }
+}
+
+/** A run of rows in the engine's memory. Dense rows have no offsets, and `length` values each. */
+type Given = [values: Pointer, columns: Pointer, offsets: Pointer, length: number];
+
+/**
+ * Brings the rows from `first` up to `last` into the engine's memory a run at a time, and starts a pass on each: `count`
+ * rows from the k-th on, with `size` values. While helpers work on one run, this thread copies in the next.
+ */
+export function* streamRows(
+  pool: ThreadPool,
+  x: Matrix,
+  first: number,
+  last: number,
+  start: (k: number, count: number, size: number, given: Given) => () => void,
+): Steps<void> {
+  const arena = pool.engine.arena();
+  let finish: (() => void) | undefined;
+  try {
+    const offsets = isSparse(x) ? arena.copy(Int32Array, x.offsets.subarray(first, last + 1)).byteOffset : 0;
+    const buffers: [values: Float64Array, columns: Int32Array][] = [];
+    for (let row = first, run = 0, end = 0; row < last; row = end, run++) {
+      end = endOfRun(x, row, last);
+      const [from, size, count, k] = [startOf(x, row), startOf(x, end) - startOf(x, row), end - row, row - first];
+      // A row that is longer than a run needs more room.
+      const room = end === last ? size : Math.max(RUN_VALUES, 2 * size - RUN_VALUES);
+      if (!(buffers[run % 2]?.[0].length >= size))
+        buffers[run % 2] = [arena.array(Float64Array, room), arena.array(Int32Array, room)];
+      const [values, columns] = buffers[run % 2];
+      // Sparse rows that lack nothing are dense rows.
+      const hasGaps = isSparse(x) && size < count * x.columns;
+      values.set(x.values.subarray(from, from + size));
+      if (hasGaps) columns.set(x.indices.subarray(from, from + size));
+      finish?.();
+      finish = start(k, count, size, [values.byteOffset, columns.byteOffset, hasGaps ? offsets + 4 * k : 0, x.columns]);
       if ((run + 1) % RUNS_IN_A_STEP === 0) yield;
     }
   } finally {
@@ -115,9 +158,9 @@ export function* runPacker(
   }
 }
 
-/** The row after the last, from `row` on, whose values fit into `room`. */
-function endOfRun(x: Matrix, row: number, last: number, room: number): number {
-  const limit = startOf(x, row) + room;
+/** The row after the last, from `row` on, whose values fit into a run. */
+function endOfRun(x: Matrix, row: number, last: number): number {
+  const limit = startOf(x, row) + RUN_VALUES;
   let end = row + 1;
   for (let span = 2 ** 14; span >= 1; span /= 2) if (end + span <= last && startOf(x, end + span) <= limit) end += span;
   return end;

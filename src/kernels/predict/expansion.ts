@@ -1,4 +1,4 @@
-import type { Steps } from '../../core/steps.ts';
+import { finishSteps, type Steps } from '../../core/steps.ts';
 import {
   type Features,
   isSparse,
@@ -12,15 +12,16 @@ import { currentEngine } from '../../engine/engine.ts';
 import { padded } from '../../engine/memory/arena.ts';
 import { Kept } from '../../engine/memory/keep.ts';
 import { ThreadPool } from '../../engine/threads/thread-pool.ts';
-import { valueError } from '../accuracy.ts';
+import type { Trace } from '../../engine/trace.ts';
 import { pairFunction } from '../evaluation/custom.ts';
 import { Evaluator } from '../evaluation/evaluator.ts';
 import { PackedMatrix } from '../evaluation/packed-matrix.ts';
-import { isDistanceKernel, type Kernel } from '../kernel.ts';
-import { type PackedData, packData, packLike } from '../packing/data.ts';
-import type { ExactLane } from '../packing/layout.ts';
-import type { Format } from '../rows.ts';
+import type { Kernel } from '../kernel.ts';
+import { packLike } from '../packing/data.ts';
+import { countSubstrings } from '../packing/spectrum.ts';
 import { Projection } from './projection.ts';
+import { type SingleRow, singleRow } from './single-row.ts';
+import { type Context, type Stage, signStage, valueStages } from './stages.ts';
 
 export interface Support {
   /** Each once, as the kernel saw it in training. With a precomputed kernel they have no columns. */
@@ -31,75 +32,108 @@ export interface Support {
   coefficients: SparseMatrix;
 }
 
-/** A decision value is computed in float32 when its error is below this, the default tolerance. */
-const ALLOWED_ERROR = 1e-3;
-/** With fewer support vectors than this, float64 costs next to nothing. */
-const FEW_VECTORS = 128;
 /** The most memory to spend on making single rows quick. */
-const SHEET_BYTES = 2 ** 26;
+const PACKED_BYTES = 2 ** 26;
 const VALUES_IN_A_BATCH = 2 ** 20;
+/** Fewer rows than this do not pay for a rough copy of the support vectors. */
+const FEW_ROWS = 64;
 
-interface Vectors {
-  store: PackedData;
-  /** Rows up to this norm are accurate enough in float32. */
-  fastNorm: number;
-  sheets: { fast?: PackedMatrix; exact?: PackedMatrix };
-}
-
-interface Packed {
-  kept: Kept;
-  projection: Projection;
-  /** The support vectors as suits them, and, if that is as integers, as floats for the rows that are not. */
-  tiers: [best?: Vectors, float?: Vectors];
+interface Packed extends Omit<Context, 'pool'> {
+  /** As suits the support vectors, and, once a row has needed it, as floats for the rows that are not whole numbers. */
+  stages: (Stage & { single?: SingleRow })[];
+  /** Null once it is known that there is none. */
+  signs?: Stage | null;
 }
 
 /** Functions of the form Σ coefficient × K(support vector, ·). A row's result never depends on the rows beside it. */
 export class Expansion {
-  private readonly kernel: Kernel;
-  private readonly support: Support;
+  private readonly outputs: number;
   /** Whether to use float64 even where float32 is within the tolerance. */
   private readonly exact: boolean;
-  private packed?: Packed;
+  private readonly kept: Kept<Packed>;
 
-  constructor(kernel: Kernel, support: Support, exact = false) {
+  constructor(kernel: Kernel, { vectors, rows, coefficients }: Support, exact = false) {
     this.exact = exact;
-    this.kernel = kernel;
-    this.support = support;
+    this.outputs = coefficients.rows;
+    this.kept = new Kept((arena) => {
+      const ids = kernel.type === 'precomputed' ? rows : sequence(rows.length);
+      return { arena, kernel, vectors, projection: new Projection(arena, ids, coefficients), stages: [] };
+    });
   }
 
-  /** The value of every function for each row in turn. */
-  *evaluate(x: Features, threads?: number): Steps<Float64Array> {
-    const outputs = this.support.coefficients.rows;
+  /** The value of every function for each row in turn. With `biases`, a value may be rough, but plus its bias has the right sign. */
+  *evaluate(x: Features, threads?: number, biases?: Float64Array, trace?: Trace): Steps<Float64Array> {
+    const { outputs } = this;
     const count = rowCount(x);
     const results = new Float64Array(count * outputs);
-    if (this.support.rows.length === 0) return results;
-    const pool = new ThreadPool(currentEngine(), threads);
-    const packed = this.enter(pool);
+    const pool = new ThreadPool(currentEngine(), threads, trace);
+    const packed = this.kept.enter();
     try {
+      if (packed.projection.rows.length === 0) return results;
+      const { vocabulary } = (yield* this.stage(pool, packed, 0)).basis;
+      const { kernel } = packed;
+      if (count === 1) {
+        const row =
+          kernel.type === 'spectrum' && vocabulary
+            ? countSubstrings(x as string[], kernel.length, vocabulary, false)
+            : x;
+        const sums = !isTexts(row) && this.evaluateRow(row.values, isSparse(row) ? row.indices : undefined);
+        if (sums) return sums.slice();
+      }
+      const usesSigns = biases && count >= FEW_ROWS;
+      if (usesSigns && packed.signs === undefined)
+        packed.signs = (yield* signStage({ ...packed, pool }, packed.stages)) ?? null;
       const valuesInRow = isTexts(x) ? 256 : isSparse(x) ? x.values.length / count : x.columns;
       const batch = padded(Math.max(64 * pool.threads, VALUES_IN_A_BATCH / (valuesInRow + outputs + 8)));
       for (let from = 0; from < count; from += batch) {
         const to = Math.min(count, from + batch);
-        yield* this.evaluateBatch(pool, packed, x, from, to, results.subarray(from * outputs));
+        yield* this.evaluateBatch(
+          pool,
+          packed,
+          x,
+          from,
+          to,
+          results.subarray(from * outputs),
+          0,
+          usesSigns ? biases : undefined,
+        );
         if (to < count) yield { fraction: to / count };
       }
     } finally {
-      packed.kept.leave();
+      this.kept.leave();
     }
     return results;
   }
 
-  private enter({ engine }: ThreadPool): Packed {
-    if (!this.packed || this.packed.kept.released || this.packed.kept.arena.heap !== engine.heap) {
-      const { rows, coefficients } = this.support;
-      const kept = new Kept(engine.arena());
-      const ids = this.kernel.type === 'precomputed' ? rows : sequence(rows.length);
-      this.packed = { kept, projection: new Projection(kept.arena, ids, coefficients), tiers: [] };
+  /** The same for one row of numbers, or undefined if it needs a batch. The values last until the next call. */
+  evaluateRow(values: ArrayLike<number>, indices?: Int32Array): Float64Array | undefined {
+    const packed = this.kept.enter();
+    try {
+      for (let at = 0; ; at++) {
+        let stage = packed.stages[at];
+        if (!stage?.single) {
+          const pool = new ThreadPool(currentEngine(), 1);
+          stage = finishSteps(this.stage(pool, packed, at));
+          if (!PackedMatrix.suits({ ...packed, ...stage }, stage.format.rows.count, PACKED_BYTES)) return undefined;
+          stage.single = singleRow({ ...packed, pool }, stage);
+        }
+        const sums = stage.single(values, indices);
+        if (sums || stage.format.rows.lane === 'float64') return sums;
+      }
+    } finally {
+      this.kept.leave();
     }
-    this.packed.kept.enter();
-    return this.packed;
   }
 
+  private *stage(pool: ThreadPool, packed: Packed, at: number): Steps<Stage> {
+    const { stages } = packed;
+    const made = stages[at] ? [] : yield* valueStages({ ...packed, pool }, at ? 'float64' : 'binary', this.exact);
+    // Another call may have made them meanwhile.
+    if (!stages[at]) stages.push(...made);
+    return stages[at];
+  }
+
+  /** Does the rows that one stage can, and hands the others to the next. */
   private *evaluateBatch(
     pool: ThreadPool,
     packed: Packed,
@@ -107,100 +141,66 @@ export class Expansion {
     from: number,
     to: number,
     results: Float64Array,
-    tier = 0,
+    at: number,
+    biases?: Float64Array,
   ): Steps<void> {
-    const { kernel, support } = this;
-    const { outputs } = packed.projection;
-    packed.tiers[tier] ??= yield* this.packVectors(pool, packed, tier === 0 ? 'binary' : 'float64');
-    const { store, fastNorm, sheets } = packed.tiers[tier];
+    const { kernel, projection } = packed;
+    const { outputs } = this;
+    const { basis, format, norm, band } = (biases && packed.signs) || (yield* this.stage(pool, packed, at++));
+    const place = (values: Float64Array, rows: number[]): void => {
+      if (rows.length === to - from) results.set(values);
+      else
+        for (const [k, row] of rows.entries())
+          results.set(values.subarray(k * outputs, (k + 1) * outputs), row * outputs);
+    };
+    const [taken, left]: number[][] = [[], []];
     const arena = pool.engine.arena();
     try {
-      const points = yield* packLike(pool, arena, kernel, store.basis, x, from, to);
-      const groups = { fast: [] as number[], exact: [] as number[], misfit: [] as number[] };
-
-      for (let k = 0; k < to - from; k++) {
-        const norm = points.norms?.[k] ?? 1;
-        groups[norm === Infinity ? 'misfit' : norm <= fastNorm && points.fast ? 'fast' : 'exact'].push(k);
+      const { fast, exact, norms } = yield* packLike(pool, arena, kernel, basis, x, from, to);
+      const points = format.valueBytes === 4 ? fast : exact;
+      sortRows(to - from, norms, points ? norm : -1, taken, left);
+      if (points && taken.length > 0) {
+        const evaluator = new Evaluator(
+          pool,
+          arena,
+          kernel,
+          format,
+          points.rows,
+          pairFunction(kernel, packed.vectors, x, from),
+        );
+        const name = `${band ? 'signs' : 'values'} in ${format.rows.lane}`;
+        place(yield* pool.traced(name, taken.length, projection.apply(arena, evaluator, taken)), taken);
       }
-      for (const name of ['fast', 'exact'] as const) {
-        if (groups[name].length === 0) continue;
-        const [format, theirs] = [store[name] as Format, points[name] as Format];
-        if (groups[name].length === 1 && PackedMatrix.suits({ kernel, format }, support.rows.length, SHEET_BYTES)) {
-          const evaluator = new Evaluator(
-            pool,
-            arena,
-            kernel,
-            { ...format, rows: { ...theirs.rows, largestNorm: format.rows.largestNorm } },
-            format.rows,
-          );
-          sheets[name] ??= new PackedMatrix(packed.kept.arena, evaluator, packed.projection.rows);
-          const [row] = groups[name];
-          results.set(packed.projection.applyToOne(arena, evaluator, sheets[name], row), row * outputs);
-        } else {
-          const evaluator = new Evaluator(
-            pool,
-            arena,
-            kernel,
-            format,
-            theirs.rows,
-            pairFunction(kernel, support.vectors, x, from),
-          );
-          yield* packed.projection.apply(arena, evaluator, groups[name], results, (at) => groups[name][at]);
-        }
-      }
-      const { misfit } = groups;
-      if (misfit.length === 0) return;
-      const theirs = new Float64Array(misfit.length * outputs);
-      const rows = selectRows(
-        x,
-        misfit.map((k) => from + k),
-      );
-      yield* this.evaluateBatch(pool, packed, rows, 0, misfit.length, theirs, 1);
-      for (const [at, k] of misfit.entries())
-        results.set(theirs.subarray(at * outputs, (at + 1) * outputs), k * outputs);
     } finally {
       arena.release();
     }
+    if (band && biases) listUnclear(results, taken, biases, band, left);
+    if (left.length === 0) return;
+    const theirs = new Float64Array(left.length * outputs);
+    const rows = selectRows(
+      x,
+      left.sort((a, b) => a - b).map((k) => from + k),
+    );
+    yield* this.evaluateBatch(pool, packed, rows, 0, left.length, theirs, at);
+    place(theirs, left);
   }
+}
 
-  /** Packs the support vectors, and finds how far float32 can be trusted with them. */
-  private *packVectors(pool: ThreadPool, { kept, projection }: Packed, lane: ExactLane): Steps<Vectors> {
-    const { kernel, support } = this;
-    const store = yield* packData(pool, kept.arena, kernel, support.vectors, { open: true, lane });
-    const vectors: Vectors = { store, fastNorm: -1, sheets: {} };
-    const { fast } = store;
-    if (this.exact || !fast || fast.rows.count < FEW_VECTORS || fast.rows.lane === 'binary') return vectors;
-    const usual = fast.rows.largestNorm;
-    // Small functions, such as those of one class with a tiny nu, need a small error too.
-    const allowed = ALLOWED_ERROR * Math.min(1, projection.gain);
-    const share = (norm: number): number => (valueError(kernel, fast, norm) * projection.gain) / allowed;
-    // The estimate is gloomy. Where it is not far over, a sample of the support vectors themselves decides.
-    if (
-      !(share(usual) <= 1 || (share(usual) < 30 && 2 * (yield* this.sampleError(pool, store, projection)) <= allowed))
-    )
-      return vectors;
-    // Far from every support vector a distance kernel is 0 in any precision.
-    vectors.fastNorm = isDistanceKernel(kernel) ? 1e15 : share(4 * usual) <= 1 ? 4 * usual : usual;
-    return vectors;
-  }
+function sortRows(
+  count: number,
+  norms: Float64Array | undefined,
+  most: number,
+  within: number[],
+  beyond: number[],
+): void {
+  for (let row = 0; row < count; row++) ((norms ? norms[row] : 1) <= most ? within : beyond).push(row);
+}
 
-  private *sampleError(pool: ThreadPool, { fast, exact }: PackedData, projection: Projection): Steps<number> {
-    const { count } = exact.rows;
-    const sample = Array.from({ length: 64 }, (_, k) => Math.floor((k * count) / 64));
-    const [rough, fine] = [0, 1].map(() => new Float64Array(64 * projection.outputs));
-    const arena = pool.engine.arena();
-    try {
-      yield* projection.apply(
-        arena,
-        new Evaluator(pool, arena, this.kernel, fast as Format),
-        sample,
-        rough,
-        (at) => at,
-      );
-      yield* projection.apply(arena, new Evaluator(pool, arena, this.kernel, exact), sample, fine, (at) => at);
-    } finally {
-      arena.release();
-    }
-    return rough.reduce((most, value, at) => Math.max(most, Math.abs(value - fine[at])), 0);
+/** Lists those of the rows that have a value, with its bias, within `band` of 0. */
+function listUnclear(values: Float64Array, rows: number[], biases: Float64Array, band: number, list: number[]): void {
+  for (const row of rows) {
+    let f = 0;
+    while (f < biases.length && Math.abs(values[row * biases.length + f] + biases[f]) > band) f++;
+    if (f < biases.length) list.push(row);
   }
 }
