@@ -1,4 +1,4 @@
-import { finishSteps, type Steps } from '../../core/steps.ts';
+import type { Steps } from '../../core/steps.ts';
 import { EXPENSIVE_NS, READ_AHEAD, STEP_NS, STREAMED_ROWS, VALUE_NS } from '../../engine/costs.ts';
 import { type Arena, padded } from '../../engine/memory/arena.ts';
 import { MOST_VARIABLES } from '../../generated/layouts.ts';
@@ -62,7 +62,7 @@ export class CachedRows extends RowCache implements Block {
   }
 
   load(points: ArrayLike<number>): void {
-    finishSteps(this.fill(this.claim(points)));
+    this.fill(this.claim(points));
   }
 
   /** sums += K × changes, for every point. */
@@ -72,12 +72,14 @@ export class CachedRows extends RowCache implements Block {
     const size = this.rows.length;
     // Memory is read fastest in long runs.
     const grain = padded(Math.min(16384, Math.max(512, size / pool.threads)));
-    for (let first = 0; first < points.length; ) {
+    // Rows are computed fastest many at a time, so a pause here comes less often than usual.
+    const inAStep = Math.ceil((4 * STEP_NS * pool.threads) / (size * blocks.nanoseconds));
+    const most = Math.min(inAStep, STREAMED_ROWS, this.capacity < size ? Math.ceil(this.capacity / 4) : size);
+    for (let first = 0; first < points.length; first += most) {
       if (first > 0) yield;
-      const most = Math.min(STREAMED_ROWS, Math.ceil(this.capacity / 4));
-      const batch = points.subarray(first, first + (this.capacity === size ? size : most));
+      const batch = points.subarray(first, first + most);
       const missing = this.claim(batch);
-      yield* this.fill(missing);
+      this.fill(missing);
       wasm.pickIds(addresses.byteOffset, batch.byteOffset, batch.length, sources.byteOffset);
       const args = [this.valueBytes, sources.byteOffset, batch.length, amounts.byteOffset + 8 * first, sums.byteOffset];
       const steps = blocks.sweep(wasm.multiplyStored, size, VALUE_NS.cached * batch.length, args, grain);
@@ -86,27 +88,22 @@ export class CachedRows extends RowCache implements Block {
       const isFull = (): boolean => this.capacity < size && this.count + most > this.capacity;
       for (let k = 0; k < batch.length && isFull(); k++) if (!likely?.[first + k]) this.evict(batch[k]);
       for (let k = 0; k < missing.length && isFull(); k++) this.evict(missing[k]);
-      first += batch.length;
     }
   }
 
-  private *fill(missing: number[]): Steps<void> {
+  private fill(missing: number[]): void {
     const { sources, targets, source, rows } = this;
+    const { trace } = this.blocks.pool;
     let points = missing;
-    try {
-      for (const superset of this.supersets) points = this.gather(points, superset);
-      if (points.length === 0) return;
-      for (let k = 0; k < points.length; k++) {
-        sources[k] = rows[points[k]];
-        targets[k] = this.addresses[points[k]];
-      }
-      const { pool } = this.blocks;
-      yield* pool.traced(source.name, points.length * rows.length, source.store(sources, targets, points.length));
-      points = [];
-    } finally {
-      // The work was abandoned.
-      for (const point of points) this.evict(point);
+    for (let k = 0; k < this.supersets.length; k++) points = this.gather(points, this.supersets[k]);
+    if (points.length === 0) return;
+    for (let k = 0; k < points.length; k++) {
+      sources[k] = rows[points[k]];
+      targets[k] = this.addresses[points[k]];
     }
+    trace?.enter(source.name, points.length * rows.length);
+    source.store(sources, targets, points.length);
+    trace?.leave();
   }
 
   /** Copies the rows that the superset has, and returns the other points. */

@@ -1,7 +1,6 @@
 // Kernel rows of long sparse rows, such as texts' words: see assembly/matrix/inverted.ts.
 
-import type { Steps } from '../../core/steps.ts';
-import { COMMON_FEATURE, LONG_SPARSE_ROW, STEP_NS } from '../../engine/costs.ts';
+import { COMMON_FEATURE, LONG_SPARSE_ROW } from '../../engine/costs.ts';
 import { type Arena, padded } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
@@ -72,18 +71,11 @@ export class InvertedIndex {
   }
 
   /** Writes the values of the first `count` listed rows at their targets. */
-  *store(rows: Uint32Array, targets: Uint32Array, count: number): Steps<void> {
+  store(rows: Uint32Array, targets: Uint32Array, count: number): void {
     const { lanes, products } = this;
     const { pool, wasm, setup } = this.blocks;
-    const each = lanes * products.nanoseconds;
-    const most = pool.threads * Math.ceil(STEP_NS / each);
-    for (let first = 0; first < count; first += most) {
-      if (first > 0) yield;
-      const some = Math.min(most, count - first);
-      const [sources, places] = [rows.subarray(first), targets.subarray(first)];
-      this.packed.store(products, sources, places, some);
-      const args = [setup, ...this.tables, lanes, sources.byteOffset, places.byteOffset] as const;
-      pool.run(wasm.finishFromIndex, some, 1, some * each, ...args);
-    }
+    this.packed.store(products, rows, targets, count);
+    const args = [setup, ...this.tables, lanes, rows.byteOffset, targets.byteOffset] as const;
+    pool.run(wasm.finishFromIndex, count, 1, count * lanes * products.nanoseconds, ...args);
   }
 }

@@ -1,4 +1,4 @@
-import type { Steps } from '../../core/steps.ts';
+import { finishSteps } from '../../core/steps.ts';
 import { LONG_SPARSE_ROW, PACKED_BYTES } from '../../engine/costs.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Blocks } from '../evaluation/blocks.ts';
@@ -9,7 +9,7 @@ import { InvertedIndex } from './inverted-index.ts';
 export interface RowSource {
   readonly name: 'rows from blocks' | 'rows from a packed matrix' | 'rows from an inverted index';
   /** Writes the values of the first `count` packed rows in the list at the addresses in `targets`. */
-  store(rows: Uint32Array, targets: Uint32Array, count: number): Steps<void>;
+  store(rows: Uint32Array, targets: Uint32Array, count: number): void;
 }
 
 /** `singly` says that rows will be wanted one at a time, which only a packed matrix does at full speed. */
@@ -27,14 +27,11 @@ export function rowSource(
   if (!gains || !PackedMatrix.suits(blocks, points.length, Math.min(PACKED_BYTES, memory / 8)))
     return {
       name: 'rows from blocks',
-      store: (rows, targets, count) => blocks.store(points, rows.subarray(0, count), targets),
+      store: (rows, targets, count) => finishSteps(blocks.store(points, rows.subarray(0, count), targets)),
     };
   const packed = new PackedMatrix(arena, blocks, points);
   return {
     name: 'rows from a packed matrix',
-    *store(rows, targets, count) {
-      packed.store(blocks, rows, targets, count);
-      if (count > 1) yield;
-    },
+    store: (rows, targets, count) => packed.store(blocks, rows, targets, count),
   };
 }

@@ -64,7 +64,7 @@ export class Smo {
     let steps = 0;
     for (
       let spent = 0;
-      steps < limit && spent < 15e6;
+      steps < limit && spent < STEP_NS;
       spent += batchNs + (yield* this.tryNewton(state, block, batchNs))
     ) {
       const end = Math.min(limit, steps + batch);
@@ -111,7 +111,7 @@ export class Smo {
     const bytes = 8 * (2 * (free + 3) ** 2 + 8 * count + 64);
     if (this.work.bytes < bytes) this.work = { at: this.arena.bytes(2 * bytes), bytes: 2 * bytes };
     pool.trace?.enter('Newton', free);
-    const cost = factoring + eachBound * wasm.newton(this.set, this.work.at, Math.min(free, 15e6 / eachBound));
+    const cost = factoring + eachBound * wasm.newton(this.set, this.work.at, Math.min(free, STEP_NS / eachBound));
     pool.trace?.leave();
     this.credit = Math.min(0, this.credit - cost);
     return cost;

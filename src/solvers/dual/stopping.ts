@@ -55,10 +55,8 @@ export class StoppingRule {
   /** How many steps SMO may take before the next check. A history wants many points. */
   get smoSteps(): number {
     const { run } = this;
-    return Math.min(
-      run.stepsLeft,
-      run.onRound ? Math.ceil((run.steps + 1) / 4) : this.state.count > 256 ? this.state.count : Infinity,
-    );
+    const forHistory = run.onRound ? Math.ceil((run.steps + 1) / 4) : Infinity;
+    return Math.min(run.stepsLeft, this.lastStep - run.steps + 1, forHistory);
   }
 
   /** To be asked once before each round. It brings the state's gap up to date. */
