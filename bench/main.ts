@@ -14,12 +14,12 @@ import { dataPath, selectWorkloads, type Workload } from './workloads.ts';
 
 interface Options extends PeerOptions {
   alone?: boolean;
+  trace?: boolean;
   threads?: string;
   check: boolean;
 }
 
 async function runWorkload(workload: Workload, options: Options, scratch: string): Promise<Result> {
-  if (!existsSync(dataPath(workload.data, 'test'))) writeSynthetic(workload.data);
   mkdirSync(scratch);
   const script = fileURLToPath(new URL('./measure.js', import.meta.url));
   const args = [script, JSON.stringify(workload), scratch, options.threads ?? ''];
@@ -35,6 +35,11 @@ async function runWorkload(workload: Workload, options: Options, scratch: string
     if (existsSync(model)) result.libsvmRow = await saved(key, options.reuse ?? false, timeRow);
   }
   return result;
+}
+
+function printTrace(workload: Workload, { threads = '' }: Options): void {
+  const script = fileURLToPath(new URL('./trace.js', import.meta.url));
+  execFileSync(process.execPath, [script, JSON.stringify(workload), threads], { stdio: 'inherit' });
 }
 
 /** One failure should not cost the hours of the others. */
@@ -77,13 +82,17 @@ const command = new Command('npm run bench --')
   .option('--fastest', "runs each workload's fastestPeer, and not both peers")
   .option('--reuse', "takes the peers' times from an earlier run, where there is one")
   .option('--alone', 'runs no peer')
+  .option('--trace', "prints the time of each phase and route of maxmargin's fits, and nothing else")
   .option('--threads <count>', 'for maxmargin (default: all cores, as for the peers)')
   .option('--no-check', 'skips the recomputation of the objective and the KKT gap')
   .parse();
 const options = command.opts<Options>();
 options.workloads ??= join(options.peers, 'workloads.json');
 try {
-  await runAll(selectWorkloads(options.workloads, command.args), options);
+  const workloads = selectWorkloads(options.workloads, command.args);
+  for (const { data } of workloads) if (!existsSync(dataPath(data, 'test'))) writeSynthetic(data);
+  if (options.trace) for (const workload of workloads) printTrace(workload, options);
+  else await runAll(workloads, options);
 } catch (error) {
   command.error((error as Error).message);
 }

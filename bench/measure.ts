@@ -1,11 +1,14 @@
 // Times the built package on one workload. It is a process of its own, so that the fit is cold and the peak its own.
 // usage: measure WORKLOAD_JSON FOLDER [THREADS]    Prints a Measurement, and leaves the model in the folder.
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Dataset, exportModel, type Model, type SparseMatrix, train, trainClassifier, tune } from 'maxmargin';
+import * as library from 'maxmargin';
+import { type Dataset, exportModel, type Model, type SparseMatrix } from 'maxmargin';
 import { readDataset } from 'maxmargin/node';
-import { optionsOf, taskOf } from '../src/cli/libsvm/train-flags.ts';
+import { taskOf } from '../src/cli/libsvm/train-flags.ts';
 import { selectRows } from '../src/data/features.ts';
+import { fitModel } from './fit.ts';
 import { dataPath, flagsOf, type Workload } from './workloads.ts';
 
 /** Times are in seconds. */
@@ -37,12 +40,6 @@ async function timed<T>(action: () => Promise<T> | T, most = 5): Promise<[second
   }
 }
 
-async function fitModel(data: Dataset): Promise<Model> {
-  if (workload.suite === 'tune') return (await tune(trainClassifier, data, { grid: 'libsvm', threads })).model as Model;
-  const linear = workload.suite === 'linear' && ({ kernel: 'linear', loss: 'squared-hinge' } as const);
-  return train(taskOf(flags), data, { ...optionsOf(flags, (data.x as SparseMatrix).columns), ...linear, threads });
-}
-
 function scoreOf(predictions: number[], { y }: Dataset): number {
   const terms = {
     classify: (predicted: number, row: number) => Number(predicted === y[row]),
@@ -70,8 +67,11 @@ async function timeOneRow(model: Model, x: SparseMatrix): Promise<number> {
 const data = await readDataset(dataPath(workload.data, 'train'));
 // Small fits are timed warm: the peers' code is compiled ahead of time, and ours while it runs.
 for (const start = performance.now(); workload.suite === 'small' && performance.now() - start < 500; )
-  await fitModel(data);
-const [fit, model] = await timed(() => fitModel(data), workload.suite === 'small' ? 5 : 1);
+  await fitModel(library, workload, data, { threads });
+const [fit, model] = await timed(
+  () => fitModel(library, workload, data, { threads }),
+  workload.suite === 'small' ? 5 : 1,
+);
 const peakBytes = 1024 * process.resourceUsage().maxRSS;
 
 const test = await readDataset(dataPath(workload.data, 'test'));

@@ -1,5 +1,7 @@
 // Whether a result is right, and the tables of all results.
+
 import { duration, significant } from '../src/core/wording.ts';
+import type { TraceEntry } from '../src/engine/trace.ts';
 import type { Measurement } from './measure.ts';
 import type { PeerResult } from './peers.ts';
 import type { Recheck } from './recheck.ts';
@@ -115,6 +117,27 @@ export function tables(results: Result[]): string {
     markdown(['Workload', 'Faster peer', ...compared, 'Peak memory'], speeds),
     markdown(answers, results.map(answerRow)),
   ].join('\n\n');
+}
+
+/** A row for each phase and route, and the share of the whole that no other thread can take. */
+export function traceTable(entries: Map<string, TraceEntry>): string {
+  const total = (field: 'milliseconds' | 'parallel') =>
+    [...entries.values()].reduce((sum, entry) => sum + entry[field], 0);
+  const share = (part: number, whole: number): string => (whole > 0 ? `${Math.round((100 * part) / whole)}%` : '');
+  const rows = [...entries].map(([name, { calls, items, milliseconds, parallel }]) => {
+    const [spent, each] =
+      milliseconds > 0 ? [milliseconds.toFixed(1), significant((1e6 * milliseconds) / items, 3)] : ['', ''];
+    return [name, `${calls}`, `${items}`, spent, each, share(parallel, milliseconds)];
+  });
+  const all = [
+    '**all**',
+    '',
+    '',
+    total('milliseconds').toFixed(1),
+    '',
+    share(total('parallel'), total('milliseconds')),
+  ];
+  return markdown(['Phase or route', 'Calls', 'Items', 'ms', 'ns an item', 'In parallel passes'], [...rows, all]);
 }
 
 export function progressLine(result: Result): string {

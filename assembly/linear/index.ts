@@ -6,6 +6,7 @@ export { audit } from './audit';
 export { listInPlay, sweep, totalNorm, totalRoom, useRoom } from './descent';
 export { addOuterProducts, addPanel, fillPanel } from './gram';
 export { labelClasses, labelTube, listCoefficients, numberRows } from './labels';
+export { addSparseProducts, dropSmall, widenRows } from './landmarks';
 export { accumulate, accumulateSquares, multiply } from './rows';
 export { takeBatches, takeStep } from './subgradient';
 export {
@@ -18,4 +19,3 @@ export {
   setResiduals,
   shiftResiduals,
 } from './terms';
-export { widenRows } from './widen';

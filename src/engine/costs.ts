@@ -25,13 +25,13 @@ export const VALUE_NS = {
 export const EXPENSIVE_NS = 10;
 export const STREAMED_ROWS = 512;
 export const PACKED_BYTES = 2 ** 25;
-export const SPARSE_BELOW = { int16: 0.35, float64: 0.6 };
+export const SPARSE_BELOW = { int16: 0.35, float64: 0.5 };
 export const LONG_SPARSE_ROW = 32;
 export const COMMON_FEATURE = 1 / 8;
 export const ROUNDED_FROM = { columns: 130, columnsInLargeFit: 20 };
 export const SYMMETRIC_FROM = 512;
 export const KD_TREE = { fewestRows: 4096, mostColumns: 128, leaf: 24 };
-export const READ_AHEAD = { least: 24, most: 96 };
+export const READ_AHEAD = 24;
 
 // The dual solver
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { faultsOf, type Result, tables } from '../../bench/results.ts';
+import { faultsOf, type Result, tables, traceTable } from '../../bench/results.ts';
 
 const right: Result = {
   workload: { name: 'one', suite: 'kernel', data: 'one', flags: '', objective: -100, score: 0.9 },
@@ -29,4 +29,16 @@ test('ratios are to the faster peer at each stage, and their mean is geometric',
     '| one | onedal | 1.0 s | 2.0 s | 2× | 1.0 s | 40 ms | 0.04× | 10 µs | 40 µs | 4× | 128 MiB |',
   );
   expect(text).toMatch(/geometric mean[| ]+\*\*4×\*\*/);
+});
+
+test('a trace is printed with the cost of an item and the parallel share', () => {
+  const text = traceTable(
+    new Map([
+      ['SMO', { calls: 2, items: 1000, milliseconds: 1, parallel: 0 }],
+      ['screening', { calls: 1, items: 7, milliseconds: 0, parallel: 0 }],
+      ['product', { calls: 4, items: 2e6, milliseconds: 3, parallel: 3 }],
+    ]),
+  );
+  expect(text).toContain('| screening | 1 | 7 |  |  |  |\n| product | 4 | 2000000 | 3.0 | 1.5 | 100% |');
+  expect(text).toContain('| **all** |  |  | 4.0 |  | 75% |');
 });

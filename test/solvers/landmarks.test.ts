@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/core/random.ts';
+import { Trace } from '../../src/engine/trace.ts';
 import { trainClassifier } from '../../src/index.ts';
 import type { Kernel } from '../../src/kernels/kernel.ts';
 import type { Coefficients, Task } from '../../src/solvers/job.ts';
@@ -78,6 +79,39 @@ describe('landmarks', () => {
     expect(nearShare([...(one.coefficients as Coefficients).rows])).toBeGreaterThan(3 * nearShare([...depths.keys()]));
     expect(one.accuracy).toBeGreaterThan(0.99);
     expect(await runFits({ x, y }, task, [classify(10)], { threads: 3 })).toEqual([one]);
+  });
+
+  it('reach the minimum by a sparse Hessian where the kernel is narrow, with the same bits on any threads', async () => {
+    const { x, y } = ringRows(3000);
+    const kernel: Kernel = { type: 'rbf', gamma: 20 };
+    const trace = new Trace();
+    const [fit] = await runFits({ x, y }, landmarks(400, kernel, 1e-9), [classify(2)], { threads: 3 }, trace);
+    expect(trace.entries.has('sparse Hessian')).toBe(true);
+    expect(await runFits({ x, y }, landmarks(400, kernel, 1e-9), [classify(2)])).toEqual([fit]);
+    // At the minimum, K w among the landmarks is the sum of the rows' pulls.
+    const { rows, values } = fit.coefficients as Coefficients;
+    const at = (row: number) => x.values.subarray(2 * row, 2 * row + 2);
+    const design = Array.from(y, (_, row) =>
+      Array.from(rows, (landmark) => plainKernel(kernel, at(row), at(landmark))),
+    );
+    const sums = design.map((row) => dotOf(row, values));
+    const pulls = sums.map((sum, row) => 4 * (2 * y[row] - 1) * Math.max(0, 1 - (2 * y[row] - 1) * (sum + fit.bias)));
+    const pulled = Array.from(rows, (_, k) => design.reduce((sum, row, i) => sum + pulls[i] * row[k], 0));
+    expectClose(
+      pulled,
+      Array.from(rows, (row) => sums[row]),
+      1e-3,
+    );
+  });
+
+  it('gather where many classes meet', async () => {
+    const { x } = ringRows(6000);
+    // Four stripes, which meet at −2, 0 and 2.
+    const across = Array.from({ length: 6000 }, (_, row) => x.values[2 * row]);
+    const model = await trainClassifier({ x, y: across.map((a) => Math.floor(a / 2)) }, { landmarks: 400 });
+    const isNear = (row: number) => [-2, 0, 2].some((border) => Math.abs(across[row] - border) < 0.3);
+    // Of all rows, 22% are.
+    expect(model.supportRows.filter(isNear).length).toBeGreaterThan(0.5 * 400);
   });
 
   it.each(['ovo', 'ovr'] as const)('are shared by all functions of a model (%s)', async (multiclass) => {

@@ -1,14 +1,22 @@
 // Runs one task straight on the solvers, with no options or model around it.
+
 import { Random } from '../../src/core/random.ts';
+import type { Trace } from '../../src/engine/trace.ts';
 import type { Fit, FitResult, Job, RunOptions, Task } from '../../src/solvers/job.ts';
 import { runLocally } from '../../src/solvers/run.ts';
 import { toDense } from './problems.ts';
 
 export type Data = Omit<Job, 'tasks'>;
 
-export async function runFits(data: Data, task: Partial<Task>, fits: Fit[], options: RunOptions = { threads: 1 }) {
+export async function runFits(
+  data: Data,
+  task: Partial<Task>,
+  fits: Fit[],
+  options: RunOptions = { threads: 1 },
+  trace?: Trace,
+) {
   const whole = { kernel: { type: 'linear' }, tolerance: 1e-3, seed: 1, ...task, fits } as Task;
-  return (await runLocally({ ...data, tasks: [whole] }, options))[0] as FitResult[];
+  return (await runLocally({ ...data, tasks: [whole] }, options, trace))[0] as FitResult[];
 }
 
 export const classify = (cost = 1): Fit => ({ formulation: { type: 'c-svc', cost }, positive: 1 });

@@ -57,8 +57,7 @@ export class CachedRows extends RowCache implements Block {
 
   get readAhead(): number {
     if (this.source.name === 'rows from a packed matrix') return 1;
-    const wanted = Math.min(READ_AHEAD.most, Math.max(READ_AHEAD.least, 4 * Math.round(this.count / 12)));
-    return Math.min(wanted, Math.ceil(STEP_NS / (this.rows.length * this.blocks.nanoseconds)));
+    return Math.min(READ_AHEAD, Math.ceil(STEP_NS / (this.rows.length * this.blocks.nanoseconds)));
   }
 
   load(points: ArrayLike<number>): void {

@@ -21,13 +21,13 @@ import { eachFit, openProblem, summarise, termsOf } from '../primal/fits.ts';
 import { Monitor } from '../primal/monitor.ts';
 import { SQUARED_HINGE, type Terms } from '../primal/terms.ts';
 import { addWeights } from '../weights.ts';
-import { chooseByPilot, landmarksByClass } from './choice.ts';
+import { chooseByPilot, chooseForClasses } from './choice.ts';
 import { type Kernels, LandmarkDesign } from './design.ts';
 import { type LandmarkProblem, solveLandmarks } from './solve.ts';
 
 export interface LandmarkData extends Formats {
-  /** With more than two classes, the model's landmarks. Each function takes those among its own rows. */
-  shared?: Set<number>;
+  /** With more than two classes, the model's landmarks for each kernel. Each function takes those among its own rows. */
+  shared: Map<string, Set<number>>;
   custom?: PairFunction;
 }
 
@@ -47,9 +47,12 @@ function* pack(job: Job, pool: ThreadPool, arena: Arena): Steps<LandmarkData> {
     throw new MaxMarginError('too-large', `There can be at most ${MOST_LANDMARKS} landmarks, not ${count}. Use fewer.`);
   }
   const { exact, fast } = yield* packData(pool, arena, kernel, job.x);
-  const data: LandmarkData = { exact, fast, custom: pairFunction(kernel, job.x, job.x) };
-  if (fits[0].formulation.type === 'c-svc' && job.y.some((y) => y > 1)) {
-    data.shared = landmarksByClass(job.y, job.weights, count, new Random(seed));
+  const data: LandmarkData = { exact, fast, shared: new Map(), custom: pairFunction(kernel, job.x, job.x) };
+  const hasManyClasses = fits[0].formulation.type === 'c-svc' && job.y.some((y) => y > 1);
+  for (const { kernel } of hasManyClasses ? job.tasks : []) {
+    if (data.shared.has(JSON.stringify(kernel))) continue;
+    const blocks = new Blocks(pool, arena, kernel, exact, exact.rows, data.custom);
+    data.shared.set(JSON.stringify(kernel), yield* chooseForClasses(blocks, job, count, new Random(seed)));
   }
   return data;
 }
@@ -72,7 +75,7 @@ function* solveFit(data: LandmarkData, task: Task, fit: Fit, terms: Terms, works
   const monitor = new Monitor(task, MOST_ITERATIONS);
   const open = (landmarks: Int32Array): LandmarkProblem =>
     openProblem(new LandmarkDesign(kernels, landmarks, workspace), terms, SQUARED_HINGE, monitor, workspace);
-  const { shared } = data;
+  const shared = data.shared.get(JSON.stringify(task.kernel));
   const problem = shared
     ? open(terms.rows.filter((row) => shared.has(row)))
     : yield* asPart(chooseByPilot(open, terms, countOf(task, terms.count), new Random(task.seed)), 0, PILOT_TIME);
@@ -94,7 +97,7 @@ export const landmarkBackend: Backend<LandmarkData> = {
   nanoseconds(data, task) {
     const all = data.exact.rows.count;
     const rows = task.rows?.length ?? all;
-    const count = countOf(task, all) * (data.shared ? rows / all : 1);
+    const count = countOf(task, all) * (data.shared.size > 0 ? rows / all : 1);
     const pass = rows * count * nanosecondsPerValue(task.kernel, data.fast ?? data.exact);
     return task.fits.length * (30 * pass + 10 * choleskyNanoseconds(count));
   },

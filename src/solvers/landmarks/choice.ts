@@ -1,10 +1,16 @@
 // Which rows become landmarks.
+
 import type { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
+import { sequence } from '../../data/features.ts';
+import { padded } from '../../engine/memory/arena.ts';
+import type { Blocks } from '../../kernels/evaluation/blocks.ts';
 import type { Terms } from '../primal/terms.ts';
+import type { Labels } from '../rows.ts';
 import { type LandmarkProblem, solveLandmarks } from './solve.ts';
 
 const PILOT_SHARE = 0.25;
+const SLAB = 128;
 /** The appeal of a row without loss, beside 1 for a row with a large one. */
 const LEAST_APPEAL = 1e-3;
 
@@ -57,17 +63,64 @@ export function* chooseByPilot(
   return problem;
 }
 
-/** Landmarks for all functions of a model with many classes: each class has its share by rows, and at least one. */
-export function landmarksByClass(
-  y: Float64Array,
-  weights: Float64Array | undefined,
+/**
+ * Landmarks for all functions of a model with many classes. The pilot is the nearest-neighbour rule on a few rows, among
+ * them one of each class. The rest are drawn where it errs or nearly does.
+ */
+export function* chooseForClasses(
+  blocks: Blocks,
+  { y, weights }: Labels,
   count: number,
   random: Random,
-): Set<number> {
+): Steps<Set<number>> {
   const appeals = weights?.slice() ?? new Float64Array(y.length).fill(1);
   const firsts = new Map<number, number>();
   for (let row = 0; row < y.length; row++) if (appeals[row] > 0 && !firsts.has(y[row])) firsts.set(y[row], row);
   const taken = [...firsts.values()].slice(0, count);
-  for (const row of taken) appeals[row] = 0;
-  return new Set([...taken, ...draw(appeals, count - taken.length, random)]);
+  const takeUpTo = (total: number): void => {
+    for (const row of taken) appeals[row] = 0;
+    taken.push(...draw(appeals, total - taken.length, random));
+  };
+  takeUpTo(Math.ceil(PILOT_SHARE * count));
+  yield* blocks.pool.traced('nearest-neighbour pilot', y.length, weighByDoubt(blocks, y, taken, appeals));
+  takeUpTo(count);
+  return new Set(taken);
+}
+
+/** Multiplies each row's appeal by a number that nears 1 as a pilot row of another class gets as near as one of its own. */
+function* weighByDoubt(blocks: Blocks, y: Float64Array, pilots: number[], appeals: Float64Array): Steps<void> {
+  const arena = blocks.pool.engine.arena();
+  try {
+    const [rows, points] = [arena.copy(Uint32Array, sequence(y.length)), arena.copy(Uint32Array, pilots)];
+    const own = yield* blocks.diagonal(arena, points);
+    const diagonal = yield* blocks.diagonal(arena, rows);
+    const values = Array.from({ length: SLAB }, () => arena.array(Float64Array, padded(pilots.length)));
+    const targets = arena.copy(
+      Uint32Array,
+      values.map(({ byteOffset }) => byteOffset),
+    );
+    const classes = Float64Array.from(pilots, (row) => y[row]);
+    for (let first = 0; first < y.length; first += SLAB) {
+      const some = rows.subarray(first, first + SLAB);
+      yield* blocks.store(points, some, targets);
+      some.forEach((row, k) => {
+        appeals[row] *= doubt(values[k], own, classes, diagonal[row], y[row]) + LEAST_APPEAL;
+      });
+      // When time is up, the other rows keep their weights.
+      if (yield) return;
+    }
+  } finally {
+    arena.release();
+  }
+}
+
+/** From the squared distances in the kernel's space, K(x, x) + K(z, z) − 2 K(x, z), to the nearest pilot row of each side. */
+function doubt(values: Float64Array, own: Float64Array, classes: Float64Array, itself: number, label: number): number {
+  let [friend, rival] = [Infinity, Infinity];
+  for (let k = 0; k < classes.length; k++) {
+    const distance = itself + own[k] - 2 * values[k];
+    if (classes[k] === label) friend = Math.min(friend, distance);
+    else rival = Math.min(rival, distance);
+  }
+  return friend < rival ? Math.max(0, friend / rival) ** 8 : 1;
 }

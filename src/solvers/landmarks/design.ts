@@ -1,8 +1,11 @@
 import { MaxMarginError } from '../../core/errors.ts';
+import { mean } from '../../core/statistics.ts';
 import { finishSteps, type Steps } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
+import { denseTimes, sparseTimes } from '../../engine/costs.ts';
 import { padded } from '../../engine/memory/arena.ts';
 import type { Blocks } from '../../kernels/evaluation/blocks.ts';
+import { isDistanceKernel } from '../../kernels/kernel.ts';
 import { addScaled, type Design, dot, RowDesign, type Workspace } from '../primal/design.ts';
 import { denseRows, type StoredRows, vectorWidth } from '../primal/pack.ts';
 
@@ -16,6 +19,8 @@ export interface Kernels {
 
 /** Rows whose kernel values are held at a time. */
 const SLAB = 128;
+/** The Hessian may leave out the values of a distance kernel that are below this. */
+const NEGLIGIBLE = 1e-5;
 const MULTIPLIED_AT_A_TIME = 1 << 15;
 
 function asIds(rows: Int32Array): Uint32Array {
@@ -32,6 +37,10 @@ export class LandmarkDesign implements Design {
   readonly landmarks: Int32Array;
   /** About what a row's kernel values cost. */
   readonly rowNanoseconds: number;
+  /** About what a row's outer product costs. */
+  outerNanoseconds: number;
+  /** Present when most kernel values are negligible: for each row of a slab, the columns of the others. */
+  private columns?: Int32Array;
   /** R, `width` × `width`. */
   private readonly regulariser: Float64Array;
   private readonly kernels: Kernels;
@@ -53,18 +62,20 @@ export class LandmarkDesign implements Design {
     this.biasAt = count;
     this.rowNanoseconds = count * (kernels.blocks.nanoseconds + 1);
     this.width = vectorWidth(count);
+    this.outerNanoseconds = denseTimes(this.width).outerNanoseconds;
     this.landmarks = arena.copy(Int32Array, landmarks);
     this.regulariser = arena.zeros(Float64Array, this.width ** 2);
     this.regulariserRows = new RowDesign(denseRows(this.regulariser, count, arena), workspace);
     this.slabValues = arena.zeros(Float64Array, SLAB * this.width);
     this.slab = new RowDesign(denseRows(this.slabValues, count, arena), workspace);
     this.targets = arena.array(Uint32Array, SLAB).fill(0);
-    for (let k = 0; k < SLAB; k++) {
-      this.targets[k] = arena.bytes(8 * padded(count));
-      this.slabValues[k * this.width + count] = 1;
-    }
+    for (let k = 0; k < SLAB; k++) this.targets[k] = arena.bytes(8 * padded(count));
     this.numbers = arena.copy(Int32Array, sequence(Math.max(SLAB, this.width)));
     this.sums = arena.array(Float64Array, Math.max(MULTIPLIED_AT_A_TIME, padded(this.width)));
+  }
+
+  get isSparse(): boolean {
+    return this.columns !== undefined;
   }
 
   /** Computes R. A ridge the size of the kernel's rounding keeps landmarks that are nearly equal from cancelling. */
@@ -76,6 +87,12 @@ export class LandmarkDesign implements Design {
     for (let k = 0; k < landmarks.length; k++) {
       regulariser[k * (width + 1)] += kernels.error + 1e-11 * Math.abs(regulariser[k * (width + 1)]);
     }
+    if (!isDistanceKernel(kernels.exact.kernel)) return;
+    const pairs = pairsAbove(regulariser, landmarks.length, width, NEGLIGIBLE);
+    const sparse = width + sparseTimes(0, pairs).outerNanoseconds;
+    if (2 * sparse > this.outerNanoseconds) return;
+    this.outerNanoseconds = sparse;
+    this.columns = this.workspace.arena.array(Int32Array, SLAB * (width + 1));
   }
 
   *multiply(rows: Int32Array, vector: Float64Array, out: Float64Array): Steps<void> {
@@ -98,7 +115,25 @@ export class LandmarkDesign implements Design {
   }
 
   addOuterProducts(rows: Int32Array, weights: Float64Array, sign: number, gram: Float64Array): Steps<void> {
-    return this.bySlabs(rows, weights, (list, part) => this.slab.addOuterProducts(list, part, sign, gram));
+    const { columns, width, slabValues, outerNanoseconds } = this;
+    const { pool, wasm } = this.workspace;
+    if (!columns)
+      return this.bySlabs(rows, weights, (list, part) => this.slab.addOuterProducts(list, part, sign, gram));
+    const steps = this.bySlabs(rows, weights, function* ({ length }, part) {
+      pool.run(wasm.dropSmall, length, 8, length * width, slabValues.byteOffset, width, NEGLIGIBLE, columns.byteOffset);
+      const args = [
+        slabValues.byteOffset,
+        width,
+        columns.byteOffset,
+        length,
+        part.byteOffset,
+        sign,
+        gram.byteOffset,
+      ] as const;
+      pool.run(wasm.addSparseProducts, pool.threads, 1, length * outerNanoseconds, pool.threads, ...args);
+      yield;
+    });
+    return pool.traced('sparse Hessian', rows.length, steps);
   }
 
   addRegulariser(matrix: Float64Array, factor: number): void {
@@ -131,6 +166,10 @@ export class LandmarkDesign implements Design {
     for (let first = 0; first < rows.length; first += SLAB) {
       const some = rows.subarray(first, first + SLAB);
       yield* this.evaluate(this.kernels.blocks, some, this.slabValues);
+      for (let start = 0; start < some.length * this.width; start += this.width) {
+        this.slabValues.fill(0, start + this.biasAt, start + this.width);
+        this.slabValues[start + this.biasAt] = 1;
+      }
       yield* use(this.numbers.subarray(0, some.length), factors.subarray(first));
     }
   }
@@ -143,4 +182,10 @@ export class LandmarkDesign implements Design {
     const source = [targets.byteOffset, blocks.valueBytes, biasAt] as const;
     pool.run(wasm.widenRows, rows.length, 8, (rows.length * width) / 2, ...source, out.byteOffset, width);
   }
+}
+
+/** How many products of two values above `least` a row of the matrix has, going by a sample of the rows. */
+function pairsAbove(matrix: Float64Array, rows: number, width: number, least: number): number {
+  const sample = Array.from({ length: 32 }, (_, k) => Math.floor((k * rows) / 32) * width);
+  return mean(sample.map((at) => matrix.subarray(at, at + width).filter((value) => value > least).length ** 2)) / 2;
 }

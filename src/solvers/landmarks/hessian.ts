@@ -1,5 +1,4 @@
 import type { Steps } from '../../core/steps.ts';
-import { denseTimes } from '../../engine/costs.ts';
 import { ConjugateGradients } from '../primal/conjugate-gradients.ts';
 import type { Workspace } from '../primal/design.ts';
 import { FactoredHessian } from '../primal/factored-hessian.ts';
@@ -12,7 +11,7 @@ const FORCING = 0.1;
 const TERMS_PER_LANDMARK = 2;
 const PASSES_PER_SAMPLE = 3;
 
-/** Conjugate gradients, preconditioned by the Hessian of a sample of the curved terms. Few of them are all taken. */
+/** Conjugate gradients, preconditioned by the Hessian of a sample of the curved terms. Few or sparse ones are all taken. */
 export class SampledHessian implements Hessian {
   private readonly design: LandmarkDesign;
   private readonly factored: FactoredHessian;
@@ -26,9 +25,9 @@ export class SampledHessian implements Hessian {
 
   *solve(terms: Terms, shape: Shape, gradient: Float64Array, step: Float64Array): Steps<void> {
     const { design, factored } = this;
-    const affordable = (PASSES_PER_SAMPLE * design.rowNanoseconds) / denseTimes(design.width).outerNanoseconds;
+    const affordable = (PASSES_PER_SAMPLE * design.rowNanoseconds) / design.outerNanoseconds;
     const rate = Math.max(affordable, (TERMS_PER_LANDMARK * design.width) / terms.findCurved(shape).curved);
-    if (rate > 0.5) return yield* factored.solve(terms, shape, gradient, step);
+    if (rate > 0.5 || design.isSparse) return yield* factored.solve(terms, shape, gradient, step);
     yield* factored.prepare(terms, shape, rate);
     const precondition = (vector: Float64Array): void => factored.divide(vector);
     const system = { ...terms.allCurved(shape), softness: shape.softness, precondition, forcing: FORCING };
