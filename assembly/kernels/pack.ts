@@ -1,5 +1,6 @@
 // From rows as they were given to packed rows. Each is read by rising packed column, centred, measured and written.
 // In the program for linear models, each row gets a last 1 for the bias: see ../linear/rows.ts.
+import { dot } from '../algebra';
 import { Bytes, Doubles, doubleAt, Ids, idAt, Pointers, pointerAt, setDouble, setId } from '../lanes';
 import { Lane } from './setup';
 
@@ -33,8 +34,13 @@ export class Packer {
   count: i32;
 }
 
+/** A linear model keeps a column as its offset in a vector. */
+function placeOf(column: i32): i32 {
+  return isDefined(IN_LINEAR) ? column << 3 : column;
+}
+
 function put(packer: Packer, count: i32, column: i32, value: f64): i32 {
-  setId(packer.columns, count, column);
+  setId(packer.columns, count, placeOf(column));
   setDouble(packer.values, count, value);
   return count + <i32>(value != 0);
 }
@@ -63,16 +69,24 @@ function readSparse(packer: Packer, values: Doubles, columns: Ids, length: i32):
   let unknown: f64 = 0;
   // A merge with the centred columns, whose zeros are zeros no more. Their list ends with the width.
   let next = centred;
-  const isCentred = packer.centredCount > 0;
-  for (let k = 0; k < length; k++) {
+  let k = 0;
+  // Most values keep their columns and are not centred.
+  if (!packer.centredCount && !packer.packedColumn) {
+    const ids = packer.columns;
+    const kept = packer.values;
+    for (const known = packer.knownColumns; k < length; k++) {
+      const column = columns ? idAt(columns, k) : k;
+      if (column >= known) break;
+      setId(ids, count, placeOf(column));
+      setDouble(kept, count, doubleAt(values, k));
+      count += <i32>(doubleAt(values, k) != 0);
+    }
+  }
+  for (; k < length; k++) {
     const packed = inline.always(packedColumnOf(packer, columns, k));
     const value = doubleAt(values, k);
     if (packed < 0) {
       unknown += sizeOf(packer, value);
-      continue;
-    }
-    if (!isCentred) {
-      count = put(packer, count, packed, value);
       continue;
     }
     for (; load<i32>(next) < packed; next += 4)
@@ -108,6 +122,8 @@ function readDense(packer: Packer, values: Doubles, columns: Ids, length: i32): 
 }
 
 function normOf(packer: Packer): f64 {
+  // A kernel's norm is summed as a row's product with itself is. A linear model's may be summed in any order.
+  if (isDefined(IN_LINEAR)) return dot(packer.values, packer.values, packer.count);
   const end = packer.values + (packer.count << 3);
   let norm: f64 = 0;
   if (packer.absolute) for (let at = packer.values; at < end; at += 8) norm += abs(load<f64>(at));
@@ -125,19 +141,18 @@ function rescale(packer: Packer, factor: f64): void {
 
 function fits(packer: Packer, norm: f64): bool {
   if (packer.lane == Lane.Float64) return true;
-  for (let k = 0; k < packer.count; k++) {
-    const value = doubleAt(packer.values, k);
-    if (packer.lane == Lane.Binary ? value != 1 : floor(value) != value) return false;
-  }
+  const end = packer.values + (packer.count << 3);
+  const isBinary = packer.lane == Lane.Binary;
+  for (let at = packer.values; at < end; at += 8)
+    if (load<f64>(at) != (isBinary ? 1 : floor(load<f64>(at)))) return false;
   return isDefined(IN_LINEAR) || norm < (packer.lane == Lane.Binary ? BINARY_NORM : INTEGER_NORM);
 }
 
 function writeDense(packer: Packer, to: Bytes): Bytes {
   const values = packer.values;
   const bytes = packer.rowBytes;
-  if (packer.lane == Lane.Float64)
-    for (let at: usize = 0; at < bytes; at += 16) v128.store(to + at, v128.load(values + at));
-  else for (let at: usize = 0; at < bytes; at += 2) store<i16>(to + at, <i16>load<f64>(values + 4 * at));
+  if (packer.lane == Lane.Int16)
+    for (let at: usize = 0; at < bytes; at += 2) store<i16>(to + at, <i16>load<f64>(values + 4 * at));
   return to + bytes;
 }
 
@@ -163,16 +178,10 @@ function writeSparse(packer: Packer, to: Bytes): Bytes {
   return packer.lane == Lane.Binary ? to + ((-packer.count & 3) << 2) : to;
 }
 
-/** Fills a row's entries up with zeros, and ends it with the bias. False if that needs values and there are none. */
-function writeEntries(packer: Packer, first: i32, end: i32): bool {
-  const count = packer.count;
-  const places = packer.places + (first << 2);
-  for (let k = 0; k < end - first; k++) setId(places, k, (k < count ? idAt(packer.columns, k) : packer.width) << 3);
-  if (!packer.entryValues) return count == end - first - 1;
-  const values = packer.entryValues + (first << 3);
-  for (let k = 0; k < end - first; k++) setDouble(values, k, k < count ? doubleAt(packer.values, k) : 0);
-  setDouble(values, end - first - 1, 1);
-  return true;
+/** Ends a linear model's sparse row, of `length` entries, with zeros and the bias. False if that needs values it lacks. */
+function endEntries(packer: Packer, length: i32): bool {
+  for (let k = packer.count; k < length; k++) put(packer, k, packer.width, <f64>(k == length - 1));
+  return packer.entryValues != 0 || packer.count == length - 1;
 }
 
 /**
@@ -197,6 +206,12 @@ export function packRows(
     const first = offsets ? idAt(offsets, row) - idAt(offsets, 0) : row * length;
     const count = offsets ? idAt(offsets, row + 1) - idAt(offsets, row) : length;
     const theirColumns = offsets ? columns + (first << 2) : 0;
+    // Rows that need no conversion are read straight into their place.
+    if (!packer.sparse && packer.lane == Lane.Float64) packer.values = target;
+    if (isDefined(IN_LINEAR) && packer.sparse) {
+      packer.columns = packer.places + (idAt(starts, row) << 2);
+      if (packer.entryValues) packer.values = packer.entryValues + (idAt(starts, row) << 3);
+    }
     if (packer.sparse) readSparse(packer, values + (first << 3), theirColumns, count);
     else readDense(packer, values + (first << 3), theirColumns, count);
     let norm = normOf(packer);
@@ -210,13 +225,11 @@ export function packRows(
       packer.count = 0;
     }
     setDouble(norms, row, norm);
-    if (isDefined(IN_LINEAR)) {
-      if (packer.sparse) {
-        if (!writeEntries(packer, idAt(starts, row), idAt(starts, row + 1))) setDouble(norms, row, Infinity);
-        continue;
-      }
-      setDouble(packer.values, packer.width, 1);
+    if (isDefined(IN_LINEAR) && packer.sparse) {
+      if (!endEntries(packer, idAt(starts, row + 1) - idAt(starts, row))) setDouble(norms, row, Infinity);
+      continue;
     }
+    if (isDefined(IN_LINEAR)) setDouble(target, packer.width, 1);
     target = packer.sparse ? writeSparse(packer, target) : writeDense(packer, target);
     setId(starts, row + 1, target);
   }

@@ -1,5 +1,5 @@
 import { addScaled } from '../algebra';
-import { Doubles, multiplyAdd } from '../lanes';
+import { Doubles, doubleAt, Ids, idAt, multiplyAdd, setId } from '../lanes';
 
 /** The address of that element. */
 export function skip(array: Doubles, count: i32): Doubles {
@@ -33,4 +33,16 @@ export function mergeLanes(
     addScaled<f64>(skip(sum, from), 1, part, to - from);
     for (let at = part, end = skip(part, to - from); at < end; at += 16) v128.store(at, f64x2.splat(0));
   }
+}
+
+/** The largest of some numbers, none of which is negative. */
+export function largest(values: Doubles, count: i32): f64 {
+  let most: f64 = 0;
+  for (let k = 0; k < count; k++) most = max(most, doubleAt(values, k));
+  return most;
+}
+
+/** Makes room in compressed sparse rows' offsets for one more entry in each row. */
+export function widenOffsets(offsets: Ids, rows: i32): void {
+  for (let row = 1; row <= rows; row++) setId(offsets, row, idAt(offsets, row) + row);
 }

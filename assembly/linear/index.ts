@@ -1,7 +1,7 @@
 export { dot } from '../algebra';
 export { eliminate, substitute } from '../cholesky';
 export { packRows } from '../kernels/pack';
-export { addVector, mergeLanes } from './arrays';
+export { addVector, largest, mergeLanes, widenOffsets } from './arrays';
 export { audit } from './audit';
 export { listInPlay, sweep, totalNorm, totalRoom, useRoom } from './descent';
 export { addOuterProducts, addPanel, fillPanel } from './gram';

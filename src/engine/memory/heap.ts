@@ -12,6 +12,7 @@ const GROWTH_PAGES = 2048;
 const LOCK = 64;
 const PAGES_HELD = 65;
 const MOST_PAGES_HELD = 66;
+const FRONTIER = 67;
 const RESERVED_PAGES = 2;
 
 /** The one shared memory, handed out in whole pages to any thread, lowest addresses first so that they are reused. */
@@ -47,6 +48,7 @@ export class Heap {
       this.used.fill(1, first, first + pages);
       const held = Atomics.add(this.words, PAGES_HELD, pages) + pages;
       this.words[MOST_PAGES_HELD] = Math.max(this.words[MOST_PAGES_HELD], held);
+      this.words[FRONTIER] = Math.max(this.words[FRONTIER], first + pages);
       return first * PAGE;
     } finally {
       Atomics.store(this.words, LOCK, 0);
@@ -66,6 +68,11 @@ export class Heap {
   free(start: Pointer, pages: number): void {
     this.used.fill(0, start / PAGE, start / PAGE + pages);
     Atomics.sub(this.words, PAGES_HELD, pages);
+  }
+
+  /** How many pages, from the first, have ever been in use. */
+  get frontier(): number {
+    return this.words[FRONTIER];
   }
 
   /** Gives a function that tells the most bytes held at once since now, beyond those held now. */

@@ -67,15 +67,15 @@ export function announceMail({ words }: ChunkQueue, mailbox: number): void {
   ring(words);
 }
 
-/** A helper's life from one message to the next. */
-export function serve(queue: ChunkQueue, thread: number, mailbox: number): void {
+/** A helper's life from one message to the next. `chore` does a little of something else, and says if there is more. */
+export function serve(queue: ChunkQueue, thread: number, mailbox: number, chore?: () => boolean): void {
   const { words } = queue;
   Atomics.sub(words, MAIL + mailbox, 1);
   for (;;) {
     const rung = Atomics.load(words, BELL);
     if (Atomics.load(words, MAIL + mailbox) > 0) return;
     drain(queue, thread, mailbox);
-    if (stays(words, BELL, rung, SPINS_BEFORE_SLEEP)) Atomics.wait(words, BELL, rung);
+    if (!chore?.() && stays(words, BELL, rung, SPINS_BEFORE_SLEEP)) Atomics.wait(words, BELL, rung);
   }
 }
 

@@ -106,7 +106,8 @@ export class Selector {
       return { rule: 'candidates', members: this.keep(candidates), reduction: 0 };
     if (isNarrow && !isStuck)
       return { ...this.withWorst(this.takeNeighbours(candidates), candidates, local), rule: 'neighbours' };
-    const fitting = this.fitSize(size);
+    // The first violators are as good as any other points, and an expensive row that is not needed is a loss.
+    const fitting = Math.min(this.fitSize(size), isCheap ? Infinity : 64 * 2 ** this.round);
     return this.withWorst(this.takeRecent(fitting / 2), candidates, fitting);
   }
 

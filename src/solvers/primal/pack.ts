@@ -9,7 +9,7 @@ import { writeStruct } from '../../engine/wasm/struct.ts';
 import { ROWS } from '../../generated/layouts.ts';
 import { program } from '../../generated/linear.ts';
 import type { Layout } from '../../kernels/packing/layout.ts';
-import { countNonZeros, largest, runPacker } from '../../kernels/packing/packer.ts';
+import { countNonZeros, runPacker } from '../../kernels/packing/packer.ts';
 import { centreOf, densityOf, pairsPerRow } from './survey.ts';
 
 /** Rows in the engine's memory, each followed by a 1 for the bias. */
@@ -37,8 +37,6 @@ export interface PackedRows extends StoredRows {
   radius: number;
 }
 
-const ROWS_IN_A_STEP = 4096;
-
 export function vectorWidth(columns: number): number {
   return 4 * Math.ceil((columns + 1) / 4);
 }
@@ -54,10 +52,12 @@ export function* packRows(x: Matrix, pool: ThreadPool, arena: Arena): Steps<Pack
   const { rows, columns } = x;
   const dense = densityOf(x) >= (isSparse(x) ? LINEAR_DENSE_FROM.sparseInput : LINEAR_DENSE_FROM.denseInput);
   const width = vectorWidth(columns);
-  const starts = arena.array(Uint32Array, rows + 1).fill(0, 0, 1);
-  for (let row = 0; !dense && row < rows; row += ROWS_IN_A_STEP) {
-    countEntries(x, row, Math.min(rows, row + ROWS_IN_A_STEP), starts);
-    yield;
+  const wasm = pool.engine.load(program);
+  const starts = arena.array(Uint32Array, rows + 1);
+  if (!dense) {
+    if (isSparse(x)) starts.set(x.offsets);
+    else yield* findOffsets(x, starts);
+    wasm.widenOffsets(starts.byteOffset, rows);
   }
   const entries = dense ? rows * width : starts[rows];
   const times = dense ? denseTimes(width) : sparseTimes(entries / rows, pairsPerRow(starts));
@@ -68,7 +68,7 @@ export function* packRows(x: Matrix, pool: ThreadPool, arena: Arena): Steps<Pack
   const norms = arena.array(Float64Array, rows);
   const places = dense ? 0 : arena.bytes(4 * entries);
   // Rows of zeros and ones need no values stored. The packer finds out if the first ones have misled.
-  const seemsBinary = !dense && x.values.subarray(0, 1024).every((value) => value === 0 || value === 1);
+  const seemsBinary = !dense && x.values.subarray(0, 256).every((value) => value === 0 || value === 1);
   for (const lane of seemsBinary ? (['binary', 'float64'] as const) : (['float64'] as const)) {
     const ones = lane === 'binary';
     const values = ones ? arena.array(Float64Array, width).fill(1) : arena.array(Float64Array, entries);
@@ -89,8 +89,8 @@ export function* packRows(x: Matrix, pool: ThreadPool, arena: Arena): Steps<Pack
       rowBytes: 8 * width,
       entries: { places, values: ones ? 0 : values.byteOffset },
     };
-    yield* runPacker(pool, pool.engine.load(program).packRows, layout, x, 0, destination);
-    const radius = Math.sqrt(largest(norms));
+    yield* runPacker(pool, wasm.packRows, layout, x, 0, destination);
+    const radius = Math.sqrt(wasm.largest(norms.byteOffset, rows));
     if (!(radius < 1e100)) continue;
     const pointer = writeStruct(arena, ROWS, { width, values, offsets: dense ? 0 : starts, places, valueStep: !ones });
     return {
@@ -108,12 +108,11 @@ export function* packRows(x: Matrix, pool: ThreadPool, arena: Arena): Steps<Pack
   throw new MaxMarginError('overflow', 'The features are so large that their products overflow. Scale them.');
 }
 
-/** Writes where each row's entries end, with one more for the bias. */
-function countEntries(x: Matrix, from: number, to: number, starts: Uint32Array): void {
-  for (let row = from; row < to; row++) {
-    const count = isSparse(x)
-      ? x.offsets[row + 1] - x.offsets[row]
-      : countNonZeros(x.values, row * x.columns, (row + 1) * x.columns);
-    starts[row + 1] = starts[row] + count + 1;
+/** Writes the offsets that the rows would have without their zeros. */
+function* findOffsets({ values, rows, columns }: Matrix, offsets: Uint32Array): Steps<void> {
+  offsets[0] = 0;
+  for (let row = 0; row < rows; row++) {
+    offsets[row + 1] = offsets[row] + countNonZeros(values, row * columns, (row + 1) * columns);
+    if (row % 1024 === 0) yield;
   }
 }
