@@ -1,11 +1,12 @@
 export { dot } from '../algebra';
-export { addVector, mergeLanes } from './arrays';
+export { eliminate, substitute } from '../cholesky';
+export { packRows } from '../kernels/pack';
+export { addVector, largest, mergeLanes, widenOffsets } from './arrays';
 export { audit } from './audit';
-export { eliminate, substitute } from './cholesky';
 export { listInPlay, sweep, totalNorm, totalRoom, useRoom } from './descent';
 export { addOuterProducts, addPanel, fillPanel } from './gram';
 export { labelClasses, labelTube, listCoefficients, numberRows } from './labels';
-export { areOnes, largest, packDense, packSparse, widenRows } from './pack';
+export { addSparseProducts, dropSmall, widenRows } from './landmarks';
 export { accumulate, accumulateSquares, multiply } from './rows';
 export { takeBatches, takeStep } from './subgradient';
 export {

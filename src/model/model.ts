@@ -92,6 +92,8 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example model.predictOne({ island: 'Dream', bill: 39.5 });
    */
   predictOne(row: RowInput): Prediction {
+    const values = this.#decider.evaluateRow(row);
+    if (values) return this.fromDecisions(values)[0];
     const x = this.encode(isMatrix(row) ? row : ([row] as FeatureInput));
     if (rowCount(x) !== 1) throw invalidData(`predictOne takes one row, but was given ${rowCount(x)}. Use predict.`);
     return this.fromDecisions(this.decideEncodedSync(x))[0];
@@ -171,8 +173,8 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
     return checkShape(yield* encodeGiven(this.data.encoder, x, onNote), this.data);
   }
 
-  *#decide(x: Features, threads?: number): Steps<Float64Array> {
-    const values = yield* this.#decider.evaluate(x, threads);
+  *#decide(x: Features, threads?: number, forLabels = false): Steps<Float64Array> {
+    const values = yield* this.#decider.evaluate(x, threads, forLabels);
     const { logShift } = this.data as RegressorData;
     return logShift === undefined ? values : values.map((value) => inTargetUnits(value, logShift));
   }
@@ -180,7 +182,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   *#predict(x: Features, threads?: number): Steps<Prediction[]> {
     const parts: Prediction[][] = [];
     for (const slice of slicesOf(x, this.data)) {
-      parts.push(this.fromDecisions(yield* asPart(this.#decide(slice.x, threads), ...slice.part)));
+      parts.push(this.fromDecisions(yield* asPart(this.#decide(slice.x, threads, true), ...slice.part)));
       yield;
     }
     return ([] as Prediction[]).concat(...parts);

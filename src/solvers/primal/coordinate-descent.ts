@@ -1,20 +1,11 @@
 import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
+import { visitNanoseconds } from '../../engine/costs.ts';
+import { DESCENT } from '../../generated/layouts.ts';
 import { auditTerms } from './audit.ts';
-import type { PackedRows } from './pack.ts';
 import { examine, type Problem, recordHistory } from './problem.ts';
 
-/** Places in the `Descent` of assembly/linear/descent.ts. */
-const Field = {
-  penalty: 2,
-  patience: 3,
-  calm: 4,
-  active: 6,
-  visited: 7,
-  lowest: 8,
-  highest: 9,
-  imbalance: 10,
-} as const;
+const Field = DESCENT.doubles;
 
 /** Work between two pauses. */
 const SLICE_NS = 1e6;
@@ -30,10 +21,6 @@ const CALM = 0.002;
 const FALL_BETWEEN_CHECKS = 20;
 /** The first sweeps say little, so a descent's pace is judged only after this share of its time. */
 const GRACE = 0.05;
-
-export function visitNanoseconds(x: PackedRows): number {
-  return 30 + 2 * x.dotNanoseconds;
-}
 
 /**
  * Dual coordinate descent (Hsieh and others, 2008). An unregularised bias needs Σ coefficient = 0, which no single
@@ -52,20 +39,16 @@ export class CoordinateDescent {
   private caution = 1;
 
   constructor(problem: Problem, seed: number) {
-    const { design, terms, loss, scale, shop } = problem;
-    const byNorms = (PENALTY * shop.wasm.totalNorm(terms.pointer, design.x.norms)) / terms.count;
-    const byCosts = (LEAST_PENALTY * scale * terms.count) / auditTerms(terms, loss, shop).totalCost;
+    const { design, terms, loss, scale, workspace } = problem;
+    const byNorms = (PENALTY * workspace.wasm.totalNorm(terms.pointer, design.x.norms)) / terms.count;
+    const byCosts = (LEAST_PENALTY * scale * terms.count) / auditTerms(terms, loss, workspace).totalCost;
     this.problem = problem;
     this.finalSpread = 1.5 * problem.monitor.tolerance;
-    this.state = shop.arena.zeros(Float64Array, 11);
-    this.state.set([
-      loss.softness,
-      loss.top,
-      Math.max(byNorms, byCosts),
-      0,
-      0,
-      1 + new Random(seed).below(2 ** 31 - 2),
-    ]);
+    this.state = workspace.arena.zeros(Float64Array, DESCENT.bytes / 8);
+    this.state[Field.softness] = loss.softness;
+    this.state[Field.top] = loss.top;
+    this.state[Field.penalty] = Math.max(byNorms, byCosts);
+    this.state[Field.random] = 1 + new Random(seed).below(2 ** 31 - 2);
   }
 
   /** Sweeps until the monitor has a stop, or until it is plain that about `nanoseconds` of work will not be enough. */
@@ -112,29 +95,29 @@ export class CoordinateDescent {
 
   /** Makes the weights those of the shares, and puts all terms in play. */
   private *start(): Steps<void> {
-    const { design, terms, weights, shop } = this.problem;
+    const { design, terms, weights, workspace } = this.problem;
     const bias = weights[design.biasAt];
     yield* terms.addCoefficients(design, weights.fill(0));
     this.state[Field.imbalance] = weights[design.biasAt];
-    this.state[Field.active] = shop.wasm.listInPlay(terms.pointer, Infinity, Infinity);
+    this.state[Field.active] = workspace.wasm.listInPlay(terms.pointer, Infinity, Infinity);
     weights[design.biasAt] = bias;
   }
 
   private *sweep(): Steps<void> {
     const { state } = this;
-    const { design, terms, weights, monitor, shop } = this.problem;
+    const { design, terms, weights, monitor, workspace } = this.problem;
     const { pointer, norms, columns } = design.x;
     const slice = Math.ceil(SLICE_NS / visitNanoseconds(design.x));
-    state.fill(0, Field.visited, Field.highest + 1);
+    state[Field.visited] = state[Field.lowest] = state[Field.highest] = 0;
     while (state[Field.visited] < state[Field.active] && !monitor.stop) {
-      shop.wasm.sweep(state.byteOffset, pointer, terms.pointer, weights.byteOffset, norms, columns, slice);
+      workspace.wasm.sweep(state.byteOffset, pointer, terms.pointer, weights.byteOffset, norms, columns, slice);
       yield* monitor.pause();
     }
   }
 
   /** Judges all terms, puts in play those that may want to move, and gives the gap. */
   private *check(): Steps<number> {
-    const { design, terms, weights, loss, monitor, shop } = this.problem;
+    const { design, terms, weights, loss, monitor, workspace } = this.problem;
     const balanced = yield* this.balance();
     const { gap, floor, ceiling, imbalance } = yield* examine(this.problem);
     if (balanced && gap <= monitor.tolerance) monitor.stop = 'converged';
@@ -144,7 +127,7 @@ export class CoordinateDescent {
       weights[design.biasAt] += jump;
       terms.shiftResiduals(-jump);
     }
-    this.state[Field.active] = shop.wasm.listInPlay(
+    this.state[Field.active] = workspace.wasm.listInPlay(
       terms.pointer,
       loss.top,
       this.caution * (gap / 3 + monitor.tolerance),
@@ -157,12 +140,12 @@ export class CoordinateDescent {
 
   /** Brings Σ coefficient to 0 by moving the shares that are off their bounds, and says whether they had the room. */
   private *balance(): Steps<boolean> {
-    const { design, terms, weights, loss, shop } = this.problem;
-    const { imbalance, mass } = auditTerms(terms, loss, shop);
+    const { design, terms, weights, loss, workspace } = this.problem;
+    const { imbalance, mass } = auditTerms(terms, loss, workspace);
     if (Math.abs(imbalance) <= 1e-13 * mass) return true;
-    const room = shop.wasm.totalRoom(terms.pointer, loss.top);
+    const room = workspace.wasm.totalRoom(terms.pointer, loss.top);
     const rate = Math.max(-1, Math.min(1, -imbalance / room));
-    const listed = shop.wasm.useRoom(terms.pointer, loss.top, rate);
+    const listed = workspace.wasm.useRoom(terms.pointer, loss.top, rate);
     const bias = weights[design.biasAt];
     yield* design.accumulate(terms.list.subarray(0, listed), terms.moves, weights);
     weights[design.biasAt] = bias;
