@@ -1,13 +1,12 @@
-import type { Pointer } from '../engine/heap.ts';
+import type { Pointer } from '../engine/memory/heap.ts';
+import type { LANE, STORAGE } from '../generated/layouts.ts';
 
-export type Layout = 'dense' | 'sparse' | 'text' | 'precomputed' | 'custom';
-/** In the order of assembly/kernels/setup.ts. */
-export const LANES = ['int16', 'float32', 'float64', 'rounded', 'binary'] as const;
-export type Lane = (typeof LANES)[number];
+export type Storage = keyof typeof STORAGE;
+export type Lane = keyof typeof LANE;
 
-/** Rows packed in the engine's memory, as plain data. assembly/kernels describes each layout. */
+/** Rows packed in the engine's memory, as plain data. assembly/kernels describes how each kind is stored. */
 export interface Rows {
-  layout: Layout;
+  storage: Storage;
   lane: Lane;
   count: number;
   /** `count + 1` pointers: row i lies from the i-th up to the next. */
@@ -34,9 +33,4 @@ export interface Format {
 
 export function laneBytes(lane: Lane): number {
   return lane === 'float64' ? 8 : lane === 'binary' ? 1 : 4;
-}
-
-/** Passes write whole panels of 32 points. */
-export function padded(count: number): number {
-  return Math.ceil(count / 32) * 32;
 }

@@ -4,20 +4,18 @@ import type { Task } from '../job.ts';
 export interface Points {
   /** A row of each point. */
   rows: Uint32Array;
-  /** That row's place in the order, if one was given. */
-  places: Uint32Array;
   /** Whether equal rows share a point. */
   areMerged: boolean;
   /** The point of a row. */
   of(row: number): number;
 }
 
-/** `twins` gives the first row equal to each of the job's `total` rows. Points follow `order`, or else the task's rows. */
+/** `duplicates` gives the first row equal to each of the job's `total` rows. Points follow `order`, or else the task's rows. */
 export function pointsOf(
   task: Task,
   taskRows: Int32Array,
   total: number,
-  twins?: Int32Array,
+  duplicates?: Int32Array,
   order?: Uint32Array,
 ): Points {
   // Counted from 1, so that 0 is none.
@@ -32,25 +30,22 @@ export function pointsOf(
   let count = 0;
   for (const list of lists) {
     for (let k = 0; k < list.length; k++) {
-      const first = twins ? twins[list[k]] : list[k];
+      const first = duplicates ? duplicates[list[k]] : list[k];
       if (numbers[first]) continue;
       rows[count++] = first;
       numbers[first] = count;
     }
   }
-  const places = new Uint32Array(order ? count : 0);
   if (order) {
     for (let k = 0, next = 0; k < order.length; k++) {
       if (!numbers[order[k]]) continue;
-      places[next] = k;
       rows[next++] = order[k];
       numbers[order[k]] = next;
     }
   }
   return {
     rows: rows.subarray(0, count),
-    places,
-    areMerged: twins !== undefined,
-    of: (row) => numbers[twins ? twins[row] : row] - 1,
+    areMerged: duplicates !== undefined,
+    of: (row) => numbers[duplicates ? duplicates[row] : row] - 1,
   };
 }

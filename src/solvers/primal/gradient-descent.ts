@@ -1,7 +1,9 @@
 import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
 import { type Matrix, sequence } from '../../data/features.ts';
-import type { Pointer } from '../../engine/heap.ts';
+import type { Pointer } from '../../engine/memory/heap.ts';
+import { writeStruct } from '../../engine/wasm/struct.ts';
+import { WALK } from '../../generated/layouts.ts';
 import { program } from '../../generated/linear.ts';
 import type { Backend } from '../backend.ts';
 import type { Fit, FitResult, Solver, Task } from '../job.ts';
@@ -38,20 +40,21 @@ class Walk {
   private readonly pointer: Pointer;
 
   constructor(problem: Problem, settings: Settings, seed: number) {
-    const { design, weights, shop } = problem;
+    const { design, weights, workspace } = problem;
     this.problem = problem;
     this.settings = settings;
     this.random = new Random(seed);
-    const vectors = Array.from({ length: 4 }, () => shop.arena.zeros(Float64Array, design.width));
-    [this.slope, , this.centre, this.curvatures] = vectors;
-    const pointers = [weights, ...vectors].map((vector) => vector.byteOffset);
-    this.pointer = shop.arena.copy(Uint32Array, [design.biasAt, settings.learningRate ? 0 : 1, ...pointers]).byteOffset;
+    const { arena } = workspace;
+    const [slope, velocity, centre, curvatures] = [0, 1, 2, 3].map(() => arena.zeros(Float64Array, design.width));
+    [this.slope, this.centre, this.curvatures] = [slope, centre, curvatures];
+    const vectors = { weights, slope, velocity, centre, curvatures };
+    this.pointer = writeStruct(arena, WALK, { biasAt: design.biasAt, damping: !settings.learningRate, ...vectors });
   }
 
   /** With a rate given, steps are the textbook's, on the rows as they were before packing centred them. */
   useRawColumns(): void {
-    const { design, shop } = this.problem;
-    this.centre.set(shop.arena.view(Float64Array, design.x.centre, design.biasAt).map((value) => -value));
+    const { design, workspace } = this.problem;
+    this.centre.set(workspace.arena.view(Float64Array, design.x.centre, design.biasAt).map((value) => -value));
     this.curvatures.fill(1);
   }
 
@@ -107,20 +110,20 @@ class Walk {
   }
 
   private *iterate(rate: number): Steps<void> {
-    const { design, terms, shop } = this.problem;
+    const { design, terms, workspace } = this.problem;
     const { batchSize = Infinity, learningRate } = this.settings;
     // A regression row is two terms.
     const size = batchSize * (terms.count > 1 && terms.rows[0] === terms.rows[1] ? 2 : 1);
     if (size >= terms.count) {
       // The subgradient changes only by the terms that gained or lost their slack.
       yield* design.accumulate(terms.advance(HINGE, 0), terms.moves, this.slope);
-      return shop.wasm.takeStep(this.pointer, 1, rate, learningRate === undefined ? MOMENTUM : 0);
+      return workspace.wasm.takeStep(this.pointer, 1, rate, learningRate === undefined ? MOMENTUM : 0);
     }
     terms.list.set(this.random.shuffle(sequence(terms.count)));
     const slice = size * Math.ceil(SLICE_NS / (3 * design.width + 2 * size * design.x.dotNanoseconds));
     for (let from = 0; from < terms.count; from += slice) {
       const to = Math.min(terms.count, from + slice);
-      shop.wasm.takeBatches(this.pointer, design.x.pointer, terms.pointer, from, to, size, rate);
+      workspace.wasm.takeBatches(this.pointer, design.x.pointer, terms.pointer, from, to, size, rate);
       if (yield) return;
     }
   }
@@ -156,14 +159,15 @@ function dualTask({ kernel, rows, seed, tolerance }: Task, fit: Fit): Task {
 /** Subgradient descent on the primal of the linear SVM. */
 export const gradientDescentBackend: Backend<PackedRows> = {
   programs: [program],
-  pack: (job, team, arena) => packRows(job.x as Matrix, team, arena),
+  pack: (job, pool, arena) => packRows(job.x as Matrix, pool, arena),
   nanoseconds: (x, task) => 300 * task.fits.length * (task.rows?.length ?? x.rows) * x.dotNanoseconds,
-  solve: (x, labels, task, context) =>
-    eachFit(task, context.team, (fit, shop, start) => {
-      const terms = termsOf(labels, task, fit, shop);
-      const problem = openProblem(new RowDesign(x, shop), terms, HINGE, new Monitor(task, MOST_ITERATIONS), shop);
+  solve: (x, labels, task, resources) =>
+    eachFit(task, resources.pool, (fit, workspace, start) => {
+      const terms = termsOf(labels, task, fit, workspace);
+      const monitor = new Monitor(task, MOST_ITERATIONS);
+      const problem = openProblem(new RowDesign(x, workspace), terms, HINGE, monitor, workspace);
       function* lowerBound(): Steps<number> {
-        const [{ objective, support }] = yield* linearBackend.solve(x, labels, dualTask(task, fit), context);
+        const [{ objective, support }] = yield* linearBackend.solve(x, labels, dualTask(task, fit), resources);
         // Without support vectors, the objective is not the dual's.
         return support ? -objective : 0;
       }
