@@ -7,6 +7,7 @@ export type {
   ClassifierEvaluation,
   Evaluation,
   Metric,
+  MultiLabelEvaluation,
   OneClassEvaluation,
   RegressorEvaluation,
 } from './analysis/metrics/types.ts';
@@ -24,12 +25,13 @@ export type {
 export { type Grid, logRange } from './analysis/search/grid.ts';
 export { type Split, type SplitOptions, split } from './analysis/split.ts';
 export { type TuneOptions, tune } from './analysis/tune.ts';
-export type { DataInput, Dataset, LabelOf, UnlabelledInput } from './data/dataset.ts';
+export type { DataInput, Dataset, LabelOf, MultiLabelInput, UnlabelledInput } from './data/dataset.ts';
 export { generateSamples, type SampleOptions, type SampleShape, type Samples } from './data/samples.ts';
 export type { ColumnType, Table } from './data/table.ts';
 export { type Exported, type ExportFormat, exportModel } from './formats/export/index.ts';
 export type { ReadOptions } from './formats/options.ts';
 export { parseDataset } from './formats/read.ts';
+export type { ThresholdRule } from './model/model-data.ts';
 export * from './predict.ts';
 export type { ColumnSummary } from './preprocess/types.ts';
 export type { Runner } from './solvers/job.ts';
@@ -37,8 +39,10 @@ export type {
   ClassifierOptions,
   KernelName,
   KernelOption,
+  MultiLabelOptions,
   OneClassOptions,
   RegressorOptions,
   SolverName,
 } from './train/options.ts';
-export { train, trainClassifier, trainOneClass, trainRegressor } from './train/train.ts';
+export { train, trainClassifier, trainMultiLabel, trainOneClass, trainRegressor } from './train/train.ts';
+export { type UpdateOptions, update } from './train/update.ts';

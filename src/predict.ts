@@ -8,5 +8,6 @@ export { Classifier } from './model/classifier.ts';
 export { type LoadOptions, loadModel, type Model, modelFromData } from './model/load.ts';
 export type { PredictOptions, RowInput } from './model/model.ts';
 export type { Label, ModelData, ModelTask, Training } from './model/model-data.ts';
+export { MultiLabelModel } from './model/multi-label.ts';
 export { OneClassModel } from './model/one-class.ts';
 export { type Interval, Regressor } from './model/regressor.ts';

@@ -1,18 +1,29 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { asOptions } from '../core/options.ts';
 import { mapInSlices } from '../core/progress.ts';
-import type { DataInput, LabelOf, UnlabelledInput } from '../data/dataset.ts';
+import type { DataInput, LabelOf, ListLabelOf, MultiLabelInput, UnlabelledInput } from '../data/dataset.ts';
 import { sequence } from '../data/features.ts';
 import type { Label, ModelTask } from '../model/model-data.ts';
 import { describeColumns } from '../preprocess/summary.ts';
-import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from '../train/options.ts';
+import type {
+  AnyOptions,
+  ClassifierOptions,
+  MultiLabelOptions,
+  OneClassOptions,
+  RegressorOptions,
+} from '../train/options.ts';
 import { skewNotes } from '../train/skew.ts';
 import { targetCopyWarnings } from '../train/target-copy.ts';
-import type { trainClassifier, trainOneClass, trainRegressor } from '../train/train.ts';
+import type { trainClassifier, trainMultiLabel, trainOneClass, trainRegressor } from '../train/train.ts';
 import type { EvaluateOptions } from './evaluate.ts';
 import { baselineWarnings } from './metrics/baseline.ts';
 import { predictionOf } from './metrics/outputs.ts';
-import type { ClassifierEvaluation, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
+import type {
+  ClassifierEvaluation,
+  MultiLabelEvaluation,
+  OneClassEvaluation,
+  RegressorEvaluation,
+} from './metrics/types.ts';
 import type { CrossValidation } from './results.ts';
 import type { FoldOptions } from './validation/folds.ts';
 import { type FoldOutputs, openStudy, type Study, type Trainer, tallyFolds, taskOf } from './validation/study.ts';
@@ -32,6 +43,11 @@ export function crossValidate<const Data extends DataInput>(
   data: Data,
   options?: ClassifierOptions<LabelOf<Data>> & CrossValidateOptions,
 ): Promise<CrossValidation<LabelOf<Data>, ClassifierEvaluation<LabelOf<Data>>>>;
+export function crossValidate<const Data extends MultiLabelInput>(
+  trainer: typeof trainMultiLabel,
+  data: Data,
+  options?: MultiLabelOptions & CrossValidateOptions,
+): Promise<CrossValidation<ListLabelOf<Data>[], MultiLabelEvaluation<ListLabelOf<Data>>>>;
 export function crossValidate(
   trainer: typeof trainRegressor,
   data: DataInput,
@@ -49,9 +65,9 @@ export function crossValidate(
 ): Promise<CrossValidation>;
 export async function crossValidate(
   trainer: Trainer,
-  data: DataInput | UnlabelledInput,
+  data: DataInput | MultiLabelInput | UnlabelledInput,
   given: AnyOptions & CrossValidateOptions = {},
-): Promise<CrossValidation> {
+): Promise<CrossValidation<unknown, unknown>> {
   const began = performance.now();
   const { curves, ...options } = asOptions(given, 'crossValidate');
   const study = await openStudy(taskOf(trainer), data, options);
@@ -74,7 +90,7 @@ export async function crossValidate(
       ...study.warnings,
       ...(finished.length < study.folds.count ? [cut] : []),
       ...distinctWarnings(ofFits),
-      ...baselineWarnings(metrics),
+      ...baselineWarnings(metrics, options.threshold === undefined ? undefined : 'f1'),
     ],
     notes: [...whole.notes, ...skewNotes(whole, metrics.task), ...study.notes, ...tally.notes],
     seconds: (performance.now() - began) / 1000,
@@ -84,16 +100,16 @@ export async function crossValidate(
 function outOfFold(
   { dataset, whole }: Study,
   folds: FoldOutputs[],
-): Pick<CrossValidation, 'foldOfRow' | 'predictions' | 'probabilities'> {
+): Pick<CrossValidation<unknown>, 'foldOfRow' | 'predictions' | 'probabilities'> {
   const foldOfRow = Array.from(dataset.y, () => -1);
-  const predictions = foldOfRow.map((): Label | undefined => undefined);
+  const predictions = foldOfRow.map((): Label | Label[] | undefined => undefined);
   const probabilities = foldOfRow.map((): number[] | undefined => undefined);
   for (const [fold, { rows, outputs }] of folds.entries()) {
     const { classes, scores, calibrated } = outputs;
     const places = whole.classes.map((label) => classes.indexOf(label));
     for (const [at, row] of rows.entries()) {
       foldOfRow[row] = fold;
-      predictions[row] = predictionOf(outputs, at);
+      predictions[row] = outputs.lists?.[at] ?? predictionOf(outputs, at);
       if (calibrated && scores) probabilities[row] = places.map((k) => (k < 0 ? 0 : scores[at * classes.length + k]));
     }
   }

@@ -1,28 +1,45 @@
 import { asOptions, checkAgainst, flagOption, invalidOption } from '../core/options.ts';
 import { partOf } from '../core/progress.ts';
-import { type DataInput, type Dataset, toDataset, toUnlabelled, type UnlabelledInput } from '../data/dataset.ts';
+import {
+  type DataInput,
+  type Dataset,
+  forTask,
+  type MultiLabelInput,
+  toDataset,
+  toUnlabelled,
+  type UnlabelledInput,
+} from '../data/dataset.ts';
 import { LABEL_OPTION, namedPositive } from '../data/labels.ts';
 import type { Classifier } from '../model/classifier.ts';
 import { dataOf } from '../model/given.ts';
 import type { BaseModel, PredictOptions } from '../model/model.ts';
 import { PREDICT_OPTIONS } from '../model/model.ts';
 import type { Label, ModelData, ModelTask } from '../model/model-data.ts';
+import type { MultiLabelModel } from '../model/multi-label.ts';
 import type { Regressor } from '../model/regressor.ts';
 import { rowsFrom, slicesOf } from '../model/slices.ts';
 import { readOutputs } from './metrics/outputs.ts';
 import { Tally, type Truth, truthOf } from './metrics/tally.ts';
-import type { ClassifierEvaluation, Evaluation, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
+import type {
+  ClassifierEvaluation,
+  Evaluation,
+  MultiLabelEvaluation,
+  OneClassEvaluation,
+  RegressorEvaluation,
+} from './metrics/types.ts';
 
-export type AnyModel = BaseModel<ModelData, Label>;
+export type AnyModel = BaseModel<ModelData, Label | Label[]>;
 
 export type EvaluationOf<Model> =
   Model extends Classifier<infer L>
     ? ClassifierEvaluation<L>
-    : Model extends Regressor
-      ? RegressorEvaluation
-      : Model extends { task: 'one-class' }
-        ? OneClassEvaluation
-        : Evaluation;
+    : Model extends MultiLabelModel<infer L>
+      ? MultiLabelEvaluation<L>
+      : Model extends Regressor
+        ? RegressorEvaluation
+        : Model extends { task: 'one-class' }
+          ? OneClassEvaluation
+          : Evaluation;
 
 export interface EvaluateOptions {
   /** Adds `curves`: ROC and calibration, or residuals. */
@@ -35,10 +52,13 @@ export interface EvaluatorOptions {
 }
 
 /** The rows and what they should give. Only a one-class model can do without labels. */
-export function withTruth(task: ModelTask, data: DataInput | UnlabelledInput): { dataset: Dataset; truth: Truth } {
+export function withTruth(
+  task: ModelTask,
+  data: DataInput | MultiLabelInput | UnlabelledInput,
+): { dataset: Dataset; truth: Truth } {
   const { y, rows, target } = (data ?? {}) as { y?: unknown; rows?: unknown; target?: unknown };
   const labelled = task !== 'one-class' || (rows ? target : y) !== undefined;
-  const dataset = labelled ? toDataset(data as DataInput) : toUnlabelled(data);
+  const dataset = labelled ? toDataset(forTask(task, data) as DataInput) : toUnlabelled(data as UnlabelledInput);
   return { dataset, truth: { y: labelled ? dataset.y : undefined, weights: dataset.weights } };
 }
 
@@ -70,7 +90,7 @@ export class Evaluator<Model extends AnyModel> {
   }
 
   /** Predicts a batch on this thread. */
-  add(data: DataInput | UnlabelledInput): this {
+  add(data: DataInput | MultiLabelInput | UnlabelledInput): this {
     for (const { x, truth } of this.slicesOf(data)) {
       this.tally.add(readOutputs(this.model.data, this.model.decideEncodedSync(x)), truth);
     }
@@ -78,7 +98,7 @@ export class Evaluator<Model extends AnyModel> {
   }
 
   /** Predicts a batch on all cores, without blocking the event loop. */
-  async addAsync(data: DataInput | UnlabelledInput, options: PredictOptions = {}): Promise<this> {
+  async addAsync(data: DataInput | MultiLabelInput | UnlabelledInput, options: PredictOptions = {}): Promise<this> {
     checkAgainst(PREDICT_OPTIONS, options, 'addAsync');
     for (const { x, truth, part } of this.slicesOf(data)) {
       const values = await this.model.decideEncoded(x, { ...options, onProgress: partOf(options.onProgress, ...part) });
@@ -93,7 +113,7 @@ export class Evaluator<Model extends AnyModel> {
     return this.tally.result(options.curves) as EvaluationOf<Model>;
   }
 
-  private *slicesOf(data: DataInput | UnlabelledInput) {
+  private *slicesOf(data: DataInput | MultiLabelInput | UnlabelledInput) {
     const { dataset, truth } = withTruth(this.model.task, data);
     for (const { x, start, end, part } of slicesOf(this.model.encode(dataset.x, this.onNote), this.model.data)) {
       yield { x, part, truth: end - start < dataset.y.length ? truthOf(truth, rowsFrom(start, end)) : truth };
@@ -109,7 +129,7 @@ export class Evaluator<Model extends AnyModel> {
  */
 export function evaluate<Model extends AnyModel>(
   model: Model,
-  data: DataInput | UnlabelledInput,
+  data: DataInput | MultiLabelInput | UnlabelledInput,
   options: EvaluateOptions & EvaluatorOptions = {},
 ): EvaluationOf<Model> {
   const { positive, ...others } = asOptions(options, 'evaluate');

@@ -7,6 +7,7 @@ import {
   inputCount,
   type Label,
   type LabelOf,
+  type MultiLabelInput,
   subset,
   toDataset,
 } from '../data/dataset.ts';
@@ -52,10 +53,12 @@ export const SPLIT_OPTIONS = {
  * @example
  * const { train, test } = split({ x, y }, { test: 0.2, seed: 1 });
  */
-export function split<const Data extends DataInput>(data: Data, options: SplitOptions = {}): Split<LabelOf<Data>> {
+export function split<const Data extends DataInput>(data: Data, options?: SplitOptions): Split<LabelOf<Data>>;
+export function split(data: MultiLabelInput, options?: SplitOptions): Split<string>;
+export function split(data: DataInput | MultiLabelInput, options: SplitOptions = {}): Split {
   checkAgainst(SPLIT_OPTIONS, options, 'split');
   const { test = 0.2, seed = 0, stratify = true, groupDuplicates = true, precomputed } = options;
-  const dataset = toDataset(data);
+  const dataset = toDataset(data as DataInput);
   const count = inputCount(dataset.x);
   if (count < 2) throw invalidData(`A split needs 2 rows or more, but the data has ${count}.`);
   const random = new Random(seed);
@@ -70,7 +73,7 @@ export function split<const Data extends DataInput>(data: Data, options: SplitOp
 
   const positive = dataset.positive ?? positiveOf(dataset);
   const notes = duplicates ? [...(dataset.notes ?? []), duplicates.note] : dataset.notes;
-  const partOf = (rows: Int32Array): Dataset<LabelOf<Data>> =>
+  const partOf = (rows: Int32Array): Dataset =>
     Object.assign(
       subset(dataset, rows),
       { positive, notes },

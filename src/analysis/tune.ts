@@ -1,19 +1,38 @@
 import { asOptions, invalidOption } from '../core/options.ts';
 import { partOf, secondsLeft } from '../core/progress.ts';
-import type { DataInput, LabelOf, UnlabelledInput } from '../data/dataset.ts';
+import type { DataInput, LabelOf, ListLabelOf, MultiLabelInput, UnlabelledInput } from '../data/dataset.ts';
 import { invalidData } from '../data/messages.ts';
 import type { Classifier } from '../model/classifier.ts';
 import type { Model } from '../model/load.ts';
 import type { ModelTask } from '../model/model-data.ts';
+import type { MultiLabelModel } from '../model/multi-label.ts';
 import type { OneClassModel } from '../model/one-class.ts';
 import type { Regressor } from '../model/regressor.ts';
-import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from '../train/options.ts';
+import type {
+  AnyOptions,
+  ClassifierOptions,
+  MultiLabelOptions,
+  OneClassOptions,
+  RegressorOptions,
+} from '../train/options.ts';
 import { checkOptions } from '../train/settings.ts';
-import { train, type trainClassifier, type trainOneClass, type trainRegressor } from '../train/train.ts';
+import {
+  train,
+  type trainClassifier,
+  type trainMultiLabel,
+  type trainOneClass,
+  type trainRegressor,
+} from '../train/train.ts';
 import { labelsAnomalies } from './metrics/anomaly-labels.ts';
 import { baselineWarnings } from './metrics/baseline.ts';
 import { chooseMetric, positiveFor } from './metrics/choice.ts';
-import type { ClassifierEvaluation, Metric, OneClassEvaluation, RegressorEvaluation } from './metrics/types.ts';
+import type {
+  ClassifierEvaluation,
+  Metric,
+  MultiLabelEvaluation,
+  OneClassEvaluation,
+  RegressorEvaluation,
+} from './metrics/types.ts';
 import type { Trial, Tuned } from './results.ts';
 import { axesFor, defaultPoint } from './search/axes.ts';
 import { type Grid, nearestFirst, nothingToSearch, optionsAt, pointsOfGrid } from './search/grid.ts';
@@ -45,6 +64,11 @@ export function tune<const Data extends DataInput, const Calibrated extends bool
   data: Data,
   options?: ClassifierOptions<LabelOf<Data>> & TuneOptions & { probability?: Calibrated },
 ): Promise<Tuned<Classifier<LabelOf<Data>, Calibrated>, ClassifierEvaluation<LabelOf<Data>>>>;
+export function tune<const Data extends MultiLabelInput, const Calibrated extends boolean = false>(
+  trainer: typeof trainMultiLabel,
+  data: Data,
+  options?: MultiLabelOptions & TuneOptions & { probability?: Calibrated },
+): Promise<Tuned<MultiLabelModel<ListLabelOf<Data>, Calibrated>, MultiLabelEvaluation<ListLabelOf<Data>>>>;
 export function tune<const Calibrated extends boolean = false>(
   trainer: typeof trainRegressor,
   data: DataInput,
@@ -62,13 +86,15 @@ export function tune(
 ): Promise<Tuned<Model>>;
 export async function tune(
   trainer: Trainer,
-  data: DataInput | UnlabelledInput,
+  data: DataInput | MultiLabelInput | UnlabelledInput,
   all: AnyOptions & TuneOptions = {},
 ): Promise<Tuned<unknown>> {
   const began = Date.now();
   const { grid, metric: asked, ...given } = asOptions(all, 'tune');
   const task = taskOf(trainer);
-  const metric = chooseMetric(task, asked, task === 'classify' && given.classWeights);
+  // A threshold is cut from the ranking of the rows, so the best ranking serves it best.
+  const likely = task === 'classify' && given.threshold !== undefined ? 'averagePrecision' : undefined;
+  const metric = chooseMetric(task, asked ?? likely, task === 'classify' && given.classWeights);
   const study = await openStudy(task, data, metric === 'logLoss' ? { ...given, probability: true } : given);
   if (task === 'one-class' && !labelsAnomalies(study.truth.y)) {
     throw invalidData(
@@ -87,7 +113,9 @@ export async function tune(
   };
   const model = await train(task, study.given, { ...optionsAt(options, settings.kernel, best.parameters), ...last });
   const isScored = best.status === 'scored';
-  const tally = isScored ? tallyFolds(study, board.outputsOf(best)) : undefined;
+  const tally = isScored
+    ? tallyFolds(study, await board.finalOutputsOf(best, { signal: run.signal, deadline: run.deadline }))
+    : undefined;
   const metrics = tally?.result(true);
   return {
     model,

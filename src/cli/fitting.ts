@@ -3,7 +3,7 @@
 import { parse } from 'node:path';
 import type { Command } from 'commander';
 import { deservesImportances } from '../analysis/explanation/importance.ts';
-import { baselineWarnings } from '../analysis/metrics/baseline.ts';
+import { baselineWarnings, metricServed } from '../analysis/metrics/baseline.ts';
 import type { Importances } from '../analysis/results.ts';
 import { optionsAt } from '../analysis/search/grid.ts';
 import { split } from '../analysis/split.ts';
@@ -75,7 +75,7 @@ export async function runFitting(
   const explainer = report && rows ? explainerFor(model, { threads, seed, signal }) : undefined;
   const scoring = { threads, signal, explainer, curves: report !== undefined };
   const tested = rows && (await score(model, rows, scoring));
-  const ofScores = tested ? baselineWarnings(tested.evaluation, search?.metric) : [];
+  const ofScores = tested ? baselineWarnings(tested.evaluation, search?.metric ?? metricServed(model.data)) : [];
   tell({ warnings: ofScores });
   const fitted = { model, search, tested, warnings: [...problem.warnings, ...ofScores], seconds, output, report };
   if (report)

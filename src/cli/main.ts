@@ -12,6 +12,7 @@ export const COMMANDS: Record<string, Entry> = {
   evaluate: { summary: 'score a model on labelled rows', load: () => import('./commands/evaluate.ts') },
   cv: { summary: 'cross-validate', load: () => import('./commands/cv.ts') },
   tune: { summary: 'search for the best parameters, and save that model', load: () => import('./commands/tune.ts') },
+  update: { summary: 'teach a model new rows', load: () => import('./commands/update.ts') },
   compare: { summary: 'show the solvers side by side', load: () => import('./commands/compare.ts') },
   inspect: { summary: 'say what a model is', load: () => import('./commands/inspect.ts') },
   explain: { summary: 'say why a model predicts what it does', load: () => import('./commands/explain.ts') },

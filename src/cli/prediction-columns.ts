@@ -1,8 +1,9 @@
 import { MaxMarginError } from '../core/errors.ts';
 import type { Model } from '../model/load.ts';
 import type { Label, ModelData } from '../model/model-data.ts';
+import { labelProbabilities } from '../model/multi-label.ts';
 import { inlierScore } from '../model/one-class.ts';
-import { residualRange } from '../model/regressor.ts';
+import { intervalsAt } from '../model/regressor.ts';
 import { classProbabilities, contestsOf } from '../model/voting.ts';
 
 export interface ColumnFlags {
@@ -12,10 +13,17 @@ export interface ColumnFlags {
   json?: boolean;
 }
 
+export type Cell = Label | Label[];
+
+/** A list in CSV, as training reads it. */
+export function listCell(labels: Label[]): string {
+  return labels.some((label) => /[|;,[({]/.test(String(label))) ? JSON.stringify(labels) : labels.join('|');
+}
+
 /** Columns of `predict`'s output. `cells` turns rows × functions of decision values into rows × names. */
 export interface Columns {
   names: string[];
-  cells: (decisions: Float64Array) => ArrayLike<Label>;
+  cells: (decisions: Float64Array) => ArrayLike<Cell>;
 }
 
 export function predictionColumns(model: Model, flags: ColumnFlags): Columns[] {
@@ -29,6 +37,11 @@ export function predictionColumns(model: Model, flags: ColumnFlags): Columns[] {
 /** In CSV a numeric class is spelt as the training file spelt it. */
 function predictions(model: Model, { json }: ColumnFlags): Columns {
   const { data } = model;
+  if (model.task === 'multi-label') {
+    // Lists stay arrays in JSON.
+    const written = (labels: Label[]): Cell => (json ? labels : listCell(labels));
+    return { names: ['prediction'], cells: (decisions) => model.fromDecisions(decisions).map(written) };
+  }
   const spelt = new Map(
     data.task === 'classify' && !json ? data.spellings?.map((text, at) => [data.classes[at], text]) : [],
   );
@@ -52,6 +65,13 @@ function probabilities(data: ModelData): Columns {
     return { names: ['score'], cells: (decisions) => decisions.map((value) => inlierScore(marks, value)) };
   }
   if (!data.sigmoids) throw uncalibrated('probabilities');
+  if (data.task === 'multi-label') {
+    const { labels, sigmoids } = data;
+    return {
+      names: labels.map((label) => `probability_${label}`),
+      cells: (decisions) => labelProbabilities(sigmoids, decisions),
+    };
+  }
   const names = data.classes.map((label) => `probability_${label}`);
   return { names, cells: (decisions) => classProbabilities(data, decisions) };
 }
@@ -61,15 +81,16 @@ function interval(data: ModelData, coverage: number): Columns {
     throw new MaxMarginError('unsupported', 'Only a regressor has prediction intervals. Use --probabilities.');
   }
   if (!data.residuals) throw uncalibrated('prediction intervals');
-  const [below, above] = residualRange(data.residuals, coverage);
+  const intervalOf = intervalsAt(data.residuals, coverage);
   return {
     names: ['low', 'high'],
-    cells: (decisions) => [...decisions].flatMap((value) => [value + below, value + above]),
+    cells: (decisions) => Array.from(decisions, intervalOf).flatMap(({ low, high }) => [low, high]),
   };
 }
 
 /** A value is positive for the class that is named first. */
 function decisionNames(data: ModelData): string[] {
+  if (data.task === 'multi-label') return data.labels.map((label) => `decision_${label}`);
   if (data.task !== 'classify' || data.classes.length === 2) return ['decision'];
   const { classes } = data;
   return contestsOf(classes.length, data.multiclass).map(

@@ -36,6 +36,7 @@ const TASK_OF_FLAG = {
   classWeights: 'classify',
   multiclass: 'classify',
   positive: 'classify',
+  threshold: 'classify',
 } as const;
 
 export async function readProblem(path: string, flags: ProblemFlags, signal: AbortSignal): Promise<Problem> {
@@ -68,7 +69,13 @@ export function rowsOf({ labelled }: Problem, dataset: Dataset): Rows {
 async function readRows(path: string, flags: ProblemFlags, { kernel, columns }: AnyOptions): Promise<Dataset> {
   const target = flags.target ?? (flags.task === 'one-class' ? false : undefined);
   const reading = readOptionsOf(flags, kernel as { type: string });
-  const dataset = await readDataset(path, { ...reading, target, columns, weights: flags.weightColumn });
+  const dataset = await readDataset(path, {
+    ...reading,
+    target,
+    columns,
+    multiLabel: flags.task === 'multi-label',
+    weights: flags.weightColumn,
+  });
   if (target === false && isTable(dataset.x))
     note('Every column is a feature. If one holds labels, name it with --target.');
   return flags.weights === undefined ? dataset : withWeights(dataset, flags.weights);

@@ -25,21 +25,31 @@ export interface Score {
   seconds: number;
 }
 
+/** How to read a file for this model. */
+export function expectedReading({ data }: Model, flags: ReadingFlags): BatchOptions {
+  // One class needs no labels, and those that it is given may be any text.
+  const labels =
+    data.task === 'one-class'
+      ? { target: flags.target ?? (false as const), classes: ['-1', '1'] }
+      : { target: flags.target ?? data.target, classes: data.task === 'classify' ? data.classes : undefined };
+  return {
+    ...readOptionsOf(flags, data.functions.kernel),
+    ...labels,
+    multiLabel: data.task === 'multi-label',
+    encoder: data.encoder,
+  };
+}
+
 /** A file's rows for this model, a few megabytes at a time. */
 export async function* batchesFor(
-  { data }: Model,
+  model: Model,
   path: string,
   flags: ReadingFlags,
   wanted: Pick<BatchOptions, 'keep' | 'labelled'>,
 ): AsyncGenerator<Batch> {
-  // One class needs no labels, and those that it is given may be any text.
-  const labels =
-    data.task === 'one-class'
-      ? { target: flags.target ?? false, classes: ['-1', '1'] }
-      : { target: flags.target ?? data.target, classes: data.task === 'classify' ? data.classes : undefined };
-  const options = { ...readOptionsOf(flags, data.functions.kernel), ...labels, ...wanted, encoder: data.encoder };
+  const options = { ...expectedReading(model, flags), ...wanted };
   let skipped = 0;
-  for await (const batch of readBatches(path, options as BatchOptions)) {
+  for await (const batch of readBatches(path, options)) {
     tell(batch);
     skipped += batch.skipped;
     if (batch.y?.length !== 0) yield batch;

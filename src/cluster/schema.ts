@@ -46,7 +46,7 @@ const earlierModel = v.object({
 
 const fit = v.object({
   formulation,
-  positive: v.optional(count),
+  positive: v.optional(v.union([count, v.array(count)])),
   classWeights: v.optional(v.array(notNegative)),
   heldOut: v.optional(integers),
   start: v.optional(v.union([count, earlierModel])),

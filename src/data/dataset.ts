@@ -2,8 +2,9 @@ import { finishSteps, type Steps } from '../core/steps.ts';
 import { count } from '../core/wording.ts';
 import { type NumberArray, sequence } from './features.ts';
 import { checkInputs, type FeatureInput, type Inputs, inputCount, isList, selectInputs } from './inputs.ts';
+import { labelColumns, listsOf, listText } from './label-lists.ts';
 import { invalidData, quote } from './messages.ts';
-import { isTable, pick, placeOf, type Table } from './table.ts';
+import { isTable, namesOf, pick, placeOf, type Table } from './table.ts';
 import { tableOfRecords } from './table-builder.ts';
 import { findColumn, labelsOf, spellingsOf, strictNumbers, withoutColumns } from './target.ts';
 
@@ -23,6 +24,8 @@ export interface Dataset<L extends Label = Label> {
   target?: string;
   /** How the file wrote its numeric labels, where that is not how they print. */
   spellings?: ReadonlyMap<number, string>;
+  /** Each label is a text that lists the row's labels. */
+  multiLabel?: boolean;
   /** The default positive class, where it was chosen on more rows than these: before a split. */
   positive?: L;
   /** What a user should know of how the data was read. */
@@ -47,6 +50,27 @@ export interface RecordData<Row extends object = object, Target extends string =
 
 export type DataInput<L extends Label = Label> = ArrayData<L> | RecordData;
 
+/** Rows that each have a list of labels: an array, a text such as "a|b", or the 1s among several columns. */
+export type MultiLabelInput =
+  | (Omit<ArrayData, 'y'> & { y: ArrayLike<readonly Label[] | Label | null | undefined> })
+  | (Omit<RecordData, 'target'> & { target: string | readonly string[] });
+
+/** The type of the labels in lists. */
+export type ListLabelOf<Data> = Data extends { y: ArrayLike<readonly (infer L)[]> }
+  ? Extract<L, Label>
+  : Data extends { rows: readonly (infer Row)[]; target: infer Target }
+    ? Target extends keyof Row
+      ? Row[Target] extends readonly (infer L)[]
+        ? Extract<L, Label>
+        : string
+      : string
+    : Label;
+
+/** The data, marked as having lists of labels if that is the task. */
+export function forTask<Data>(task: string, data: Data): Data {
+  return task === 'multi-label' && !(data as Parts)?.multiLabel ? { ...data, multiLabel: true } : data;
+}
+
 /** Rows that need no labels, as for a one-class model. A target, if named, is only kept out of the features. */
 export type UnlabelledInput = Omit<ArrayData, 'y'> | (Omit<RecordData, 'target'> & { target?: string });
 
@@ -61,7 +85,7 @@ export type LabelOf<Data> = Data extends { y: ArrayLike<infer L> }
       : Label
     : Label;
 
-type Parts = Partial<Omit<ArrayData, 'weights'> & RecordData & Pick<Dataset, 'spellings' | 'positive'>>;
+type Parts = Partial<Omit<ArrayData, 'weights'> & RecordData & Pick<Dataset, 'spellings' | 'positive' | 'multiLabel'>>;
 
 const checked = new WeakSet<object>();
 
@@ -115,7 +139,9 @@ export function subset<L extends Label>(dataset: Dataset<L>, rows: ArrayLike<num
 /** Brings either form of data into one. Labels may still be missing. */
 function* gather(given: Parts): Steps<Dataset> {
   const parts = given.rows ? yield* splitTable(given) : { ...given, x: yield* checkInputs(given.x as FeatureInput) };
-  const { x, y, weights, target, spellings } = parts;
+  const { x, weights, target, spellings } = parts;
+  const multiLabel = parts.multiLabel || (Array.isArray(parts.y) && parts.y.some(Array.isArray)) || undefined;
+  const y = multiLabel && parts.y ? Array.from(parts.y, listText) : parts.y;
   const rows = inputCount(x);
   if (y && y.length !== rows) throw invalidData(`There are ${count(rows, 'row')} but ${count(y.length, 'label')}.`);
   return {
@@ -124,25 +150,32 @@ function* gather(given: Parts): Steps<Dataset> {
     weights: weights ? checkWeights(weights, x) : undefined,
     target,
     spellings,
+    multiLabel,
     positive: given.positive,
     notes: given.notes,
   };
 }
 
-function* splitTable({ rows, target, weights }: Parts): Steps<Parts & { x: Inputs }> {
+function* splitTable({ rows, target, weights, multiLabel }: Parts): Steps<Parts & { x: Inputs }> {
   const records = Array.isArray(rows) ? (rows as Record<string, Label>[]) : undefined;
   if (records?.length === 0) throw invalidData('The data has no rows.');
   const table = records ? yield* tableOfRecords(records) : (rows as Table);
   if (typeof table !== 'object' || !isTable(table)) throw invalidData('rows must be an array of records.');
-  const labels = target === undefined ? undefined : findColumn(table, target, 'target');
   const weighing = typeof weights === 'string' ? findColumn(table, weights, 'weights') : undefined;
+  const ofRows = weighing ? strictNumbers(table, weighing, 'Correct it.') : weights;
+  if (target !== undefined && (multiLabel || Array.isArray(target))) {
+    const columns = labelColumns(table, target);
+    const x = withoutColumns(table, [...columns, weighing]);
+    return { x, y: listsOf(table, columns), weights: ofRows, target: namesOf({ columns }).join(), multiLabel: true };
+  }
+  const labels = target === undefined ? undefined : findColumn(table, target, 'target');
   // A record's label keeps its own type: the text "1" stays a text.
   const isField =
     labels && records?.some((record) => Object.hasOwn(record, labels.name) && typeof record[labels.name] !== 'bigint');
   return {
     x: withoutColumns(table, [labels, weighing]),
     y: labels && (isField ? records?.map((record) => record[labels.name]) : labelsOf(table, labels)),
-    weights: weighing ? strictNumbers(table, weighing, 'Correct it.') : weights,
+    weights: ofRows,
     target: labels?.name,
     spellings: labels && !records ? spellingsOf(labels) : undefined,
   };

@@ -1,6 +1,7 @@
 import { isMissingNumber } from '../data/cells.ts';
 import { type Inputs, type Label, type Labels, selectInputs } from '../data/dataset.ts';
 import { sequence } from '../data/features.ts';
+import { labelColumns, listsOf } from '../data/label-lists.ts';
 import { classFinder } from '../data/labels.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Column, cellAt, nameFinder, namesOf, pick, type Table } from '../data/table.ts';
@@ -54,11 +55,18 @@ function batchOf({ matrix, weights, ...read }: FileTable, reading: Reading): Bat
     ? { ...read, unnamed: false, columns: read.columns.map((column, at) => ({ ...column, name: names[at] })) }
     : read;
   const kept = keep.map((name) => findColumn(read.unnamed ? table : read, name, 'columns to keep'));
-  const target = (matrix && table.columns.find(({ type }) => type !== 'ignore')) ?? targetOf(table, reading);
-  const labels = labelled && target ? labelsLike(table, target, reading.classes) : undefined;
+  const lists = reading.multiLabel && labelled ? labelColumns(table, reading.target || 'last') : undefined;
+  const target = lists
+    ? undefined
+    : ((matrix && table.columns.find(({ type }) => type !== 'ignore')) ?? targetOf(table, reading));
+  const labels = lists
+    ? listsOf(table, lists)
+    : labelled && target
+      ? labelsLike(table, target, reading.classes)
+      : undefined;
   const rows = sequence(table.rows).filter((row) => !labels || labels[row] !== undefined);
   // A model without named columns reads all that are left, in their order.
-  const x = matrix ?? withoutColumns(table, [target, ...(names ? [] : kept)]);
+  const x = matrix ?? withoutColumns(table, [target, ...(lists ?? []), ...(names ? [] : kept)]);
   return {
     x: rows.length < table.rows ? selectInputs(x, rows) : x,
     y: labels?.filter((label) => label !== undefined),

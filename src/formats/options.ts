@@ -13,6 +13,8 @@ export type Format = (typeof FORMATS)[number];
 export interface ReadOptions {
   /** The column to predict: its name, its number from 1, `first` or `last`. With `false` there is none, and every label is 1. */
   target?: string | number | false;
+  /** The target is a column of lists, or several columns of 0 and 1, named as in "a,b,c". */
+  multiLabel?: boolean;
   /** The column of row weights. */
   weights?: string;
   /** Types by column name, in place of the inferred ones. */
@@ -69,6 +71,7 @@ const READ_OPTIONS = {
     "a column's name or number, or false",
     (value) => value === false || /string|number/.test(typeof value),
   ),
+  multiLabel: flagOption(),
   weights: textOption(),
   columns: option('an object of types by column name', isRecord),
   format: choiceOption(FORMATS),

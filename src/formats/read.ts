@@ -1,5 +1,5 @@
 import { takeCensus } from '../data/census.ts';
-import { type Dataset, selectInputs, toDataset, toUnlabelled } from '../data/dataset.ts';
+import { type Dataset, type RecordData, selectInputs, toDataset, toUnlabelled } from '../data/dataset.ts';
 import type { Matrix } from '../data/features.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import type { Column, Table } from '../data/table.ts';
@@ -63,6 +63,9 @@ function datasetOf(table: FileTable, reading: Reading): Dataset<string | number>
   const weights = reading.weights ?? ofFile;
   const rows = declareTypes(cells, columns);
   if (target === false) return toUnlabelled({ rows, weights, notes });
+  const { multiLabel } = reading;
+  if (multiLabel)
+    return toDataset({ rows, target: target ?? 'last', weights, notes, multiLabel } as RecordData) as Dataset<string>;
   const isLikely = target === undefined || (matrix && rows.columns.some(({ type }) => type !== 'ignore'));
   const { name } = isLikely ? likelyTarget(rows, reading.weights) : findColumn(rows, target, 'target');
   if (target === undefined) notes.push(`Took ${quote(name)} as the target. Name another with --target.`);

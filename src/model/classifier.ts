@@ -1,5 +1,5 @@
 import type { FeatureInput } from '../data/dataset.ts';
-import { BaseModel, toRows } from './model.ts';
+import { BaseModel, type PredictOptions, type Reader, toRows } from './model.ts';
 import type { ClassifierData, Label } from './model-data.ts';
 import { chooseClasses, classProbabilities } from './voting.ts';
 
@@ -28,8 +28,20 @@ export class Classifier<L extends Label = Label, Calibrated extends boolean = bo
    * @example model.probabilities([[0.2, 1.5]]); // [[0.08, 0.92]]
    */
   probabilities(this: Classifier<L, true>, x: FeatureInput): number[][] {
+    return this.answer(x, this.#toProbabilities());
+  }
+
+  /**
+   * The same as `probabilities`, on all cores and without blocking the event loop.
+   * @example await model.probabilitiesAsync(rows, { signal });
+   */
+  async probabilitiesAsync(this: Classifier<L, true>, x: FeatureInput, options?: PredictOptions): Promise<number[][]> {
+    return this.answerAsync(x, this.#toProbabilities(), options);
+  }
+
+  #toProbabilities(): Reader<number[]> {
     this.calibration(this.data.sigmoids, 'probabilities');
-    return toRows(classProbabilities(this.data, this.values(x)), this.classes.length);
+    return (values) => toRows(classProbabilities(this.data, values), this.classes.length);
   }
 
   fromDecisions(values: Float64Array): L[] {

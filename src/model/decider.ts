@@ -56,7 +56,9 @@ export class Decider {
 
 /** Whether the labels depend on the signs of the functions alone. */
 function goesBySigns(data: ModelData): boolean {
-  return data.task === 'classify' ? data.multiclass === 'ovo' && !data.sigmoids : data.formulation.type === 'one-class';
+  return data.task === 'classify'
+    ? data.multiclass === 'ovo' && !data.sigmoids && !data.threshold
+    : data.formulation.type === 'one-class';
 }
 
 function addBias(values: Float64Array, bias: Float64Array): void {

@@ -6,6 +6,7 @@ import { dataOf } from './given.ts';
 import { readLibsvmModel } from './libsvm/read.ts';
 import { isLibsvmModel } from './libsvm/text.ts';
 import type { Label, ModelData } from './model-data.ts';
+import { MultiLabelModel } from './multi-label.ts';
 import { OneClassModel } from './one-class.ts';
 import { Regressor } from './regressor.ts';
 
@@ -13,6 +14,8 @@ import { Regressor } from './regressor.ts';
 export type Model =
   | Classifier<Label, true>
   | Classifier<Label, false>
+  | MultiLabelModel<Label, true>
+  | MultiLabelModel<Label, false>
   | Regressor<true>
   | Regressor<false>
   | OneClassModel<true>
@@ -30,6 +33,7 @@ export interface LoadOptions {
 export function modelFromData(given: ModelData): Model {
   const data = dataOf({ data: given });
   if (data.task === 'classify') return new Classifier(data) as Model;
+  if (data.task === 'multi-label') return new MultiLabelModel(data) as Model;
   return (data.task === 'regress' ? new Regressor(data) : new OneClassModel(data)) as Model;
 }
 

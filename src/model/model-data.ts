@@ -59,12 +59,37 @@ export interface ClassifierData<L extends Label = Label> extends CommonData {
   /** Always 'ovo' with two classes. */
   multiclass: Multiclass;
   sigmoids?: Sigmoids;
+  /** With two classes. It decides in place of the sign, the probabilities and the class weights. */
+  threshold?: Threshold;
+}
+
+/** The least recall or precision that is wanted, the best F1, or the probability from which a row is positive. */
+export type ThresholdRule = { recall: number } | { precision: number } | 'f1' | number;
+
+export interface Threshold {
+  /** How the cutoffs were chosen, in words: "recall 0.9". */
+  rule: string;
+  /** For each decision function, the value from which it says its later class, or that a row has its label. */
+  cutoffs: Float64Array;
+}
+
+/** A decision function for each label, positive for the rows that have it. */
+export interface MultiLabelData<L extends Label = Label> extends CommonData {
+  task: 'multi-label';
+  /** Sorted. */
+  labels: readonly L[];
+  /** Whether it was trained with balanced class weights. */
+  balanced?: true;
+  sigmoids?: Sigmoids;
+  threshold?: Threshold;
 }
 
 /** The spread of target − prediction on held-out rows. */
 export interface Residuals {
   /** At evenly spaced shares from 0 to 1. */
   quantiles: Float64Array;
+  /** The same for predictions near each of two or more rising centres, with straight lines between those. */
+  bands?: { center: number; quantiles: Float64Array }[];
   /** The mean absolute residual, which is the scale of LIBSVM's Laplace model. */
   meanError: number;
 }
@@ -85,6 +110,6 @@ export interface OneClassData extends CommonData {
 }
 
 /** All that a model is, as plain data. */
-export type ModelData = ClassifierData | RegressorData | OneClassData;
+export type ModelData = ClassifierData | MultiLabelData | RegressorData | OneClassData;
 
 export type ModelTask = ModelData['task'];

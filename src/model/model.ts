@@ -27,6 +27,18 @@ export const PREDICT_OPTIONS = {
   onProgress: functionOption(),
 } satisfies Record<keyof PredictOptions, unknown>;
 
+/** Turns rows × functions of decision values into an answer for each row. */
+export type Reader<Answer> = (values: Float64Array) => Answer[];
+
+type Decisions<Data> = Data extends { task: 'classify' }
+  ? number[] | number[][]
+  : Data extends { task: 'multi-label' }
+    ? number[][]
+    : number[];
+
+/** This many values are read between two pauses. Coupling them into probabilities takes some milliseconds. */
+const VALUES_A_STEP = 2 ** 16;
+
 /** What all models share. `Prediction` is what `predict` gives for a row. */
 export abstract class BaseModel<Data extends ModelData, Prediction> {
   /** The model as plain data, which must not be changed. */
@@ -84,7 +96,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example model.predict([[0.2, 1.5], [3, -1]]);
    */
   predict(x: FeatureInput): Prediction[] {
-    return finishSteps(this.#predict(this.encode(x), 1));
+    return this.answer(x, (values) => this.fromDecisions(values), true);
   }
 
   /**
@@ -103,20 +115,24 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * The same as `predict`, on all cores and without blocking the event loop.
    * @example await model.predictAsync(rows, { signal });
    */
-  async predictAsync(x: FeatureInput, options: PredictOptions = {}): Promise<Prediction[]> {
-    checkAgainst(PREDICT_OPTIONS, options, 'predictAsync');
-    const features = await runSteps(this.#encode(x), { signal: options.signal });
-    return runSteps(this.#predict(features, options.threads), options);
+  predictAsync(x: FeatureInput, options: PredictOptions = {}): Promise<Prediction[]> {
+    return this.answerAsync(x, (values) => this.fromDecisions(values), options, true);
   }
 
   /**
    * Decision values: a number for each row, or a list for each row when there are more than two classes.
    * @example model.decide([[0.2, 1.5]]); // [0.93]
    */
-  decide(x: FeatureInput): Data extends { task: 'classify' } ? number[] | number[][] : number[] {
-    const values = this.values(x);
-    const width = this.data.functions.bias.length;
-    return (width === 1 ? Array.from(values) : toRows(values, width)) as number[];
+  decide(x: FeatureInput): Decisions<Data> {
+    return this.answer(x, this.#toDecisions) as Decisions<Data>;
+  }
+
+  /**
+   * The same as `decide`, on all cores and without blocking the event loop.
+   * @example await model.decideAsync(rows, { signal });
+   */
+  decideAsync(x: FeatureInput, options?: PredictOptions): Promise<Decisions<Data>> {
+    return this.answerAsync(x, this.#toDecisions, options) as Promise<Decisions<Data>>;
   }
 
   /**
@@ -159,9 +175,26 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
     return writeModel(this.data);
   }
 
-  protected values(x: FeatureInput): Float64Array {
-    return this.decideEncodedSync(this.encode(x));
+  /** An answer for each row, on this thread. `forLabels` says that only the predicted labels are read from the values. */
+  protected answer<Answer>(x: FeatureInput, read: Reader<Answer>, forLabels = false): Answer[] {
+    return finishSteps(this.#answer(this.encode(x), read, 1, forLabels));
   }
+
+  protected async answerAsync<Answer>(
+    x: FeatureInput,
+    read: Reader<Answer>,
+    options: PredictOptions = {},
+    forLabels = false,
+  ): Promise<Answer[]> {
+    checkAgainst(PREDICT_OPTIONS, options, 'prediction');
+    const features = await runSteps(this.#encode(x), { signal: options.signal });
+    return runSteps(this.#answer(features, read, options.threads, forLabels), options);
+  }
+
+  readonly #toDecisions: Reader<number | number[]> = (values) => {
+    const width = this.data.functions.bias.length;
+    return width === 1 && this.task !== 'multi-label' ? Array.from(values) : toRows(values, width);
+  };
 
   /** What calibration left in the model, or an error that says how to get it. */
   protected calibration<Part>(part: Part | undefined, what: string): Part {
@@ -179,13 +212,23 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
     return logShift === undefined ? values : values.map((value) => inTargetUnits(value, logShift));
   }
 
-  *#predict(x: Features, threads?: number): Steps<Prediction[]> {
-    const parts: Prediction[][] = [];
+  *#answer<Answer>(
+    x: Features,
+    read: Reader<Answer>,
+    threads: number | undefined,
+    forLabels: boolean,
+  ): Steps<Answer[]> {
+    const width = this.data.functions.bias.length;
+    const step = width * Math.ceil(VALUES_A_STEP / width);
+    const parts: Answer[][] = [];
     for (const slice of slicesOf(x, this.data)) {
-      parts.push(this.fromDecisions(yield* asPart(this.#decide(slice.x, threads, true), ...slice.part)));
-      yield;
+      const values = yield* asPart(this.#decide(slice.x, threads, forLabels), ...slice.part);
+      for (let at = 0; at < values.length; at += step) {
+        parts.push(read(values.subarray(at, at + step)));
+        yield;
+      }
     }
-    return ([] as Prediction[]).concat(...parts);
+    return parts.length === 1 ? parts[0] : ([] as Answer[]).concat(...parts);
   }
 }
 

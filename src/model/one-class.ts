@@ -1,5 +1,5 @@
 import type { FeatureInput } from '../data/dataset.ts';
-import { BaseModel } from './model.ts';
+import { BaseModel, type PredictOptions, type Reader } from './model.ts';
 import type { OneClassData } from './model-data.ts';
 
 /** A model that predicts 1 for a row inside the training data's region or on its boundary, and −1 outside. */
@@ -14,8 +14,20 @@ export class OneClassModel<Calibrated extends boolean = boolean> extends BaseMod
    * @example model.scores([[0.1, 0.2], [9, 9]]); // [0.81, 0.002]
    */
   scores(this: OneClassModel<true>, x: FeatureInput): number[] {
+    return this.answer(x, this.#toScores());
+  }
+
+  /**
+   * The same as `scores`, on all cores and without blocking the event loop.
+   * @example await model.scoresAsync(rows, { signal });
+   */
+  async scoresAsync(this: OneClassModel<true>, x: FeatureInput, options?: PredictOptions): Promise<number[]> {
+    return this.answerAsync(x, this.#toScores(), options);
+  }
+
+  #toScores(): Reader<number> {
     const marks = this.calibration(this.data.marks, 'scores');
-    return Array.from(this.values(x), (value) => inlierScore(marks, value));
+    return (values) => Array.from(values, (value) => inlierScore(marks, value));
   }
 
   fromDecisions(values: Float64Array): (1 | -1)[] {

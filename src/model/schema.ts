@@ -14,6 +14,11 @@ function modelSchema() {
   const support = v.object({ vectors: featuresSchema, rows: integers, coefficients: sparseSchema });
   const number = numberWhere(() => true);
   const label = v.union([v.string(), finite, v.boolean()]);
+  const quantiles = v.pipe(rising, v.minLength(2));
+  const deciding = {
+    sigmoids: v.optional(v.object({ slopes: doubles, offsets: doubles })),
+    threshold: v.optional(v.object({ rule: v.string(), cutoffs: doubles })),
+  };
   const common = {
     functions: v.object({
       kernel: kernelSchema,
@@ -45,14 +50,27 @@ function modelSchema() {
       positive: v.optional(label),
       classWeights: v.optional(v.array(positive)),
       multiclass: v.picklist(['ovo', 'ovr']),
-      sigmoids: v.optional(v.object({ slopes: doubles, offsets: doubles })),
+      ...deciding,
+    }),
+    v.object({
+      task: v.literal('multi-label'),
+      ...common,
+      labels: v.pipe(v.array(label), v.minLength(1)),
+      balanced: v.optional(v.literal(true)),
+      ...deciding,
     }),
     v.object({
       task: v.literal('regress'),
       ...common,
       targetSpread: v.optional(positive),
       logShift: v.optional(finite),
-      residuals: v.optional(v.object({ quantiles: v.pipe(rising, v.minLength(2)), meanError: finite })),
+      residuals: v.optional(
+        v.object({
+          quantiles,
+          meanError: finite,
+          bands: v.optional(v.pipe(v.array(v.object({ center: finite, quantiles })), v.minLength(2))),
+        }),
+      ),
     }),
     v.object({ task: v.literal('one-class'), ...common, marks: v.optional(v.pipe(rising, v.length(10))) }),
   ]);
@@ -68,11 +86,12 @@ export function checkModelData(value: unknown): ModelData {
 
 function findMismatch(data: ModelData): string | undefined {
   const { kernel, bias, weights, support } = data.functions;
-  const count = data.task === 'classify' ? functionCount(data) : 1;
+  const count = data.task === 'classify' ? functionCount(data) : data.task === 'multi-label' ? data.labels.length : 1;
   if (bias.length !== count) return 'biases';
   if (data.formulation.type === 'svdd' && (count > 1 || kernel.type === 'precomputed')) return 'settings';
   if (weights ? kernel.type !== 'linear' || weights.length !== count * data.features : !support) return 'weights';
-  const sigmoids = data.task === 'classify' ? data.sigmoids : undefined;
+  const { sigmoids, threshold } = data as ClassifierData;
+  if (threshold && threshold.cutoffs.length !== count) return 'thresholds';
   if (sigmoids && (sigmoids.slopes.length !== count || sigmoids.offsets.length !== count)) return 'probabilities';
   if (data.task === 'classify' && !suitsClasses(data)) return 'classes';
   if (!support) return undefined;
@@ -83,8 +102,12 @@ function findMismatch(data: ModelData): string | undefined {
   return fits ? undefined : 'coefficients';
 }
 
-function suitsClasses({ classes, positive = classes[0], classWeights }: ClassifierData): boolean {
-  return classes.includes(positive) && (classWeights ?? classes).length === classes.length;
+function suitsClasses({ classes, positive = classes[0], classWeights, threshold }: ClassifierData): boolean {
+  return (
+    (!threshold || classes.length === 2) &&
+    classes.includes(positive) &&
+    (classWeights ?? classes).length === classes.length
+  );
 }
 
 function suitsKernel(vectors: Features, { functions: { kernel }, features }: ModelData): boolean {

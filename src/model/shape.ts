@@ -1,5 +1,6 @@
-import { type DenseMatrix, type Features, isSparse, isTexts, type SparseMatrix, sequence } from '../data/features.ts';
+import { type Features, isSparse, isTexts } from '../data/features.ts';
 import { isList } from '../data/inputs.ts';
+import { asSparse } from '../data/join-rows.ts';
 import { invalidData } from '../data/messages.ts';
 import { readsTexts } from '../kernels/kernel.ts';
 import type { ModelData } from './model-data.ts';
@@ -22,9 +23,4 @@ export function checkShape(x: Features, { features, functions, training }: Model
   // LIBSVM's files do not tell the rows' width, and their support vectors may all be 0 in the last columns.
   if (isImported(training) && x.columns > features) return asSparse(x);
   throw mismatch(`rows of ${x.columns} numbers`);
-}
-
-export function asSparse(x: DenseMatrix): SparseMatrix {
-  const indices = sequence(x.values.length).map((at) => at % x.columns);
-  return { ...x, indices, offsets: sequence(x.rows + 1).map((row) => row * x.columns) };
 }

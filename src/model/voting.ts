@@ -2,7 +2,7 @@ import { couple } from './coupling.ts';
 import type { ClassifierData } from './model-data.ts';
 
 /** What it takes to read a classifier's decision values. */
-export type Voting = Pick<ClassifierData, 'classes' | 'multiclass' | 'sigmoids' | 'classWeights'>;
+export type Voting = Pick<ClassifierData, 'classes' | 'multiclass' | 'sigmoids' | 'classWeights' | 'threshold'>;
 
 /** The two sides of one decision function, as class numbers. Without `negative`, that side is all other classes. */
 export interface Contest {
@@ -27,6 +27,8 @@ export function functionCount({ classes: { length }, multiclass }: Voting): numb
 /** Each row's class number, from rows × functions of decision values. A tie goes to the earliest class. */
 export function chooseClasses(voting: Voting, values: Float64Array): Int32Array {
   const count = voting.classes.length;
+  const cutoff = voting.threshold?.cutoffs[0];
+  if (cutoff !== undefined) return new Int32Array(values.length).map((_, row) => Number(values[row] >= cutoff));
   if (voting.sigmoids) {
     const { classWeights } = voting;
     const probabilities = classProbabilities(voting, values);
@@ -47,12 +49,16 @@ export function classProbabilities(voting: Voting, values: Float64Array): Float6
   const wins = new Float64Array(slopes.length);
   const scratch = new Float64Array(voting.multiclass === 'ovo' ? count * (count + 1) : 0);
   for (let row = 0, at = 0; row < rows; row++) {
-    for (let f = 0; f < wins.length; f++) wins[f] = 1 / (1 + Math.exp(-(slopes[f] * values[at++] + offsets[f])));
+    for (let f = 0; f < wins.length; f++) wins[f] = logistic(slopes[f] * values[at++] + offsets[f]);
     const shares = probabilities.subarray(row * count, (row + 1) * count);
     if (voting.multiclass === 'ovo') couple(wins, shares, scratch);
     else normalise(wins, shares);
   }
   return probabilities;
+}
+
+export function logistic(logOdds: number): number {
+  return 1 / (1 + Math.exp(-logOdds));
 }
 
 function normalise(wins: Float64Array, shares: Float64Array): void {

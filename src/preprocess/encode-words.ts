@@ -1,7 +1,8 @@
 // The features of categories, tags and texts.
+
+import { itemsOf } from '../data/items.ts';
 import { type Column, cellAt } from '../data/table.ts';
 import { type ColumnWriter, type Sink, type Source, Strays } from './column-writer.ts';
-import { itemsOf } from './lists.ts';
 import { booleanCategoryOf, categoryOf, termsOf } from './tokens.ts';
 import { type EncoderOf, UNSEEN } from './types.ts';
 

@@ -1,11 +1,11 @@
 // Learns to encode categories, tags and texts. Each function gives undefined for a column that never varies.
 import type { Steps } from '../core/steps.ts';
 import { codeTotals } from '../data/census.ts';
+import { itemsOf } from '../data/items.ts';
 import { checkLimit, LIMITS } from '../data/limits.ts';
 import { quote } from '../data/messages.ts';
 import { type Column, cellAt } from '../data/table.ts';
 import type { Fitting } from './fitting.ts';
-import { itemsOf } from './lists.ts';
 import { areBooleans, booleanCategoryOf, categoryOf, termsOf } from './tokens.ts';
 import type { EncoderOf } from './types.ts';
 

@@ -1,7 +1,8 @@
 // Tests for columns whose cells are made of parts: numbers, tags or words.
 import { countsOf } from '../core/statistics.ts';
+import { isBracketed, itemsOf } from '../data/items.ts';
 import { invalidData, quote } from '../data/messages.ts';
-import { isBracketed, itemsOf, parseVector } from './lists.ts';
+import { parseVector } from './lists.ts';
 import { evenSample, type Profile } from './profile.ts';
 import { categoryOf, wordsOf } from './tokens.ts';
 

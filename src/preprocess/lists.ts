@@ -1,25 +1,8 @@
-// Cells that hold several values: vectors and tags.
-import { isMissing, isMissingNumber, parseNumber } from '../data/cells.ts';
+// Cells that hold several numbers.
+
+import { isMissingNumber, parseNumber } from '../data/cells.ts';
+import { itemsOf } from '../data/items.ts';
 import type { Column } from '../data/table.ts';
-
-const BRACKETS = /^(?:\[(.*)\]|\((.*)\)|\{(.*)\})$/s;
-const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'/g;
-
-export function isBracketed(text: string): boolean {
-  return BRACKETS.test(text);
-}
-
-/** The items of a list as JSON, Python, NumPy or PostgreSQL write it, or with `|`, `;` or `,` between them. */
-export function itemsOf(text: string): string[] {
-  if (isMissing(text)) return [];
-  const inner = BRACKETS.exec(text)?.slice(1).join('').trim() ?? text;
-  if (inner !== text && /^["'].*["']$/s.test(inner)) {
-    return Array.from(inner.matchAll(QUOTED), ([, double, single]) => (double ?? single).replace(/\\(["'\\])/g, '$1'));
-  }
-  const separator = ['|', ';', ','].find((mark) => inner.includes(mark)) ?? (/^[-+.\d\se]+$/i.test(inner) && /\s+/);
-  const items = separator ? inner.split(separator) : [inner];
-  return inner === '' ? [] : items.map((item) => item.trim().replace(/^"(.*)"$/, '$1'));
-}
 
 /** The numbers in a text, with NaN for a missing one, or undefined if it holds anything else. */
 export function parseVector(text: string): Float64Array | undefined {

@@ -2,10 +2,10 @@ import { count } from '../core/wording.ts';
 import { ColumnBuilder } from '../data/column-builder.ts';
 import { denseRow, isSparse, isTexts, type Matrix } from '../data/features.ts';
 import type { Inputs } from '../data/inputs.ts';
+import { isBracketed, itemsOf } from '../data/items.ts';
 import { checkLimit } from '../data/limits.ts';
 import { invalidData, quoteAll } from '../data/messages.ts';
 import { type Column, cellAt, isTable, nameFinder, namesOf, type Table } from '../data/table.ts';
-import { isBracketed, itemsOf } from './lists.ts';
 import type { TableEncoder, TextsEncoder } from './types.ts';
 
 export function tableOfTexts(texts: readonly string[]): Table {

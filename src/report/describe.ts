@@ -50,6 +50,8 @@ export function modelFacts(data: ModelData): Record<string, string | undefined> 
         : undefined,
     Classes: classifier && some(classifier.classes),
     'Positive class': classifier?.positive?.toString(),
+    Labels: data.task === 'multi-label' ? some(data.labels) : undefined,
+    Threshold: 'threshold' in data ? data.threshold?.rule : undefined,
     Multiclass: classifier && classifier.classes.length > 2 ? MULTICLASS[classifier.multiclass] : undefined,
     Columns:
       data.encoder?.kind === 'table' && data.encoder.maps?.some(({ curve }) => curve)

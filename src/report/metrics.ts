@@ -1,4 +1,4 @@
-import { dependsOnPositive, type Evaluation, type Metric } from '../analysis/metrics/types.ts';
+import { type ClassMetrics, dependsOnPositive, type Evaluation, type Metric } from '../analysis/metrics/types.ts';
 import { percent, significant } from '../core/wording.ts';
 import type { Label } from '../model/model-data.ts';
 
@@ -11,6 +11,7 @@ export const METRICS: Record<Metric | 'inliers', { name: string; format: (value:
   balancedAccuracy: { name: 'Balanced accuracy', format: percent },
   weightedAccuracy: { name: 'Weighted accuracy', format: percent },
   f1: { name: 'F1', format: percent },
+  macroF1: { name: 'Macro F1', format: percent },
   rocAuc: { name: 'ROC AUC', format: decimals },
   logLoss: { name: 'Log loss', format: decimals },
   mcc: { name: 'MCC', format: decimals },
@@ -46,7 +47,16 @@ export function writtenMetrics(evaluation: Evaluation): [string, string][] {
     const { label, accuracy } = evaluation.baseline;
     written.splice(1, 0, [`Baseline (always ${label})`, percent(accuracy)]);
   }
+  if (evaluation.task === 'multi-label')
+    written.splice(2, 0, ['Baseline F1 (commonest labels)', percent(evaluation.baseline.f1)]);
   if (evaluation.task === 'regress')
     written.splice(2, 0, ['Baseline RMSE (the mean)', significant(evaluation.baseline.rmse)]);
   return written;
+}
+
+export const SCORE_NAMES = ['Rows', 'Precision', 'Recall', 'F1'];
+
+/** A class's or a label's name, then its scores under `SCORE_NAMES`. */
+export function writtenScores({ label, support, precision, recall, f1 }: ClassMetrics): string[] {
+  return [String(label), significant(support), ...[precision, recall, f1].map(percent)];
 }

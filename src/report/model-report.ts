@@ -1,4 +1,4 @@
-import { baselineWarnings } from '../analysis/metrics/baseline.ts';
+import { baselineWarnings, metricServed } from '../analysis/metrics/baseline.ts';
 import type { ClassificationMetrics, Evaluation } from '../analysis/metrics/types.ts';
 import type { Importances, Search } from '../analysis/results.ts';
 import {
@@ -11,17 +11,17 @@ import {
   textOption,
 } from '../core/options.ts';
 import { sumOf } from '../core/statistics.ts';
-import { count, percent, whole } from '../core/wording.ts';
+import { count, whole } from '../core/wording.ts';
 import { quoteAll } from '../data/messages.ts';
 import { dataOf } from '../model/given.ts';
 import type { Label, ModelData } from '../model/model-data.ts';
 import { describeColumns } from '../preprocess/summary.ts';
-import { calibrationCard, confusionCard, rocCard, shownClasses } from './charts/classification.ts';
+import { calibrationCard, confusionCard, precisionRecallCard, rocCard, shownClasses } from './charts/classification.ts';
 import { importanceCard } from './charts/importance.ts';
 import { regressionCards } from './charts/regression.ts';
 import { describePoint, searchCard } from './charts/search.ts';
 import { modelFacts } from './describe.ts';
-import { positiveName, writtenMetrics } from './metrics.ts';
+import { positiveName, SCORE_NAMES, writtenMetrics, writtenScores } from './metrics.ts';
 import { type Card, renderPage } from './page.ts';
 import { factTable, table } from './tables.ts';
 
@@ -77,7 +77,7 @@ export async function modelReport(findings: Findings): Promise<string> {
       ...unknownLabels(model.data, evaluation),
       ...training.warnings,
       ...(search?.warnings ?? []),
-      ...(findings.evaluation ? baselineWarnings(findings.evaluation, search?.metric) : []),
+      ...(findings.evaluation ? baselineWarnings(findings.evaluation, search?.metric ?? metricServed(model.data)) : []),
       ...training.notes,
       ...(search?.notes ?? []),
       ...notes,
@@ -120,6 +120,14 @@ function hasClasses(evaluation: Evaluation): evaluation is Evaluation & Classifi
 }
 
 function errorCards(evaluation: Evaluation): (Card | false | undefined)[] {
+  if (evaluation.task === 'multi-label') {
+    const rows = evaluation.perLabel
+      .toSorted((a, b) => b.support - a.support)
+      .slice(0, MOST_COLUMNS)
+      .map(writtenScores);
+    const cut = rows.length < evaluation.perLabel.length ? `The commonest ${MOST_COLUMNS}.` : undefined;
+    return [{ title: 'Each label', hint: cut, body: table(['Label', ...SCORE_NAMES], rows) }];
+  }
   if (evaluation.task === 'regress')
     return evaluation.curves ? regressionCards(evaluation.curves, evaluation.rows) : [];
   const { roc = [], calibration } = evaluation.curves ?? {};
@@ -127,16 +135,16 @@ function errorCards(evaluation: Evaluation): (Card | false | undefined)[] {
     hasClasses(evaluation) && confusionCard(evaluation),
     roc.length > 0 &&
       rocCard(evaluation.task === 'one-class' ? [{ ...roc[0], label: positiveName(evaluation) as Label }] : roc),
+    roc.length === 1 && hasClasses(evaluation) && precisionRecallCard(roc[0], evaluation, positiveName(evaluation)),
     calibration && calibrationCard(calibration, positiveName(evaluation)),
   ];
 }
 
 function classesCard(metrics: ClassificationMetrics, overall: [string, string][]): Card {
-  const rows = shownClasses(metrics).map((k) => {
-    const { label, support, precision, recall, f1 } = metrics.perClass[k];
-    return [String(label), whole(support), ...[precision, recall, f1].map(percent)];
-  });
-  const byClass = table(['Class', 'Rows', 'Precision', 'Recall', 'F1'], rows);
+  const byClass = table(
+    ['Class', ...SCORE_NAMES],
+    shownClasses(metrics).map((k) => writtenScores(metrics.perClass[k])),
+  );
   return { title: 'More scores', body: [byClass, table(['Overall', 'Score'], overall)] };
 }
 

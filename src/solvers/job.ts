@@ -14,8 +14,8 @@ export interface Coefficients {
 /** One problem to solve. */
 export interface Fit {
   formulation: Formulation;
-  /** In classification, the class whose decision values are positive. The task's other rows are negative. */
-  positive?: number;
+  /** In classification, the class or classes whose decision values are positive. The task's other rows are negative. */
+  positive?: number | readonly number[];
   /** Multiplies the weights of each class's rows. */
   classWeights?: readonly number[];
   /** Rising rows that stay out of the fit and whose decision values are wanted, within the task's rows or not. */
@@ -40,7 +40,7 @@ export interface Task {
   fits: Fit[];
 }
 
-/** Independent tasks on one set of rows. It is plain data, but for a custom kernel's function. */
+/** Independent tasks on one set of rows, with one type of kernel and of solver. It is plain data, but for a custom kernel's function. */
 export interface Job {
   x: Features;
   /** Class numbers from 0, or regression targets. One-class formulations ignore it. */

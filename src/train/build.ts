@@ -34,6 +34,13 @@ export function buildModel(prepared: Prepared, settings: Settings, plan: Plan, f
       ...common,
     };
   }
+  if (task === 'multi-label')
+    return {
+      task,
+      labels: Object.freeze(prepared.labelSets?.labels ?? []),
+      balanced: settings.classWeights ? true : undefined,
+      ...common,
+    };
   return task === 'regress'
     ? { task, targetSpread: targetScale?.spread, logShift: prepared.logShift, ...common }
     : { task, ...common };

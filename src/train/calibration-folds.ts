@@ -3,6 +3,7 @@ import { sum } from '../core/statistics.ts';
 import { type Duplicates, findDuplicates } from '../data/duplicates.ts';
 import type { Inputs } from '../data/inputs.ts';
 import type { FitResult, Task } from '../solvers/job.ts';
+import { targetsFor } from '../solvers/rows.ts';
 import { rowsByClass } from './plan.ts';
 import type { Prepared } from './prepare.ts';
 import type { Settings } from './settings.ts';
@@ -12,16 +13,22 @@ export const FOLDS = 5;
 /** Two parameters or a few quantiles are settled by this many held-out rows, so large data needs only some folds. */
 const ENOUGH = { rows: 2500, ofEachClass: 100 };
 
+/** Whether training needs values of rows that were held out. */
+export function holdsOut({ probability, threshold }: Pick<Settings, 'probability' | 'threshold'>): boolean {
+  return probability === true || threshold !== undefined;
+}
+
 /** The identical rows that folds must keep together. */
 export function duplicatesIn(x: Inputs, { groupDuplicates = true }: Settings): Duplicates | undefined {
   return groupDuplicates ? findDuplicates(x) : undefined;
 }
 
 /** Each task, with the folds of its fits after them. A fold starts from its fit's solution and shares its kernel values. */
-export function addFolds(prepared: Prepared, tasks: Task[], duplicates?: Duplicates): Task[] {
+export function addFolds(prepared: Prepared, tasks: Task[], settings: Settings, duplicates?: Duplicates): Task[] {
   const groups = groupsOf(prepared);
   const foldOf = dealFolds(groups, prepared.y.length, tasks[0].seed, duplicates);
-  const wanted = foldsWanted(groups);
+  // A threshold hangs on the few rows near it, and a rare label has few rows at all.
+  const wanted = settings.threshold !== undefined || settings.task === 'multi-label' ? FOLDS : foldsWanted(groups);
   return tasks.map((task) => {
     const members = Array.from({ length: FOLDS }, (): number[] => []);
     for (const row of task.rows ?? foldOf.keys()) members[foldOf[row]]?.push(row);
@@ -72,11 +79,11 @@ export function collectHeldOut({ y, weights }: Prepared, tasks: Task[], results:
       if (!rows) continue;
       const into = all[start as number];
       into.share += 1 / FOLDS;
+      const targetOf = targetsFor(positive);
       const values = results[t][f].heldOut as Float64Array;
       for (let k = 0; k < rows.length; k++) {
-        const target = y[rows[k]];
         into.values.push(values[k]);
-        into.targets.push(positive === undefined ? target : target === positive ? 1 : -1);
+        into.targets.push(targetOf(y[rows[k]]));
         into.weights.push(weights?.[rows[k]] ?? 1);
       }
     }

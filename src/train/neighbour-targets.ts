@@ -4,8 +4,8 @@ import { countsOf, sumOf } from '../core/statistics.ts';
 import { finishSteps } from '../core/steps.ts';
 import { type Dataset, selectInputs } from '../data/dataset.ts';
 import { denseRow, isSparse, type Matrix, sequence } from '../data/features.ts';
+import { asSparse } from '../data/join-rows.ts';
 import { sampleRows } from '../data/sampling.ts';
-import { asSparse } from '../model/shape.ts';
 import { encode, fitEncoder } from '../preprocess/encoder.ts';
 import { dotWithRow } from './slopes.ts';
 

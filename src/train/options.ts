@@ -1,6 +1,6 @@
 import type { Progress } from '../core/steps.ts';
 import type { KernelFunction } from '../kernels/kernel.ts';
-import type { Label, ModelData, Multiclass } from '../model/model-data.ts';
+import type { Label, ModelData, Multiclass, ThresholdRule } from '../model/model-data.ts';
 import type { EncoderOptions } from '../preprocess/encoder.ts';
 import type { Loss, Runner } from '../solvers/job.ts';
 
@@ -104,6 +104,8 @@ interface ClassOptions<L extends Label> {
    * else the later one, unless the earlier has under 40% of the rows.
    */
   positive?: L;
+  /** With two classes: where a row starts to count as positive. It is chosen on held-out folds, and saved. */
+  threshold?: ThresholdRule;
   /** The cost of an error on each class's rows. 'balanced' gives all classes the same total. */
   classWeights?: 'balanced' | Partial<Record<`${L}`, number>> | ReadonlyMap<L, number>;
   /** One against one, or one against the rest, which is the default for the linear kernel. */
@@ -128,6 +130,15 @@ export type ClassifierOptions<L extends Label = Label> = CommonOptions &
         cost?: never;
       }
   );
+
+export interface MultiLabelOptions extends CommonOptions, PrimalOptions {
+  /** C, the price of a row on the wrong side of a label's margin. 1 by default. */
+  cost?: number;
+  /** Chosen for each label on held-out folds. */
+  threshold?: ThresholdRule;
+  /** 'balanced' gives the rows that have a label the same total weight as those that lack it. */
+  classWeights?: 'balanced';
+}
 
 export type RegressorOptions = CommonOptions &
   PrimalOptions &

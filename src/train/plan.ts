@@ -6,8 +6,10 @@ import type { Fit, Task } from '../solvers/job.ts';
 import { classWeightsOf } from './class-weights.ts';
 import { chooseMulticlass } from './classes.ts';
 import { checkNu } from './feasible-nu.ts';
+import { labelFits } from './label-sets.ts';
 import { kernelFor, type Prepared } from './prepare.ts';
 import type { Settings } from './settings.ts';
+import { checkThreshold } from './threshold-option.ts';
 
 /** The problems to solve. The tasks' fits, in order, are the model's decision functions. */
 export interface Plan {
@@ -24,11 +26,20 @@ export interface Plan {
 export function planTasks(prepared: Prepared, settings: Settings): Plan {
   const { formulation, solver, tolerance, maxIterations, seed, history } = settings;
   const shared = { kernel: kernelFor(prepared, settings.kernel), solver, tolerance, maxIterations, seed, history };
+  if (prepared.labelSets) {
+    return {
+      tasks: tasksOf(shared, labelFits(prepared.labelSets, settings)),
+      multiclass: 'ovr',
+      contests: [],
+      totals: [],
+    };
+  }
   if (settings.task !== 'classify') {
     return { tasks: [{ ...shared, fits: [{ formulation }] }], multiclass: 'ovo', contests: [], totals: [] };
   }
   const { classes } = prepared;
   const multiclass = chooseMulticlass(classes, settings);
+  if (settings.threshold !== undefined) checkThreshold(classes);
   const contests = contestsOf(classes.length, multiclass);
   const classWeights = classWeightsOf(prepared, settings);
   const totals = prepared.totals.map((total, number) => total * (classWeights?.[number] ?? 1));
@@ -50,13 +61,14 @@ export function planTasks(prepared: Prepared, settings: Settings): Plan {
     tasks = contests.map(({ negative, positive }, f) => {
       return { ...shared, rows: mergeRows(members[negative as number], members[positive]), fits: [fits[f]] };
     });
-  } else if (solver.type === 'linear' || solver.type === 'gradient-descent') {
-    // With no kernel values to share, each class is better off on a thread of its own.
-    tasks = fits.map((fit) => ({ ...shared, fits: [fit] }));
-  } else {
-    tasks = [{ ...shared, fits }];
-  }
+  } else tasks = tasksOf(shared, fits);
   return { tasks, multiclass, contests, classWeights, totals };
+}
+
+/** Fits on the same rows share their kernel values. With none to share, each is better off on a thread of its own. */
+function tasksOf(shared: Omit<Task, 'fits'>, fits: Fit[]): Task[] {
+  const isPrimal = shared.solver.type === 'linear' || shared.solver.type === 'gradient-descent';
+  return isPrimal ? fits.map((fit) => ({ ...shared, fits: [fit] })) : [{ ...shared, fits }];
 }
 
 export function rowsByClass(y: Float64Array, classes: number): number[][] {

@@ -17,6 +17,7 @@ import type { FeatureMap, TableEncoder } from '../preprocess/types.ts';
 import { givenClassWeights } from './class-weights.ts';
 import { type Classes, numberClasses } from './classes.ts';
 import { needsVariance, settleKernel } from './kernel-option.ts';
+import { type LabelSets, numberLists } from './label-sets.ts';
 import type { KernelOption } from './options.ts';
 import type { Settings } from './settings.ts';
 import { varianceOfValues } from './spreads.ts';
@@ -37,6 +38,8 @@ export interface Prepared {
   classes: Label[];
   totals: number[];
   positive?: Label;
+  /** For a multi-label model, whose `y` numbers the lists. */
+  labelSets?: LabelSets;
   /** In regression, ln(target + logShift) stands for the target. */
   logShift?: number;
   /** In regression on a table: target = mean + spread × y. */
@@ -142,7 +145,18 @@ function choosePositive(dataset: Dataset, { classes, totals }: Classes, { positi
   return classes[carried] ?? defaultPositive(classes, totals);
 }
 
-function prepareTargets(dataset: Dataset<Label>, weights: Float64Array | undefined, { task }: Settings): Classes {
+function prepareTargets(
+  dataset: Dataset<Label>,
+  weights: Float64Array | undefined,
+  { task }: Settings,
+): Classes & Pick<Prepared, 'labelSets'> {
+  if (task === 'multi-label') {
+    const { y, ...labelSets } = numberLists(dataset.y, weights);
+    return { y, classes: [], totals: [], labelSets };
+  }
+  if (dataset.multiLabel && task !== 'one-class') {
+    throw invalidData('The labels are lists. Train a multi-label model: trainMultiLabel, or --task multi-label.');
+  }
   if (task === 'classify') return numberClasses(dataset.y, weights);
   const y = new Float64Array(inputCount(dataset.x));
   for (let row = 0; task === 'regress' && row < y.length; row++) {

@@ -26,6 +26,7 @@ import {
   type AnyOptions,
   type ClassifierOptions,
   type KernelOption,
+  type MultiLabelOptions,
   type OneClassOptions,
   type RegressorOptions,
   type RunSettings,
@@ -33,6 +34,7 @@ import {
   TARGET_TRANSFORMS,
 } from './options.ts';
 import { chooseSolver } from './solver-choice.ts';
+import { THRESHOLD_OPTION } from './threshold-option.ts';
 
 /** Options that have been checked, with the defaults that need no data filled in. */
 export interface Settings extends Omit<AnyOptions, 'kernel' | 'solver'> {
@@ -86,6 +88,7 @@ const OPTIONS = {
     cost: numberOption('a number above 0', (value) => value > 0),
     nu: shareOption(),
     positive: LABEL_OPTION,
+    threshold: THRESHOLD_OPTION,
     classWeights: option("'balanced', or finite weights of 0 or more by label", areClassWeights),
     multiclass: choiceOption(['ovo', 'ovr']),
     maxPasses: wholeOption(1),
@@ -93,6 +96,13 @@ const OPTIONS = {
     ...COMMON_OPTIONS,
     ...PRIMAL_OPTIONS,
   } satisfies Record<keyof ClassifierOptions, unknown>,
+  'multi-label': {
+    cost: positiveOption(),
+    threshold: THRESHOLD_OPTION,
+    classWeights: choiceOption(['balanced']),
+    ...COMMON_OPTIONS,
+    ...PRIMAL_OPTIONS,
+  } satisfies Record<keyof MultiLabelOptions, unknown>,
   regress: {
     cost: positiveOption(),
     epsilon: numberOption('a finite number of 0 or more', (value) => value >= 0 && value < Infinity),
@@ -108,7 +118,12 @@ const OPTIONS = {
   >,
 };
 
-const OWNERS = { classify: 'a classifier', regress: 'a regressor', 'one-class': 'a one-class model' };
+const OWNERS = {
+  classify: 'a classifier',
+  'multi-label': 'a multi-label model',
+  regress: 'a regressor',
+  'one-class': 'a one-class model',
+};
 const KERNEL_WORDS = new Set(Object.values(KERNEL_PARAMETERS).flatMap(Object.keys));
 
 /** Checks everything that can be checked without the data. */
@@ -132,7 +147,7 @@ export function checkOptions(task: ModelTask, options: AnyOptions = {}): Setting
 function formulationOf(task: ModelTask, options: AnyOptions): Formulation {
   const { nu, cost = 1, epsilon = 0.1 } = options;
   if (task === 'one-class') return { type: options.svdd ? 'svdd' : 'one-class', nu: nu ?? 0.5 };
-  if (nu === undefined) return task === 'classify' ? { type: 'c-svc', cost } : { type: 'epsilon-svr', cost, epsilon };
+  if (nu === undefined) return task === 'regress' ? { type: 'epsilon-svr', cost, epsilon } : { type: 'c-svc', cost };
   const replaced = task === 'classify' ? 'cost' : 'epsilon';
   if (options[replaced] !== undefined) {
     throw invalidOption(

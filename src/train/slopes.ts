@@ -1,7 +1,7 @@
 // How steeply the decision functions of a Matérn ½ model change along each feature.
 import type { Steps } from '../core/steps.ts';
 import { denseRow, isSparse, type Matrix, type SparseMatrix } from '../data/features.ts';
-import { asSparse } from '../model/shape.ts';
+import { asSparse } from '../data/join-rows.ts';
 import type { Coefficients } from '../solvers/job.ts';
 
 /** The kernel has a kink at distance 0. Closer than this, in its length scale, a support vector gives no direction. */

@@ -17,7 +17,7 @@ const LEAST_CORRELATION = 0.999;
 /** `x` has its columns' types. A lone column is all that the model has, so it may well tell the target. */
 export function targetCopyWarnings(x: Inputs, prepared: Prepared): string[] {
   const { y, classes } = prepared;
-  if (!isTable(x)) return [];
+  if (!isTable(x) || prepared.labelSets) return [];
   const used = x.columns.filter(({ type }) => type !== 'ignore');
   const rows = balancedSample(prepared);
   if (used.length < 2 || rows.length < ENOUGH_ROWS) return [];

@@ -26,6 +26,7 @@ export interface TaskChoice {
 /** Text or a few whole numbers classify, and fractions regress. Between the two, a table's rows decide. */
 export function chooseTask(dataset: Dataset): TaskChoice {
   const { x, y } = dataset;
+  if (dataset.multiLabel) return { task: 'multi-label', reason: 'is a list' };
   if (typeof y[0] !== 'number') return { task: 'classify', reason: 'is text' };
   const fraction = Array.prototype.find.call(y, (label) => !Number.isInteger(label));
   if (fraction !== undefined) return { task: 'regress', reason: `has fractions, such as ${fraction}` };

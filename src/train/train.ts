@@ -4,20 +4,24 @@ import {
   checkUnlabelled,
   type DataInput,
   type Dataset,
+  forTask,
   type LabelOf,
+  type ListLabelOf,
+  type MultiLabelInput,
   type UnlabelledInput,
 } from '../data/dataset.ts';
 import type { Classifier } from '../model/classifier.ts';
 import { type Model, modelFromData } from '../model/load.ts';
 import type { ModelTask } from '../model/model-data.ts';
+import type { MultiLabelModel } from '../model/multi-label.ts';
 import type { OneClassModel } from '../model/one-class.ts';
 import type { Regressor } from '../model/regressor.ts';
 import { typedAs } from '../preprocess/infer.ts';
 import { defaultRunner } from '../solvers/runner.ts';
 import { buildModel } from './build.ts';
-import { CUT_SHORT, calibrate } from './calibration.ts';
-import { addFolds, collectHeldOut, duplicatesIn } from './calibration-folds.ts';
-import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions } from './options.ts';
+import { CUT_SHORT, learnFromFolds } from './calibration.ts';
+import { addFolds, collectHeldOut, duplicatesIn, holdsOut } from './calibration-folds.ts';
+import type { AnyOptions, ClassifierOptions, MultiLabelOptions, OneClassOptions, RegressorOptions } from './options.ts';
 import { planTasks } from './plan.ts';
 import { prepare } from './prepare.ts';
 import { reweight } from './reweight.ts';
@@ -30,12 +34,17 @@ import { startFrom } from './warm-start.ts';
  * Trains a model for a task that is known only at run time.
  * @example const model = await train('regress', { x, y }, { cost: 10 });
  */
-export async function train(task: ModelTask, input: DataInput | UnlabelledInput, options?: AnyOptions): Promise<Model> {
+export async function train(
+  task: ModelTask,
+  input: DataInput | MultiLabelInput | UnlabelledInput,
+  options?: AnyOptions,
+): Promise<Model> {
   const began = performance.now();
   const settings = checkOptions(task, options);
   const run = runOptionsOf(settings);
   throwIfAborted(run.signal);
-  const checking = task === 'one-class' ? checkUnlabelled(input) : checkDataset(input as DataInput);
+  const checking =
+    task === 'one-class' ? checkUnlabelled(input as UnlabelledInput) : checkDataset(forTask(task, input) as DataInput);
   const dataset = await runSteps<Dataset>(checking, { signal: run.signal });
   const encoded = await runSteps(prepare(dataset, settings), { signal: run.signal });
   const prepared = await reweight(encoded, settings, settings.reweight ?? 0, run);
@@ -43,7 +52,9 @@ export async function train(task: ModelTask, input: DataInput | UnlabelledInput,
   const plan = planTasks(prepared, settings);
   if (settings.warmStart) startFrom(settings.warmStart.data, task, prepared, plan);
   const typed = typedAs(dataset.x, prepared.encoder);
-  const tasks = settings.probability ? addFolds(prepared, plan.tasks, duplicatesIn(typed, settings)) : plan.tasks;
+  const tasks = holdsOut(settings)
+    ? addFolds(prepared, plan.tasks, settings, duplicatesIn(typed, settings))
+    : plan.tasks;
   const { x, y, weights } = prepared;
   const results = await (settings.runner ?? defaultRunner)({ x, y, weights, tasks }, run);
 
@@ -51,12 +62,12 @@ export async function train(task: ModelTask, input: DataInput | UnlabelledInput,
   let data = buildModel(prepared, settings, plan, fits);
   const warnings = [...targetCopyWarnings(typed, prepared), ...data.training.warnings];
   const notes = [...data.training.notes, ...skewNotes(prepared, task)];
-  if (settings.probability) {
+  if (holdsOut(settings)) {
     if (results.flat().some(({ heldOut, stop }) => heldOut && stop === 'time-limit')) warnings.push(CUT_SHORT);
-    const steps = calibrate(data, prepared, collectHeldOut(prepared, tasks, results), (warning) =>
-      warnings.push(warning),
-    );
-    data = await runSteps(steps, { signal: run.signal });
+    const heldOut = collectHeldOut(prepared, tasks, results);
+    data = await runSteps(learnFromFolds(data, prepared, settings, heldOut, { warnings, notes }), {
+      signal: run.signal,
+    });
   }
   const seconds = (performance.now() - began) / 1000;
   return modelFromData({ ...data, training: Object.freeze({ ...data.training, seconds, warnings, notes }) });
@@ -74,6 +85,18 @@ export function trainClassifier<const Data extends DataInput, const Calibrated e
 ): Promise<Classifier<LabelOf<Data>, Calibrated>>;
 export function trainClassifier(data: DataInput, options?: AnyOptions): Promise<unknown> {
   return train('classify', data, options);
+}
+
+/**
+ * Trains one model that gives each row any number of labels. The labels share the preprocessing and the kernel values.
+ * @example const model = await trainMultiLabel({ x: ['late and rude', 'fine'], y: [['delivery', 'staff'], []] });
+ */
+export function trainMultiLabel<const Data extends MultiLabelInput, const Calibrated extends boolean = false>(
+  data: Data,
+  options?: MultiLabelOptions & { probability?: Calibrated },
+): Promise<MultiLabelModel<ListLabelOf<Data>, Calibrated>>;
+export function trainMultiLabel(data: MultiLabelInput, options?: AnyOptions): Promise<unknown> {
+  return train('multi-label', data, options);
 }
 
 /**

@@ -3,6 +3,7 @@ import { isTexts } from '../data/features.ts';
 import type { Label, ModelData } from '../model/model-data.ts';
 import { type Contest, contestsOf } from '../model/voting.ts';
 import type { Coefficients, Fit } from '../solvers/job.ts';
+import { targetsFor } from '../solvers/rows.ts';
 import type { Plan } from './plan.ts';
 import type { Prepared } from './prepare.ts';
 import { targetScaleOf } from './prepare.ts';
@@ -13,6 +14,15 @@ export function startFrom(earlier: ModelData, task: ModelData['task'], prepared:
     throw invalidOption(`warmStart must be a model for the same task (${task}), but its task is ${earlier.task}.`);
   }
   const fits = plan.tasks.flatMap((task) => task.fits);
+  if (earlier.task === 'multi-label') {
+    for (const [f, label] of (prepared.labelSets?.labels ?? []).entries()) {
+      const targetOf = targetsFor(fits[f].positive);
+      const isOnItsSide = (row: number, value: number): boolean => value * targetOf(prepared.y[row]) > 0;
+      if (earlier.labels.includes(label))
+        fits[f].start = startOf(earlier, earlier.labels.indexOf(label), prepared, isOnItsSide);
+    }
+    return;
+  }
   if (earlier.task !== 'classify') {
     fits[0].start = startOf(earlier, 0, prepared, () => true);
     return;

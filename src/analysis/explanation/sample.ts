@@ -1,7 +1,6 @@
-import { extent, sumOf } from '../../core/statistics.ts';
 import { type DataInput, selectInputs, type UnlabelledInput } from '../../data/dataset.ts';
-import { type Features, isSparse, isTexts, type Matrix, selectRows, sequence } from '../../data/features.ts';
-import { asSparse } from '../../model/shape.ts';
+import { type Features, selectRows, sequence } from '../../data/features.ts';
+import { joinRows } from '../../data/join-rows.ts';
 import { type AnyModel, withTruth } from '../evaluate.ts';
 import { type Truth, truthOf } from '../metrics/tally.ts';
 import { Reservoir } from '../reservoir.ts';
@@ -49,21 +48,4 @@ export class RowSample {
 
 function joined<Item>(lists: (ArrayLike<Item> | undefined)[]): Item[] | undefined {
   return lists.every((list) => list !== undefined) ? lists.flatMap((list) => Array.from(list)) : undefined;
-}
-
-function joinRows(parts: Features[]): Features {
-  if (parts.every(isTexts)) return parts.flat();
-  const matrices = parts as Matrix[];
-  const values = Float64Array.from(matrices.flatMap(({ values }) => Array.from(values)));
-  const [, columns] = extent(matrices.map(({ columns }) => columns));
-  const dense = { values, rows: sumOf(matrices, ({ rows }) => rows), columns };
-  if (!matrices.some(isSparse)) return dense;
-  const sparse = matrices.map((x) => (isSparse(x) ? x : asSparse(x)));
-  const offsets = [0];
-  for (const x of sparse) {
-    const before = offsets[offsets.length - 1];
-    for (const end of x.offsets.subarray(1)) offsets.push(before + end);
-  }
-  const indices = Int32Array.from(sparse.flatMap(({ indices }) => Array.from(indices)));
-  return { ...dense, indices, offsets: Int32Array.from(offsets) };
 }

@@ -2,6 +2,7 @@
 import { sumOf } from '../../core/statistics.ts';
 import { percent, significant } from '../../core/wording.ts';
 import { quote } from '../../data/messages.ts';
+import type { ModelData } from '../../model/model-data.ts';
 import type { ClassifierEvaluation, Evaluation, Metric } from './types.ts';
 
 /** A weaker correlation between predictions and targets must be this many standard errors from 0 to be more than luck. */
@@ -14,9 +15,25 @@ const DOMINANT = 0.7;
 
 const LITTLE_SIGNAL = 'The columns may say little about the target: check how each was read, or add others.';
 
+/** A threshold trades accuracy for recall or precision on purpose. */
+export function metricServed(data: ModelData): Metric | undefined {
+  return 'threshold' in data && data.threshold ? 'f1' : undefined;
+}
+
 /** A warning with the likely cause, if the scores are no better than the baseline's. `metric` is what a search served. */
 export function baselineWarnings(evaluation: Evaluation, metric?: Metric): string[] {
   if (evaluation.task === 'one-class') return [];
+  if (evaluation.task === 'multi-label') {
+    const { f1, baseline, recall, precision } = evaluation;
+    const cause =
+      recall < precision / 2 || recall === 0
+        ? 'It seldom gives a label. Use a threshold of f1, or balanced class weights.'
+        : LITTLE_SIGNAL;
+    const scores = `its F1 is ${percent(f1)}, against ${percent(baseline.f1)}`;
+    return f1 > baseline.f1
+      ? []
+      : [`The model is no better than the baseline of giving every row the commonest labels: ${scores}. ${cause}`];
+  }
   const isLuck = (correlation: number, freedom = 1): boolean =>
     !(correlation >= Math.min(WEAK_CORRELATION, CLEAR / Math.sqrt(freedom * evaluation.rows)));
   if (evaluation.task === 'regress') {

@@ -1,10 +1,18 @@
 import { checkValue, choiceOption, invalidOption } from '../../core/options.ts';
 import type { Label, ModelTask } from '../../model/model-data.ts';
-import { CLASSIFICATION_METRICS, dependsOnPositive, lowerIsBetter, type Metric, REGRESSION_METRICS } from './types.ts';
+import {
+  CLASSIFICATION_METRICS,
+  dependsOnPositive,
+  lowerIsBetter,
+  type Metric,
+  MULTI_LABEL_METRICS,
+  REGRESSION_METRICS,
+} from './types.ts';
 
 /** The metric asked for, if the task has it. By default R², or the accuracy, weighted if the classes are. */
 export function chooseMetric(task: ModelTask, metric: Metric | undefined, classWeights?: unknown): Metric {
-  const all: readonly Metric[] = task === 'regress' ? REGRESSION_METRICS : CLASSIFICATION_METRICS;
+  const all: readonly Metric[] =
+    task === 'regress' ? REGRESSION_METRICS : task === 'multi-label' ? MULTI_LABEL_METRICS : CLASSIFICATION_METRICS;
   const choices = all.filter((name) => task !== 'one-class' || name !== 'logLoss');
   if (metric === undefined)
     return classWeights === 'balanced' ? 'balancedAccuracy' : classWeights ? 'weightedAccuracy' : choices[0];

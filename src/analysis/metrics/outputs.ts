@@ -1,8 +1,13 @@
-import type { Label } from '../../model/model-data.ts';
+import type { Label, MultiLabelData } from '../../model/model-data.ts';
+import { chooseLabels } from '../../model/multi-label.ts';
 import { chooseClasses, classProbabilities, contestsOf, type Voting } from '../../model/voting.ts';
 
 /** What it takes to read a model's decision values. */
-export type Reading = ({ task: 'classify' } & Voting) | { task: 'regress' } | { task: 'one-class' };
+export type Reading =
+  | ({ task: 'classify' } & Voting)
+  | Pick<MultiLabelData, 'task' | 'labels' | 'threshold'>
+  | { task: 'regress' }
+  | { task: 'one-class' };
 
 /** What a model says about some rows. */
 export interface Outputs {
@@ -10,6 +15,8 @@ export interface Outputs {
   classes: readonly Label[];
   /** Positions in `classes`, or a regression's values. */
   predicted: Int32Array | Float64Array;
+  /** A multi-label model's labels for each row. `predicted` then counts them. */
+  lists?: Label[][];
   /** Rows × classes, where higher means more likely. */
   scores?: Float64Array;
   /** Whether the scores are probabilities. */
@@ -21,6 +28,10 @@ const OUTSIDE_OR_INSIDE: Voting = { classes: [-1, 1], multiclass: 'ovo' };
 /** Reads rows × functions of decision values. */
 export function readOutputs(reading: Reading, values: Float64Array, withScores = true): Outputs {
   if (reading.task === 'regress') return { classes: [], predicted: values, calibrated: false };
+  if (reading.task === 'multi-label') {
+    const lists = chooseLabels(reading, values);
+    return { classes: [], lists, predicted: Int32Array.from(lists, ({ length }) => length), calibrated: false };
+  }
   const voting = reading.task === 'classify' ? reading : OUTSIDE_OR_INSIDE;
   return {
     classes: voting.classes,

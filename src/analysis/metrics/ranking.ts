@@ -24,7 +24,7 @@ export function rank(
   if (positives === 0 || negatives === 0) return undefined;
 
   const order = sequence(scores.length).sort((a, b) => scores[b] - scores[a]);
-  const points = [{ falsePositiveRate: 0, truePositiveRate: 0 }];
+  const points = [{ falsePositiveRate: 0, truePositiveRate: 0, precision: 1, threshold: Infinity }];
   let [area, averagePrecision, hits, alarms, drawn] = [0, 0, 0, 0, 0];
   for (let at = 0; at < order.length; ) {
     const [hitsBefore, alarmsBefore, threshold] = [hits, alarms, scores[order[at]]];
@@ -37,7 +37,12 @@ export function rank(
     averagePrecision += ((hits - hitsBefore) / positives) * (hits / (hits + alarms));
     const travelled = hits / positives + alarms / negatives;
     if (travelled - drawn < CURVE_STEP && at < order.length) continue;
-    points.push({ falsePositiveRate: alarms / negatives, truePositiveRate: hits / positives });
+    points.push({
+      falsePositiveRate: alarms / negatives,
+      truePositiveRate: hits / positives,
+      precision: hits / (hits + alarms),
+      threshold,
+    });
     drawn = travelled;
   }
   return { area, averagePrecision, points };

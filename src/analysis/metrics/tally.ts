@@ -3,6 +3,7 @@ import type { Label, ModelTask } from '../../model/model-data.ts';
 import { ANOMALY_LABELS, type AnomalyLabels, sidesBy, UNKNOWN_LABELS } from './anomaly-labels.ts';
 import { ClassificationTally } from './classification.ts';
 import type { Classes } from './confusion.ts';
+import { MultiLabelTally } from './multi-label.ts';
 import type { Outputs } from './outputs.ts';
 import { RegressionTally } from './regression.ts';
 import type { Evaluation, Metric } from './types.ts';
@@ -18,13 +19,17 @@ export function truthOf({ y, weights }: Truth, rows: Int32Array): Truth {
 }
 
 /** What the scores are of. A model's data is one. */
-export type Scored = ({ task: 'classify' } & Classes) | { task: 'regress' | 'one-class' };
+export type Scored =
+  | ({ task: 'classify' } & Classes)
+  | { task: 'multi-label'; labels: readonly Label[] }
+  | { task: 'regress' | 'one-class' };
 
 /** The metrics of any task, over a stream of batches. */
 export class Tally {
   private readonly task: ModelTask;
   private readonly regression = new RegressionTally();
   private readonly classification?: ClassificationTally;
+  private readonly lists?: MultiLabelTally;
   /** One class has a tally for each way to label its rows, until a row rules that way out. */
   private readonly anomalies = new Map<AnomalyLabels, ClassificationTally>();
   private isLabelled = false;
@@ -35,6 +40,7 @@ export class Tally {
   constructor(scored: Scored) {
     this.task = scored.task;
     if (scored.task === 'classify') this.classification = new ClassificationTally(scored);
+    if (scored.task === 'multi-label') this.lists = new MultiLabelTally(scored.labels);
     for (const labels of scored.task === 'one-class' ? ANOMALY_LABELS : []) {
       this.anomalies.set(labels, new ClassificationTally({ classes: [-1, 1], positive: labels.positive }));
     }
@@ -60,6 +66,7 @@ export class Tally {
     for (let row = 0; row < predicted.length; row++, this.rows++) {
       const weight = weights ? weights[row] : 1;
       this.weight += weight;
+      this.lists?.add(String(y?.[row]), outputs.lists?.[row] ?? [], weight);
       if (this.task === 'one-class') this.inside += weight * predicted[row];
       if (this.task === 'regress' && weight > 0) this.regression.add(this.target(y?.[row]), predicted[row], weight);
     }
@@ -79,7 +86,7 @@ export class Tally {
       task,
       rows,
       ...inliers,
-      ...tally?.metrics(),
+      ...(tally ?? this.lists)?.metrics(),
       ...(withCurves && tally && { curves: tally.curves() }),
     } as Evaluation;
   }

@@ -46,11 +46,20 @@ export interface RegressionMetrics {
   baseline: { mean: number; mse: number; rmse: number; r2: number };
 }
 
-/** One class against the rest, in a few hundred points at most. */
+/** What it gives to call a row positive when its score reaches `threshold`. The recall is `truePositiveRate`. */
+export interface CurvePoint {
+  falsePositiveRate: number;
+  truePositiveRate: number;
+  precision: number;
+  /** A probability if the model has them, and else a decision value in favour of the class. At first it is Infinity. */
+  threshold: number;
+}
+
+/** One class against the rest: its ROC and precision–recall curves, in a few hundred points at most. */
 export interface RocCurve<L = Label> {
   label: L;
   area: number;
-  points: { falsePositiveRate: number; truePositiveRate: number }[];
+  points: CurvePoint[];
 }
 
 /** The rows whose probability fell in one tenth of the range. */
@@ -78,6 +87,24 @@ export interface ClassifierEvaluation<L = Label> extends ClassificationMetrics<L
   curves?: ClassificationCurves<L>;
 }
 
+/** Precision, recall and F1 are micro averages: they count every pair of a row and a label alike. */
+export interface MultiLabelEvaluation<L = Label> {
+  task: 'multi-label';
+  rows: number;
+  f1: number;
+  /** The plain mean of the labels' F1. */
+  macroF1: number;
+  precision: number;
+  recall: number;
+  /** The share of the rows whose whole list is right. */
+  accuracy: number;
+  /** The model's labels, then any other among the rows. */
+  perLabel: ClassMetrics<L>[];
+  /** The best F1 of giving every row the same `labels`. */
+  baseline: { labels: L[]; f1: number };
+  curves?: undefined;
+}
+
 export interface RegressorEvaluation extends RegressionMetrics {
   task: 'regress';
   rows: number;
@@ -96,7 +123,8 @@ export interface OneClassEvaluation extends Partial<ClassificationMetrics<number
   curves?: ClassificationCurves<number>;
 }
 
-export type Evaluation<L = Label> = ClassifierEvaluation<L> | RegressorEvaluation | OneClassEvaluation;
+export type Evaluation<L = Label> =
+  ClassifierEvaluation<L> | MultiLabelEvaluation<L> | RegressorEvaluation | OneClassEvaluation;
 
 export const CLASSIFICATION_METRICS = [
   'accuracy',
@@ -110,8 +138,9 @@ export const CLASSIFICATION_METRICS = [
   'averagePrecision',
   'logLoss',
 ] as const;
+export const MULTI_LABEL_METRICS = ['f1', 'macroF1', 'precision', 'recall', 'accuracy'] as const;
 export const REGRESSION_METRICS = ['r2', 'mse', 'rmse', 'mae'] as const;
-export type Metric = (typeof CLASSIFICATION_METRICS)[number] | (typeof REGRESSION_METRICS)[number];
+export type Metric = (typeof CLASSIFICATION_METRICS | typeof MULTI_LABEL_METRICS | typeof REGRESSION_METRICS)[number];
 
 export function lowerIsBetter(metric: Metric | 'inliers'): boolean {
   return metric === 'logLoss' || metric === 'mse' || metric === 'rmse' || metric === 'mae';

@@ -60,7 +60,7 @@ export async function race(
 /** A metric that weighs the classes alike is only as sure as its rare classes are large: k² / Σ 1/nₖ rows' worth. */
 function effectiveRows({ metric, study }: Scoreboard): number {
   const y = study.truth.y ?? [];
-  if (metric === 'accuracy' || metric === 'r2' || lowerIsBetter(metric)) return y.length;
+  if (metric === 'accuracy' || metric === 'r2' || lowerIsBetter(metric) || study.whole.labelSets) return y.length;
   const sizes = [...countsOf(Array.from(y)).values()];
   return sizes.length ** 2 / sum(sizes.map((size) => 1 / size));
 }

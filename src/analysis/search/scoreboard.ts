@@ -3,6 +3,7 @@ import { MaxMarginError } from '../../core/errors.ts';
 import { inTurn, mapInSlices } from '../../core/progress.ts';
 import { mean } from '../../core/statistics.ts';
 import { type Control, isPast } from '../../core/steps.ts';
+import { sequence } from '../../data/features.ts';
 import { functionCount } from '../../model/voting.ts';
 import { chooseMulticlass } from '../../train/classes.ts';
 import type { Prepared } from '../../train/prepare.ts';
@@ -88,6 +89,21 @@ export class Scoreboard {
     return this.outputs.get(trial) ?? [];
   }
 
+  /** A scored trial's outputs with the threshold, which a search that ranks the rows has left out. */
+  async finalOutputsOf(trial: Trial, control: Control): Promise<FoldOutputs[]> {
+    const { options, settings } = this.study;
+    if (options.threshold === undefined || !ranksRows(this.metric)) return this.outputsOf(trial);
+    const candidate = optionsAt(options, settings.kernel, trial.parameters);
+    const [outputs] = await this.validator
+      .validate([candidate], [...sequence(this.folds)], control)
+      .catch((error: unknown) => {
+        // A fold may be too small for a threshold that all the rows allow.
+        if (error instanceof MaxMarginError && error.code === 'infeasible') return [[]];
+        throw error;
+      });
+    return outputs.length === this.folds && !outputs.some(({ cutShort }) => cutShort) ? outputs : this.outputsOf(trial);
+  }
+
   drop(trial: Trial): void {
     trial.status = 'dropped';
     this.outputs.delete(trial);
@@ -116,11 +132,13 @@ export class Scoreboard {
 
   private trialsAJob(): number {
     const {
-      whole: { classes, y },
+      whole: { classes, labelSets, y },
       settings,
     } = this.study;
     const functions =
-      classes.length > 2 ? functionCount({ classes, multiclass: chooseMulticlass(classes, settings) }) : 1;
+      classes.length > 2
+        ? functionCount({ classes, multiclass: chooseMulticlass(classes, settings) })
+        : (labelSets?.labels.length ?? 1);
     return Math.ceil(VALUES_A_JOB / (y.length * functions));
   }
 
@@ -128,7 +146,11 @@ export class Scoreboard {
   private async fit(trials: Trial[], folds: number[], control: Control): Promise<void> {
     if (isPast(control.deadline)) return;
     const { options, settings } = this.study;
-    const shared = { ...options, probability: this.metric === 'logLoss' };
+    const shared = {
+      ...options,
+      probability: this.metric === 'logLoss',
+      threshold: ranksRows(this.metric) ? undefined : options.threshold,
+    };
     try {
       const candidates = trials.map(({ parameters }) => optionsAt(shared, settings.kernel, parameters));
       const outputs = await this.validator.validate(candidates, folds, control);

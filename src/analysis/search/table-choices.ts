@@ -34,7 +34,10 @@ export function choicesFor({ whole, options, settings, dataset }: Study, encoder
     settings.task === 'regress' && extent(dataset.y as ArrayLike<number>)[0] >= 0 && skewnessOf(whole) > LEAST_SKEWNESS;
   // A scale that the user states holds exactly, and a linear model stays linear in its columns.
   const mayBend =
-    options.scale === undefined && settings.kernel.type !== 'linear' && !(hasTexts(encoder) && columns === 1);
+    options.scale === undefined &&
+    !whole.labelSets &&
+    settings.kernel.type !== 'linear' &&
+    !(hasTexts(encoder) && columns === 1);
   const all: Alternatives = {
     ...(mayBend && { scale: ['blend'], reweight: [1, 0, 2] }),
     ...(hasTexts(encoder) && { ngrams: isShort ? ['words', 'characters'] : ['words', 'pairs'] }),

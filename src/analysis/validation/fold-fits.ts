@@ -2,6 +2,7 @@ import { chunksOf } from '../../core/chunks.ts';
 import { mapInSlices, secondsLeft } from '../../core/progress.ts';
 import { type Control, isPast } from '../../core/steps.ts';
 import { type Dataset, selectInputs } from '../../data/dataset.ts';
+import type { ModelTask } from '../../model/model-data.ts';
 import type { FitResult } from '../../solvers/job.ts';
 import { defaultRunner } from '../../solvers/runner.ts';
 import type { AnyOptions } from '../../train/options.ts';
@@ -63,19 +64,28 @@ function readFits(
   return {
     rows,
     truth,
-    outputs: readOutputs({ task: settings.task, classes: prepared.classes, multiclass: plan.multiclass }, values),
+    outputs: readOutputs(
+      {
+        task: settings.task,
+        classes: prepared.classes,
+        labels: prepared.labelSets?.labels ?? [],
+        multiclass: plan.multiclass,
+      },
+      values,
+    ),
     cutShort: fits.some(({ stop }) => stop === 'time-limit'),
     warnings: () => findWarnings(prepared, settings, plan, fits),
   };
 }
 
-/** Calibration has folds of its own within each fold, so it takes a whole model. */
+/** Calibration and thresholds have folds of their own within each fold, so they take a whole model. */
 export async function fitCalibrated(
+  task: ModelTask,
   options: AnyOptions,
   { training, heldOut: rows, truth }: Fold,
   { deadline, signal, onProgress }: Control,
 ): Promise<FoldOutputs> {
-  const model = await train('classify', training, { ...options, signal, onProgress, timeLimit: secondsLeft(deadline) });
+  const model = await train(task, training, { ...options, signal, onProgress, timeLimit: secondsLeft(deadline) });
   const cutShort = isPast(deadline);
   const x = model.encode(selectInputs(training.x, rows));
   const values = await model.decideEncoded(x, { signal, threads: options.threads });

@@ -1,6 +1,6 @@
 import { checkAgainst, invalidOption } from '../../core/options.ts';
 import { runSteps } from '../../core/steps.ts';
-import type { DataInput, Dataset, UnlabelledInput } from '../../data/dataset.ts';
+import type { DataInput, Dataset, MultiLabelInput, UnlabelledInput } from '../../data/dataset.ts';
 import { mergeSpellings } from '../../data/labels.ts';
 import type { ModelTask } from '../../model/model-data.ts';
 import { typedAs } from '../../preprocess/infer.ts';
@@ -11,15 +11,16 @@ import { chooseMulticlass } from '../../train/classes.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { type Prepared, prepare } from '../../train/prepare.ts';
 import { checkOptions, runOptionsOf, type Settings } from '../../train/settings.ts';
-import { trainClassifier, trainOneClass, trainRegressor } from '../../train/train.ts';
+import { trainClassifier, trainMultiLabel, trainOneClass, trainRegressor } from '../../train/train.ts';
 import { withTruth } from '../evaluate.ts';
 import type { Classes } from '../metrics/confusion.ts';
 import type { Outputs } from '../metrics/outputs.ts';
 import { type Scored, Tally, type Truth } from '../metrics/tally.ts';
 import { FOLD_OPTIONS, type FoldOptions, type Folds, makeFolds, rareClassWarnings, takeGroups } from './folds.ts';
 
-/** One of the three training functions, or the name of its task. */
-export type Trainer = typeof trainClassifier | typeof trainRegressor | typeof trainOneClass | ModelTask;
+/** One of the training functions, or the name of its task. */
+export type Trainer =
+  typeof trainClassifier | typeof trainMultiLabel | typeof trainRegressor | typeof trainOneClass | ModelTask;
 
 /** The data in its folds, and all that the fits of a cross-validation or a search have in common. */
 export interface Study {
@@ -54,14 +55,15 @@ export interface FoldOutputs {
 
 export function taskOf(trainer: Trainer): ModelTask {
   if (trainer === trainClassifier || trainer === 'classify') return 'classify';
+  if (trainer === trainMultiLabel || trainer === 'multi-label') return 'multi-label';
   if (trainer === trainRegressor || trainer === 'regress') return 'regress';
   if (trainer === trainOneClass || trainer === 'one-class') return 'one-class';
-  throw invalidOption('The first argument must be trainClassifier, trainRegressor or trainOneClass.');
+  throw invalidOption('The first argument must be trainClassifier, trainMultiLabel, trainRegressor or trainOneClass.');
 }
 
 export async function openStudy(
   task: ModelTask,
-  data: DataInput | UnlabelledInput,
+  data: DataInput | MultiLabelInput | UnlabelledInput,
   given: AnyOptions & FoldOptions,
 ): Promise<Study> {
   const { folds: count, groups, timeOrder, ...options } = given;
@@ -83,9 +85,11 @@ export async function openStudy(
   const duplicates = keys || timeOrder ? undefined : duplicatesIn(typed.x, settings);
   const folds = makeFolds(strata, { folds: count, keys, duplicates, timeOrder, seed: settings.seed });
   const warnings = task === 'classify' ? rareClassWarnings(dataset.y, folds.count) : [];
-  // The positive class is settled on all the rows. A fold may lack it, and has no use for it.
-  const ofFolds = { options: { ...options, positive: undefined }, settings: { ...settings, positive: undefined } };
-  const scored = task === 'classify' ? { task, ...pickClasses(whole, settings) } : { task };
+  // The positive class is settled on all the rows. A fold may lack it, and needs it only for a threshold.
+  const positive = settings.threshold !== undefined && whole.classes.length === 2 ? whole.positive : undefined;
+  const ofFolds = { options: { ...options, positive }, settings: { ...settings, positive } };
+  const scored =
+    task === 'classify' ? { task, ...pickClasses(whole, settings) } : { task, labels: whole.labelSets?.labels ?? [] };
   return {
     given: dataset,
     dataset: typed,

@@ -1,6 +1,7 @@
 import { chunksOf } from '../../core/chunks.ts';
 import { inTurn, together } from '../../core/progress.ts';
 import { type Control, isPast } from '../../core/steps.ts';
+import { holdsOut } from '../../train/calibration-folds.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { type Fold, fitCalibrated, fitTogether, onlyClass } from './fold-fits.ts';
 import { FoldStore, type Preparation } from './fold-store.ts';
@@ -28,7 +29,7 @@ export class Validator {
    * Those that differ in cost alone should come by rising cost.
    */
   async validate(candidates: AnyOptions[], numbers: number[], control: Control): Promise<FoldOutputs[][]> {
-    const isCalibrated = this.study.settings.task === 'classify' && candidates[0].probability === true;
+    const isCalibrated = /classify|multi-label/.test(this.study.settings.task) && holdsOut(candidates[0]);
     const parts = await inTurn(chunksOf(numbers, FOLDS_AT_ONCE), control, async (some, ofChunk) => {
       const folds = await this.prepareFolds(
         some,
@@ -52,7 +53,7 @@ export class Validator {
     if (first.prepared.classes.length === 1) return candidates.map(() => [onlyClass(first, isCalibrated)]);
     if (!isCalibrated) return fitTogether(this.study, candidates, folds, control);
     return this.each(candidates, control, async (options, own) =>
-      isPast(own.deadline) ? [] : [await fitCalibrated(options, first, own)],
+      isPast(own.deadline) ? [] : [await fitCalibrated(this.study.settings.task, options, first, own)],
     );
   }
 

@@ -3,7 +3,8 @@ import { scoreOf } from '../../analysis/metrics/tally.ts';
 import type { CrossValidation } from '../../analysis/results.ts';
 import type { FoldOptions } from '../../analysis/validation/folds.ts';
 import { count, duration } from '../../core/wording.ts';
-import type { Dataset } from '../../data/dataset.ts';
+import type { Dataset, Label } from '../../data/dataset.ts';
+import { labelsIn } from '../../data/label-lists.ts';
 import { csvLine } from '../../formats/csv-line.ts';
 import { METRICS } from '../../report/metrics.ts';
 import { defineCommand, parse } from '../command.ts';
@@ -11,6 +12,7 @@ import { checkPaths, filesOf, writeOutput } from '../files.ts';
 import { DATA, dataFlags } from '../flags/data.ts';
 import { foldFlags, foldOptionsOf } from '../flags/folds.ts';
 import { trainingFlags } from '../flags/training.ts';
+import { listCell } from '../prediction-columns.ts';
 import { type ProblemFlags, readProblem, rowsOf } from '../problem.ts';
 import type { Run } from '../process.ts';
 import { solve } from '../solving.ts';
@@ -20,7 +22,7 @@ import { columnsView } from '../views/model.ts';
 
 type Flags = ProblemFlags & FoldOptions & { output?: string; json?: boolean };
 
-const HEADLINE = { classify: 'accuracy', regress: 'r2', 'one-class': 'inliers' } as const;
+const HEADLINE = { classify: 'accuracy', 'multi-label': 'f1', regress: 'r2', 'one-class': 'inliers' } as const;
 
 export const run: Run = async (args, signal) => {
   const command = defineCommand('cv', 'Cross-validates: predicts each row by a model that did not see it.', [
@@ -62,11 +64,18 @@ export const run: Run = async (args, signal) => {
   );
 };
 
-function predictionsText({ predictions, probabilities, foldOfRow, metrics }: CrossValidation, { y }: Dataset): string {
+function predictionsText(
+  { predictions, probabilities, foldOfRow, metrics }: CrossValidation,
+  { y, multiLabel }: Dataset,
+): string {
   const classes = probabilities && metrics.task === 'classify' ? metrics.classes : [];
+  const written = (prediction: Label | Label[] | undefined, actual: Label): (Label | undefined)[] =>
+    multiLabel
+      ? [prediction && listCell(prediction as Label[]), listCell(labelsIn(String(actual)))]
+      : [prediction as Label, actual];
   const lines = predictions.map((prediction, row) => {
     const fold = foldOfRow[row] < 0 ? undefined : foldOfRow[row] + 1;
-    return csvLine([prediction, y[row], fold, ...classes.map((_, k) => probabilities?.[row]?.[k])]);
+    return csvLine([...written(prediction, y[row]), fold, ...classes.map((_, k) => probabilities?.[row]?.[k])]);
   });
   return csvLine(['prediction', 'actual', 'fold', ...classes.map((label) => `probability_${label}`)]) + lines.join('');
 }

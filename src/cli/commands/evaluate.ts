@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { baselineWarnings } from '../../analysis/metrics/baseline.ts';
+import { baselineWarnings, metricServed } from '../../analysis/metrics/baseline.ts';
 import { count } from '../../core/wording.ts';
 import { defineCommand, parse } from '../command.ts';
 import { checkPaths, filesOf } from '../files.ts';
@@ -45,7 +45,7 @@ export const run: Run = async (args, signal) => {
     explainer,
     curves: report !== undefined,
   });
-  const warnings = baselineWarnings(evaluation);
+  const warnings = baselineWarnings(evaluation, metricServed(model.data));
   tell({ warnings });
   if (report)
     await writeModelReport(report, {

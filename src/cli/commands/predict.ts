@@ -10,7 +10,7 @@ import { DATA, modelDataFlags, type ReadingFlags } from '../flags/data.ts';
 import { kernelFileFlag, threadsFlag } from '../flags/training.ts';
 import { number, words } from '../flags/values.ts';
 import { MODEL, openModel } from '../model-file.ts';
-import { type ColumnFlags, type Columns, predictionColumns } from '../prediction-columns.ts';
+import { type Cell, type ColumnFlags, type Columns, predictionColumns } from '../prediction-columns.ts';
 import type { Run } from '../process.ts';
 import { batchesFor } from '../scoring.ts';
 import { harmless, note } from '../terminal.ts';
@@ -21,7 +21,7 @@ type Flags = ReadingFlags &
 /** Some rows of the output. */
 interface Part {
   names: string[];
-  rows: Label[][];
+  rows: Cell[][];
 }
 
 export const run: Run = async (args, signal) => {
@@ -59,7 +59,7 @@ async function* predictAll(
     const names = [...columns.flatMap((group) => group.names), ...kept.map(({ name }) => name)];
     for (const { x: features, start, end } of slicesOf(model.encode(x, note), model.data)) {
       const decisions = await model.decideEncoded(features, options);
-      const rows = Array.from({ length: end - start }, (): Label[] => []);
+      const rows = Array.from({ length: end - start }, (): Cell[] => []);
       for (const group of columns) append(rows, group.cells(decisions));
       for (const { cells } of kept) append(rows, cells.slice(start, end));
       yield { names, rows };
@@ -68,7 +68,7 @@ async function* predictAll(
 }
 
 /** Deals cells that lie row after row out to the rows. */
-function append(rows: Label[][], cells: ArrayLike<Label>): void {
+function append(rows: Cell[][], cells: ArrayLike<Cell>): void {
   const width = cells.length / rows.length;
   for (let at = 0; at < cells.length; at++) rows[Math.floor(at / width)].push(cells[at]);
 }
@@ -77,7 +77,7 @@ function append(rows: Label[][], cells: ArrayLike<Label>): void {
 async function* asCsv(parts: AsyncIterable<Part>, onTerminal: boolean): AsyncGenerator<string> {
   let started = false;
   for await (const { names, rows } of parts) {
-    const text = (started ? '' : csvLine(names)) + rows.map(csvLine).join('');
+    const text = (started ? '' : csvLine(names)) + (rows as Label[][]).map(csvLine).join('');
     started = true;
     yield onTerminal ? harmless(text) : text;
   }

@@ -18,7 +18,7 @@ export const DATA = 'LIBSVM, CSV, TSV, xlsx, ARFF, JSON or Parquet, gzipped or n
 
 export function taskFlag(command: Command): void {
   const task = new Option('--task <task>', 'what to learn (default: by the target)');
-  command.addOption(task.choices(['classify', 'regress', 'one-class']));
+  command.addOption(task.choices(['classify', 'multi-label', 'regress', 'one-class']));
 }
 
 /** For a command that learns from the data. */
@@ -26,7 +26,10 @@ export function dataFlags(command: Command): void {
   const types = pairs('Name=ignore,Zip=category', (type) => type as ColumnType);
   command
     .optionsGroup('Data:')
-    .option('--target <column>', 'the column to predict: a name, a number, first or last (the default)')
+    .option(
+      '--target <column>',
+      'the column to predict: a name, a number, first or last (the default); a,b,c for multi-label',
+    )
     .option('--columns <name=type,…>', `in place of the inferred types: ${COLUMN_TYPES.join(', ')}`, types)
     .option('--scale <method>', 'none, standard, range, blend, or auto (the default), which scales tables alone')
     .option('--ngrams <terms>', 'what texts are split into: words (the default), pairs or characters')

@@ -24,6 +24,7 @@ const SAME_NAMES = [
     'multiclass',
     'classWeights',
     'positive',
+    'threshold',
     'probability',
     'scale',
     'columns',

@@ -50,6 +50,12 @@ function problemFlags(command: Command): void {
     .option('--probability', 'learn probabilities, prediction intervals or one-class scores')
     .option('--no-group-duplicates', 'let identical rows fall on both sides of a split or a fold');
   command.addOption(positiveFlag('1, true or yes; else the later of two, or the earlier if rare'));
+  const rules = 'recall=0.9, precision=0.8, f1, or a probability';
+  command.option(
+    '--threshold <rule>',
+    `where a row starts to count as positive, chosen on held-out folds: ${rules}`,
+    (text) => (text.includes('=') ? pairs(rules, number)(text) : numberOrWord(text)),
+  );
   classFlags(command);
 }
 

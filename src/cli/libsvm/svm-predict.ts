@@ -56,7 +56,8 @@ async function openModel(path: string): Promise<Model> {
 /** Without -b 1, classes are chosen by the votes. */
 function uncalibrated(data: ModelData): ModelData {
   if (data.task === 'classify') return { ...data, sigmoids: undefined };
-  return data.task === 'regress' ? { ...data, residuals: undefined } : { ...data, marks: undefined };
+  if (data.task === 'regress') return { ...data, residuals: undefined };
+  return data.task === 'one-class' ? { ...data, marks: undefined } : data;
 }
 
 async function* predictions(model: Model, path: string, scores: Scores, signal: AbortSignal): AsyncGenerator<string> {

@@ -4,6 +4,7 @@ import type { IndexedMatrix } from '../../data/inputs.ts';
 import { invalidData } from '../../data/messages.ts';
 import { readDataset } from '../../files/read.ts';
 import { isLibsvmLabel, libsvmText } from '../../formats/export/libsvm.ts';
+import type { Portable } from '../../formats/export/portable.ts';
 import { reorderClasses } from '../../model/libsvm/order.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import type { AnyOptions } from '../../train/options.ts';
@@ -36,7 +37,7 @@ export const run = libsvmProgram(TRAIN_USAGE, async (words, signal) => {
   );
   tell({ warnings: trained.training.warnings });
   const model = asLibsvmStores(trained.data, problem);
-  await writeOutput(output, libsvmText(model), signal);
+  await writeOutput(output, libsvmText(model as Portable), signal);
   if (!flags.quiet) print(trainingLog(model, problem.data.y, flags.weights));
 });
 

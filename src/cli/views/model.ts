@@ -9,7 +9,12 @@ import { facts, heading, table } from '../layout.ts';
 
 const MOST_WEIGHTS = 20;
 const MOST_COLUMNS = 40;
-const CALIBRATION = { classify: 'probabilities', regress: 'prediction intervals', 'one-class': 'scores' };
+const CALIBRATION = {
+  classify: 'probabilities',
+  'multi-label': 'probabilities',
+  regress: 'prediction intervals',
+  'one-class': 'scores',
+};
 
 /** What `--json` says of a model. */
 export function modelSummary({ data, calibrated }: Model) {
@@ -17,6 +22,8 @@ export function modelSummary({ data, calibrated }: Model) {
   const { rows, solver, objective, gap, iterations, converged, warnings, notes } = training;
   return {
     ...{ task, target, ...(task === 'classify' && { classes: data.classes, positive: data.positive }) },
+    ...(task === 'multi-label' && { labels: data.labels }),
+    threshold: 'threshold' in data ? data.threshold : undefined,
     ...{ formulation, kernel: functions.kernel, solver, calibrated },
     ...{ rows, features, supportVectors: functions.support ? rowCount(functions.support.vectors) : 0 },
     ...{ objective, gap, iterations, converged, warnings, notes },

@@ -7,7 +7,7 @@ import type { ClassifierData, DecisionFunctions, ModelData } from '../../model/m
 import { firstIndexOf } from '../../preprocess/summary.ts';
 import { type Affine, columnNotes, type Input, preprocessingOf } from './inputs.ts';
 import { type PairLayout, pairLayout, sumsOf } from './pair-layout.ts';
-import { cannotExport, type Exported, portable } from './portable.ts';
+import { cannotExport, type Exported, type Portable, portable } from './portable.ts';
 
 const FORMAT = "LIBSVM's format";
 
@@ -15,6 +15,7 @@ export async function exportLibsvm(given: ModelData): Promise<Exported> {
   const data = portable(given, FORMAT, KERNELS);
   const steps = preprocessingOf(data, FORMAT);
   checkInputs(steps.inputs ?? []);
+  if (data.task === 'classify' && data.threshold) throw cannotExport(FORMAT, 'the threshold', 'Export to onnx');
   if (steps.maps) throw cannotExport(FORMAT, "the columns' transforms and weights", 'Export to onnx');
   if (data.task === 'regress' && data.logShift !== undefined)
     throw cannotExport(FORMAT, "the target's logarithm", 'Export to onnx');
@@ -73,7 +74,7 @@ function labelsOf({ classes }: ClassifierData): number[] {
 }
 
 /** The fields that follow rho, in the file's order. */
-function taskFields(data: ModelData, { groups }: PairLayout): Record<string, Iterable<number> | undefined> {
+function taskFields(data: Portable, { groups }: PairLayout): Record<string, Iterable<number> | undefined> {
   if (data.task === 'regress') return { probA: data.residuals && [data.residuals.meanError] };
   if (data.task === 'one-class') return { prob_density_marks: data.marks };
   if (data.sigmoids && data.multiclass === 'ovr') {
@@ -87,7 +88,7 @@ function taskFields(data: ModelData, { groups }: PairLayout): Record<string, Ite
   };
 }
 
-function headerOf(data: ModelData, layout: PairLayout): string {
+function headerOf(data: Portable, layout: PairLayout): string {
   const { kernel } = data.functions;
   const fields: Record<string, Iterable<number | string> | undefined | false> = {
     svm_type: [svmType(data.formulation.type)],
@@ -117,7 +118,7 @@ function entriesOf(x: Matrix, row: number, firstIndex: number): string {
 }
 
 /** The text of a model file, in pieces, with every number in full. The model must have one of LIBSVM's kernels. */
-export function* libsvmText(data: ModelData): Generator<string> {
+export function* libsvmText(data: Portable): Generator<string> {
   const { vectors, coefficients } = sumsOf(data.functions);
   const layout = pairLayout(data, coefficients);
   const { kernel, support } = data.functions;

@@ -1,6 +1,6 @@
-import type { ClassifierData, Label, ModelData, Sigmoids } from '../../model/model-data.ts';
+import type { Label, ModelData, Sigmoids } from '../../model/model-data.ts';
 import { isImported } from '../../model/training.ts';
-import { contestsOf } from '../../model/voting.ts';
+import { contestsOf, type Voting } from '../../model/voting.ts';
 import { inputError } from './input-error.ts';
 import { columnNotes, type Preprocessing, preprocessingOf } from './inputs.ts';
 import { decisionsOf, usesPairs } from './onnx-decisions.ts';
@@ -75,7 +75,7 @@ function flat(graph: Graph, column: string): string {
 
 /** One class is a choice between the labels −1 and 1. */
 function classify(graph: Graph, decisions: string, data: ModelData): void {
-  const { classes, sigmoids, classWeights }: Pick<ClassifierData, 'classes' | 'sigmoids' | 'classWeights'> =
+  const { classes, sigmoids, classWeights, threshold }: Omit<Voting, 'multiclass'> =
     data.task === 'classify' ? data : { classes: [-1, 1] };
   const count = classes.length;
   // Runtimes lack float64 for some of the operators from here on, where float32 is enough.
@@ -85,7 +85,10 @@ function classify(graph: Graph, decisions: string, data: ModelData): void {
   else if (usesPairs(data) || count === 2) scores = votes(graph, values, count);
   const costs =
     sigmoids && classWeights ? graph.apply('Mul', [scores, graph.constant('float', [count], classWeights)]) : scores;
-  const winners = graph.apply('ArgMax', [costs], { axis: { int: 1 }, keepdims: { int: 0 } });
+  const cut =
+    threshold &&
+    votes(graph, graph.cast(graph.apply('Sub', [decisions, graph.row([...threshold.cutoffs])]), 'float'), count);
+  const winners = graph.apply('ArgMax', [cut ?? costs], { axis: { int: 1 }, keepdims: { int: 0 } });
   const element = elementOf(classes);
   graph.output('prediction', graph.apply('Gather', [graph.constant(element, [count], classes), winners]), element);
   if (sigmoids) graph.output('probabilities', scores, 'float', count);

@@ -3,6 +3,8 @@ import { MaxMarginError } from '../../core/errors.ts';
 import type { Kernel } from '../../kernels/kernel.ts';
 import type { ModelData } from '../../model/model-data.ts';
 
+export type Portable = Exclude<ModelData, { task: 'multi-label' }>;
+
 export interface Exported {
   bytes: Uint8Array<ArrayBuffer>;
   /** What whoever runs the file must know, such as the order of its columns. */
@@ -15,7 +17,9 @@ export function cannotExport(format: string, loss: string, cure: string): MaxMar
 }
 
 /** The model as Σ coefficient × kernel + bias over one of the format's kernels. */
-export function portable(data: ModelData, format: string, kernels: readonly Kernel['type'][]): ModelData {
+export function portable(data: ModelData, format: string, kernels: readonly Kernel['type'][]): Portable {
+  if (data.task === 'multi-label')
+    throw cannotExport(format, 'a list of labels for each row', 'Train a classifier for each label');
   const { kernel, bias } = data.functions;
   if (!kernels.includes(kernel.type)) {
     throw cannotExport(format, `the ${kernel.type} kernel`, `Train with one of ${kernels.join(', ')}`);

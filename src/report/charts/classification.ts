@@ -59,6 +59,26 @@ export function rocCard(curves: readonly RocCurve[]): Card {
   };
 }
 
+/** The dot is what the model's own rule gives on these rows. */
+export function precisionRecallCard(
+  { points }: RocCurve,
+  { recall, precision }: ClassificationMetrics,
+  name?: Label,
+): Card {
+  const chosen = `recall ${percent(recall)}, precision ${percent(precision)}`;
+  return {
+    title: 'Precision and recall',
+    hint: `For ${name}, as the threshold moves. The dot is where the model stands: ${chosen}.`,
+    chart: {
+      ...shares('Recall', 'Precision'),
+      marks: [
+        line(points.slice(1), { x: 'truePositiveRate', y: 'precision', stroke: colourOf(0), strokeWidth: 2 }),
+        dot([[recall, precision]], { r: 6, fill: colourOf(1), stroke: 'var(--card)', title: () => chosen }),
+      ],
+    },
+  };
+}
+
 export function calibrationCard(bins: readonly CalibrationBin[], positive?: Label): Card {
   const place = { x: 'predicted', y: 'observed' };
   const title = ({ weight }: CalibrationBin) => `${whole(weight)} rows`;

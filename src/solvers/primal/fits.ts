@@ -14,15 +14,13 @@ import { type Shape, Terms } from './terms.ts';
 export type Start = Exclude<Fit['start'], number | undefined>;
 
 export function termsOf(labels: Labels, task: Task, fit: Fit, workspace: Workspace): Terms {
-  const { formulation, positive = 1, classWeights, heldOut } = fit;
+  const { formulation, positive, classWeights, heldOut } = fit;
   if ((formulation.type !== 'c-svc' && formulation.type !== 'epsilon-svr') || formulation.cost === Infinity) {
     const cure = 'Use the smo solver for nu, for one class and for a hard margin.';
     throw new MaxMarginError('unsupported', `This solver needs a finite cost. ${cure}`);
   }
-  const takesAll = !task.rows && !labels.weights && !classWeights && !heldOut;
-  const some = takesAll
-    ? undefined
-    : trainingRows(labels, task.rows ?? sequence(labels.y.length), { formulation, classWeights, heldOut });
+  const takesAll = !task.rows && !labels.weights && !classWeights && !heldOut && typeof positive !== 'object';
+  const some = takesAll ? undefined : trainingRows(labels, task.rows ?? sequence(labels.y.length), fit);
   const targets = some?.targets ?? labels.y;
   const terms = new Terms(targets.length * (formulation.type === 'c-svc' ? 1 : 2), workspace);
   terms.targets.set(targets);
@@ -33,7 +31,8 @@ export function termsOf(labels: Labels, task: Task, fit: Fit, workspace: Workspa
     workspace.wasm.numberRows(terms.pointer);
     terms.costs.fill(1);
   }
-  if (formulation.type === 'c-svc') workspace.wasm.labelClasses(terms.pointer, positive, formulation.cost);
+  if (formulation.type === 'c-svc')
+    workspace.wasm.labelClasses(terms.pointer, some ? 1 : ((positive ?? 1) as number), formulation.cost);
   else workspace.wasm.labelTube(terms.pointer, formulation.epsilon, formulation.cost);
   return terms;
 }
