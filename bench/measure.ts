@@ -46,7 +46,9 @@ function scoreOf(predictions: number[], { y }: Dataset): number {
     regress: (predicted: number, row: number) => (predicted - Number(y[row])) ** 2,
     'one-class': (predicted: number) => Number(predicted === 1),
   };
-  return predictions.map(terms[taskOf(flags)]).reduce((sum, term) => sum + term) / predictions.length;
+  return (
+    predictions.map(terms[taskOf(flags) as keyof typeof terms]).reduce((sum, term) => sum + term) / predictions.length
+  );
 }
 
 /** The mean time of `predictOne` on test rows, given as a caller would: as an array, or sparse when it is very wide. */

@@ -58,6 +58,12 @@ const richer = ({ dense, y }) =>
     kind: y[row] > 0 ? 'other' : 'heron',
   }));
 const rich = [{ rows: richer(old), target: 'kind' }, richer(fresh)];
+const many = samples(3, 150).dense;
+const skewed = [{ x: many, y: many.map(([a, b]) => Math.exp(a + b / 4)) }, fresh.dense];
+const lists = labelled(
+  'dense',
+  old.y.map((label) => ['wader', 'hunter'].slice(label)),
+);
 
 const KINDS = {
   'two-classes': ['classify', ...two, { probability: true }],
@@ -82,6 +88,11 @@ const KINDS = {
   'one-class': ['one-class', ...two, { nu: 0.3, probability: true }],
   'column-types': ['classify', ...rich, { columns: { call: 'text' }, classWeights: { heron: 3 }, probability: true }],
   'one-class-table': ['one-class', ...rich, { nu: 0.3 }],
+  reweighted: ['classify', ...table('kind'), { kernel: 'laplacian', scale: 'blend', reweight: 1 }],
+  ngrams: ['classify', ...labelled('texts', old.y), { ngrams: 'characters' }],
+  'log-target': ['regress', ...skewed, { targetTransform: 'log', probability: true }],
+  threshold: ['classify', ...two, { threshold: { recall: 0.95 } }],
+  'multi-label': ['multi-label', ...lists, { threshold: 'f1', probability: true }],
   svdd: ['one-class', ...two, { nu: 0.3, svdd: true, kernel: 'polynomial' }],
 };
 
@@ -89,7 +100,7 @@ mkdirSync(FOLDER, { recursive: true });
 for (const [name, [task, data, x, options]] of Object.entries(KINDS)) {
   if (existsSync(`${FOLDER}/${name}.model`)) continue;
   const model = await train(task, data, options);
-  const calibration = { classify: 'probabilities', regress: 'intervals', 'one-class': 'scores' }[task];
+  const calibration = { regress: 'intervals', 'one-class': 'scores' }[task] ?? 'probabilities';
   const methods = ['predict', 'decide', ...(model.calibrated ? [calibration] : [])];
   const answers = Object.fromEntries(methods.map((method) => [method, model[method](x)]));
   writeFileSync(`${FOLDER}/${name}.model`, model.toBytes());

@@ -10,5 +10,6 @@ function csvCell(cell: string | number | boolean | undefined): string {
 
 /** One line of CSV with its line break. A text that a spreadsheet would take for a formula gets an apostrophe. */
 export function csvLine(cells: readonly (string | number | boolean | undefined)[]): string {
-  return `${cells.map(csvCell).join(',')}\n`;
+  // Readers skip an empty line, which would shift the rows after it.
+  return `${cells.map(csvCell).join(',') || '""'}\n`;
 }

@@ -5,8 +5,8 @@ import type { HeldOut } from './sigmoid.ts';
 
 /** Intervals are exact at every 0.2 points of coverage for all the rows, and at every point within a band. */
 const QUANTILES = { all: 1001, ofBand: 201 };
-/** Rows are sorted by their prediction into bands of equal size. */
-const BANDS = { most: 12, leastRows: 40 };
+/** Rows are sorted by their prediction into bands. */
+const BANDS = { most: 14, leastRows: 40 };
 /** A band's own quantiles count for half once it has this many rows. The rest is the shape that all bands share. */
 const ROWS_FOR_OWN_SHAPE = 150;
 
@@ -41,13 +41,13 @@ function bandsOf(rows: Rows): Residuals['bands'] {
   });
 }
 
-/** Equal predictions stay in one band, so that the centres rise. */
+/** Bands are narrower towards both ends, where predictions lie far apart. Equal predictions stay in one band. */
 function splitByPrediction(rows: Rows): Rows[] {
   const sorted = rows.toSorted((a, b) => a.prediction - b.prediction);
-  const size = Math.floor(rows.length / Math.min(BANDS.most, Math.floor(rows.length / BANDS.leastRows)));
   const parts: Rows[] = [[]];
   for (const [at, row] of sorted.entries()) {
-    const isFull = parts[parts.length - 1].length >= size && rows.length - at >= size / 2;
+    const end = (rows.length * (1 - Math.cos((Math.PI * parts.length) / BANDS.most))) / 2;
+    const isFull = at >= end && Math.min(parts[parts.length - 1].length, rows.length - at) >= BANDS.leastRows;
     if (isFull && row.prediction > sorted[at - 1].prediction) parts.push([]);
     parts[parts.length - 1].push(row);
   }

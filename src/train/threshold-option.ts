@@ -2,7 +2,7 @@ import { invalidOption, isRecord, option } from '../core/options.ts';
 import type { Label } from '../model/model-data.ts';
 
 export const THRESHOLD_OPTION = option(
-  "{ recall: share }, { precision: share }, 'f1' or a probability, with a share above 0 and at most 1",
+  "a recall or a precision above 0 and at most 1, or 'f1', or a probability between 0 and 1",
   (rule: unknown) => {
     if (!isRecord(rule)) return rule === 'f1' || (typeof rule === 'number' && rule > 0 && rule < 1);
     const [[name, share] = [], ...others] = Object.entries(rule);

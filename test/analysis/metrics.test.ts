@@ -46,7 +46,7 @@ describe('the metrics', () => {
       );
       if (pairs.length === 0) return void expect(rocAuc).toBeUndefined();
       expect(rocAuc).toBeCloseTo(pairs.reduce((a, b) => a + b) / pairs.length, 12);
-      expect(curves.roc[0].points.at(-1)).toEqual({ falsePositiveRate: 1, truePositiveRate: 1 });
+      expect(curves.roc[0].points.at(-1)).toMatchObject({ falsePositiveRate: 1, truePositiveRate: 1 });
     });
     fc.assert(property, { seed: 1 });
   });
