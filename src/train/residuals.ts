@@ -25,7 +25,8 @@ export function residualsOf({ values, targets, weights }: HeldOut, inUnits: (val
 function bandsOf(rows: Rows): Residuals['bands'] {
   const parts = splitByPrediction(rows).map((part) => {
     const median = quantilesOf(part, 3)[1];
-    return { part, median, spread: meanOf(part, ({ residual }) => Math.abs(residual - median)) };
+    // A mean of roots, so that a few far residuals do not widen the whole band.
+    return { part, median, spread: meanOf(part, ({ residual }) => Math.sqrt(Math.abs(residual - median))) ** 2 };
   });
   if (parts.length < 2) return undefined;
   const standardised = parts.flatMap(({ part, median, spread }) =>
