@@ -22,6 +22,7 @@ export type {
   Tuned,
 } from './analysis/results.ts';
 export { type Grid, logRange } from './analysis/search/grid.ts';
+export { selectedFeatures } from './analysis/selected-features.ts';
 export { type Split, type SplitOptions, split } from './analysis/split.ts';
 export { type TuneOptions, tune } from './analysis/tune.ts';
 export type { DataInput, Dataset, LabelOf, UnlabelledInput } from './data/dataset.ts';

@@ -7,7 +7,9 @@ export { listInPlay, sweep, totalNorm, totalRoom, useRoom } from './descent';
 export { addOuterProducts, addPanel, fillPanel } from './gram';
 export { labelClasses, labelTube, listCoefficients, numberRows } from './labels';
 export { addSparseProducts, dropSmall, widenRows } from './landmarks';
+export { listPulled, mirrorTwice, sweepColumns } from './lasso';
 export { accumulate, accumulateSquares, multiply } from './rows';
+export { bestShift, largestSize, lossRise, penaltyRise, totalSize } from './sparse-step';
 export { takeBatches, takeStep } from './subgradient';
 export {
   advance,
@@ -19,3 +21,4 @@ export {
   setResiduals,
   shiftResiduals,
 } from './terms';
+export { countEntries, measureRows, placeColumns, scatterRows } from './transpose';

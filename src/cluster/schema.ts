@@ -27,6 +27,7 @@ const solver = v.variant('type', [
   v.object({
     type: v.literal('linear'),
     loss: v.picklist(['hinge', 'squared-hinge']),
+    penalty: v.optional(v.literal('l1')),
     method: v.optional(v.picklist(['coordinate-descent', 'newton'])),
   }),
   v.object({

@@ -16,7 +16,7 @@ export type Solver =
   | { type: 'smo' }
   | { type: 'platt-smo'; maxPasses?: number }
   /** Coordinate descent or Newton's method, by the data's shape unless `method` says. The kernel is linear. */
-  | { type: 'linear'; loss: Loss; method?: 'coordinate-descent' | 'newton' }
+  | { type: 'linear'; loss: Loss; penalty?: 'l1'; method?: 'coordinate-descent' | 'newton' }
   | { type: 'gradient-descent'; learningRate?: number; batchSize?: number; start: 'zero' | 'random' }
   | { type: 'landmarks'; count: number };
 

@@ -5,6 +5,7 @@ import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../d
 import type { IndexedMatrix } from '../data/inputs.ts';
 import { checkLimit } from '../data/limits.ts';
 import { invalidData } from '../data/messages.ts';
+import { selectFeatures } from './select-features.ts';
 import type { MatrixEncoder, Scaling } from './types.ts';
 
 export function* encodeMatrix(
@@ -13,14 +14,16 @@ export function* encodeMatrix(
   onNote?: (note: string) => void,
 ): Steps<Matrix> {
   const x = alignIndices(given, encoder?.firstIndex ?? 1);
-  if (!encoder?.scaling) return x;
-  const { columns, scaling } = encoder;
+  if (!encoder?.scaling && !encoder?.selected) return x;
+  const { columns, scaling, selected } = encoder;
   if (!isSparse(x) && x.columns !== columns && x.rows > 0) {
     throw invalidData(`The rows have ${count(x.columns, 'column')}, but the model was trained on ${columns}.`);
   }
+  if (!scaling) return yield* selectFeatures(x, selected);
   if (x.columns > columns)
     onNote?.(`The features past the ${columns} seen in training have no scale, and were left out.`);
-  return yield* encoder.sparse && isSparse(x) ? divideSparse(x, scaling) : scaleDense(x, scaling, !encoder.sparse);
+  const scaled = encoder.sparse && isSparse(x) ? divideSparse(x, scaling) : scaleDense(x, scaling, !encoder.sparse);
+  return yield* selectFeatures(yield* scaled, selected);
 }
 
 function finite(scaled: number): number {

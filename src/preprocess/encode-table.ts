@@ -8,6 +8,7 @@ import type { ColumnWriter, Sink, Source } from './column-writer.ts';
 import { NumberWriter, vectorWriter } from './encode-numbers.ts';
 import { CategoryWriter, tagWriter, wordWriter } from './encode-words.ts';
 import { mapFeatures } from './feature-maps.ts';
+import { selectFeatures } from './select-features.ts';
 import { widthOf } from './summary.ts';
 import type { ColumnEncoder, TableEncoder } from './types.ts';
 
@@ -58,7 +59,10 @@ export function* encodeTable(
     sink.endRow();
   });
   for (const note of writers.flatMap((writer) => writer.notes())) if (note) onNote?.(note);
-  return encoder.maps ? yield* mapFeatures(sink.finish(), encoder.maps) : sink.finish();
+  return yield* selectFeatures(
+    encoder.maps ? yield* mapFeatures(sink.finish(), encoder.maps) : sink.finish(),
+    encoder.selected,
+  );
 }
 
 function checkSize(values: number): void {

@@ -48,6 +48,12 @@ const column = v.pipe(
 );
 
 const numbers = v.array(finite);
+const selected = v.optional(
+  v.pipe(
+    numbers,
+    v.check((list) => list.every((feature, at) => feature > (list[at - 1] ?? -1))),
+  ),
+);
 const map = v.object({
   start: finite,
   end: finite,
@@ -72,6 +78,7 @@ export const encoderSchema: v.GenericSchema<Encoder> = v.pipe(
       format: v.optional(v.literal(2)),
       columns: v.array(column),
       maps: v.optional(v.array(map)),
+      selected,
       header: texts,
       bits: v.picklist([32, 64]),
     }),
@@ -86,6 +93,7 @@ export const encoderSchema: v.GenericSchema<Encoder> = v.pipe(
       firstIndex: v.picklist([0, 1]),
       scaling: v.optional(v.object({ center: doubles, spread: doubles })),
       sparse: v.boolean(),
+      selected,
     }),
   ]),
   v.check((encoder) => {

@@ -107,7 +107,8 @@ function namesOfFeatures(column: ColumnEncoder): string[] {
   }
 }
 
-/** A name for each feature of an encoded table, such as `age` or `port=Cherbourg`. */
+/** A name for each feature of an encoded table, such as `age` or `port=Cherbourg`, and for each selected one of a matrix. */
 export function featureNames(encoder: Encoder | undefined): string[] {
-  return encoder?.kind === 'table' ? encoder.columns.flatMap(namesOfFeatures) : [];
+  const names = encoder?.kind === 'table' ? encoder.columns.flatMap(namesOfFeatures) : [];
+  return encoder?.selected?.map((feature) => names[feature] ?? String(feature + firstIndexOf(encoder))) ?? names;
 }

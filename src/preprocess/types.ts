@@ -69,7 +69,12 @@ export interface FeatureMap {
   curve?: Curve;
 }
 
-export interface TableEncoder {
+interface Selection {
+  /** The last step, from `select`: the features that are kept, counted from 0 and rising. */
+  selected?: number[];
+}
+
+export interface TableEncoder extends Selection {
   kind: 'table';
   /** Absent in a model of format 1, which goes on reading texts, declared dates and records by that format's rules. */
   format?: 2;
@@ -89,7 +94,7 @@ export interface TextsEncoder {
   header: string[];
 }
 
-export interface MatrixEncoder {
+export interface MatrixEncoder extends Selection {
   kind: 'matrix';
   columns: number;
   /** The index that the training file gave its first column. */
@@ -100,7 +105,7 @@ export interface MatrixEncoder {
 }
 
 /** What was learnt from the training rows about turning inputs into features. Plain data, saved with the model. */
-export type Encoder = TableEncoder | TextsEncoder | MatrixEncoder;
+export type Encoder = (TableEncoder | TextsEncoder | MatrixEncoder) & Selection;
 
 /** How a column of the training table is read. */
 export interface ColumnSummary {

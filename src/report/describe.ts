@@ -1,5 +1,6 @@
 // Models and fits in words, for a page or a terminal.
 
+import { selectionOf } from '../analysis/selected-features.ts';
 import { duration, significant, some, whole } from '../core/wording.ts';
 import { rowCount } from '../data/features.ts';
 import type { Kernel } from '../kernels/kernel.ts';
@@ -15,6 +16,7 @@ const FORMULATIONS: Record<Formulation['type'], string> = {
   svdd: 'SVDD',
 };
 
+const MOST_SELECTED = 20;
 const MULTICLASS = { ovo: 'one against one', ovr: 'one against the rest' };
 
 /** Such as "rbf (gamma 0.5)". */
@@ -39,6 +41,7 @@ export function describeDistance(distance: number): string {
 export function modelFacts(data: ModelData): Record<string, string | undefined> {
   const { formulation, functions, training } = data;
   const classifier = data.task === 'classify' ? data : undefined;
+  const selection = selectionOf(data);
   const known = (value: number, write: (value: number) => string) => (value ? write(value) : undefined);
   return {
     Formulation: withSettings(FORMULATIONS[formulation.type], formulation),
@@ -58,6 +61,7 @@ export function modelFacts(data: ModelData): Record<string, string | undefined> 
     Solver: training.solver && withSettings(training.solver.type, training.solver),
     'Training rows': known(training.rows, whole),
     Features: known(data.features, whole),
+    Selected: selection && (selection.length > 0 ? some(selection, MOST_SELECTED) : 'none'),
     'Support vectors': functions.support && whole(rowCount(functions.support.vectors)),
     Objective: known(training.objective, (objective) => significant(objective, 7)),
     Converged: training.solver && (training.converged ? 'yes' : 'no'),

@@ -33,6 +33,11 @@ export function addFolds(prepared: Prepared, tasks: Task[], duplicates?: Duplica
   });
 }
 
+/** The fold in which `addFolds` holds each row out. */
+export function foldsOfRows(prepared: Prepared, seed: number, duplicates?: Duplicates): Int8Array {
+  return dealFolds(groupsOf(prepared), prepared.y.length, seed, duplicates);
+}
+
 /** The rows that have weight, by class if there are classes. */
 function groupsOf({ y, weights, classes }: Prepared): number[][] {
   const groups = classes.length > 0 ? rowsByClass(y, classes.length) : [Array.from(y.keys())];

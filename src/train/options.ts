@@ -88,6 +88,10 @@ export interface ReweightOptions {
 export interface PrimalOptions {
   /** With the linear kernel. In regression, the hinge is the distance beyond the tube. */
   loss?: Loss;
+  /** With the linear kernel. 'l1' minimises ‖w‖₁ + C Σ squared hinge, which leaves many weights at 0. 'l2' by default. */
+  penalty?: 'l1' | 'l2';
+  /** Keeps this many features, chosen by recursive elimination on the training rows alone. */
+  select?: number;
   /** Approximates: restricts the model to this many rows as support vectors. */
   landmarks?: number;
   /** Gradient descent's fixed rate. Without it, steps are chosen so as to converge. */

@@ -69,6 +69,8 @@ const COMMON_OPTIONS = {
 
 const PRIMAL_OPTIONS = {
   loss: choiceOption(['hinge', 'squared-hinge']),
+  penalty: choiceOption(['l1', 'l2']),
+  select: wholeOption(1),
   landmarks: wholeOption(1),
   learningRate: positiveOption(),
   batchSize: wholeOption(1),

@@ -17,6 +17,7 @@ export function chooseSolver(options: AnyOptions, formulation: Formulation, kern
     if (options[option] !== undefined && name !== owner) throw invalidOption(`${option} needs the solver ${owner}.`);
   }
   const obstacle = obstacleToPrimal(formulation);
+  if (options.penalty === 'l1') return l1Solver(options, kernel, obstacle);
   if (landmarks !== undefined) {
     if (name !== 'auto')
       throw invalidOption('landmarks and solver exclude each other: landmarks have their own solver.');
@@ -48,6 +49,20 @@ export function chooseSolver(options: AnyOptions, formulation: Formulation, kern
   if (name !== 'gradient-descent') return { type: 'linear', loss, method: name };
   const { learningRate, batchSize, start = 'zero' } = options;
   return { type: name, learningRate, batchSize, start };
+}
+
+function l1Solver(options: AnyOptions, kernel: KernelOption, obstacle: string | undefined): Solver {
+  const { solver = 'auto', loss = 'squared-hinge', landmarks } = options;
+  if (kernel.type !== 'linear') {
+    const cure = 'Choose the linear kernel, or use select, which takes any.';
+    throw invalidOption(`The penalty l1 needs the linear kernel, not ${kernel.type}. ${cure}`);
+  }
+  if (obstacle) throw invalidOption(`The penalty l1 does not apply to ${obstacle}. Give a finite cost, and no nu.`);
+  if (loss === 'hinge') throw invalidOption('The penalty l1 goes with the squared hinge. Leave the loss out.');
+  if (solver !== 'auto' || landmarks !== undefined) {
+    throw invalidOption(`The penalty l1 has its own solver. Leave ${landmarks ? 'landmarks' : 'the solver'} out.`);
+  }
+  return { type: 'linear', loss, penalty: 'l1' };
 }
 
 /** The primal solvers minimise ½‖w‖² + C Σ loss, and so need a finite C and nothing more. */

@@ -21,6 +21,8 @@ import type { AnyOptions, ClassifierOptions, OneClassOptions, RegressorOptions }
 import { planTasks } from './plan.ts';
 import { prepare } from './prepare.ts';
 import { reweight } from './reweight.ts';
+import { select } from './select.ts';
+import { selectingRunner } from './selecting-runner.ts';
 import { checkOptions, runOptionsOf } from './settings.ts';
 import { skewNotes } from './skew.ts';
 import { targetCopyWarnings } from './target-copy.ts';
@@ -38,14 +40,16 @@ export async function train(task: ModelTask, input: DataInput | UnlabelledInput,
   const checking = task === 'one-class' ? checkUnlabelled(input) : checkDataset(input as DataInput);
   const dataset = await runSteps<Dataset>(checking, { signal: run.signal });
   const encoded = await runSteps(prepare(dataset, settings), { signal: run.signal });
-  const prepared = await reweight(encoded, settings, settings.reweight ?? 0, run);
+  const unselected = await reweight(encoded, settings, settings.reweight ?? 0, run);
+  const prepared = await select(unselected, settings, run);
 
   const plan = planTasks(prepared, settings);
   if (settings.warmStart) startFrom(settings.warmStart.data, task, prepared, plan);
   const typed = typedAs(dataset.x, prepared.encoder);
   const tasks = settings.probability ? addFolds(prepared, plan.tasks, duplicatesIn(typed, settings)) : plan.tasks;
   const { x, y, weights } = prepared;
-  const results = await (settings.runner ?? defaultRunner)({ x, y, weights, tasks }, run);
+  const runner = x === unselected.x ? (settings.runner ?? defaultRunner) : selectingRunner(unselected, settings, typed);
+  const results = await runner({ x, y, weights, tasks }, run);
 
   const fits = plan.tasks.flatMap(({ fits }, t) => results[t].slice(0, fits.length));
   let data = buildModel(prepared, settings, plan, fits);

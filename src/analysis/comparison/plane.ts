@@ -21,7 +21,7 @@ function axesOf(
   { x }: Dataset,
   rows: number[],
 ): [string, number[]][] | undefined {
-  if (features !== 2) return undefined;
+  if (features !== 2 || encoder?.selected) return undefined;
   if (!isTable(x)) {
     return isTexts(x) ? undefined : [0, 1].map((k) => [`feature ${k + 1}`, rows.map((row) => denseRow(x, row)[k])]);
   }

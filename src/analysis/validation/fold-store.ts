@@ -4,6 +4,7 @@ import { invalidData } from '../../data/messages.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { prepare } from '../../train/prepare.ts';
 import { reweight } from '../../train/reweight.ts';
+import { select } from '../../train/select.ts';
 import { truthOf } from '../metrics/tally.ts';
 import type { Fold } from './fold-fits.ts';
 import type { Study } from './study.ts';
@@ -12,10 +13,10 @@ import type { Study } from './study.ts';
 const KEPT = { values: 2 ** 25, folds: 10 };
 
 /** The options that decide what a fold's features and targets are. */
-export type Preparation = Pick<AnyOptions, 'scale' | 'ngrams' | 'targetTransform' | 'reweight'>;
+export type Preparation = Pick<AnyOptions, 'scale' | 'ngrams' | 'targetTransform' | 'reweight' | 'select'>;
 
-export function preparationOf({ scale, ngrams, targetTransform, reweight }: Preparation): Preparation {
-  return { scale, ngrams, targetTransform, reweight: reweight ?? 0 };
+export function preparationOf({ scale, ngrams, targetTransform, reweight, select }: Preparation): Preparation {
+  return { scale, ngrams, targetTransform, reweight: reweight ?? 0, select };
 }
 
 /** Prepares a study's folds, and keeps those that were used last. */
@@ -44,6 +45,10 @@ export class FoldStore {
   private async prepare(number: number, preparation: Preparation, { signal }: Control): Promise<Fold> {
     const { dataset, truth, folds, whole, run } = this.study;
     const settings = { ...this.study.settings, ...preparation };
+    if (preparation.select) {
+      const all = await this.get(number, { ...preparation, select: undefined }, { signal });
+      return { ...all, prepared: await select(all.prepared, settings, { ...run, signal }), shares: false };
+    }
     if (preparation.reweight) {
       const before = await this.get(number, { ...preparation, reweight: preparation.reweight - 1 }, { signal });
       return { ...before, prepared: await reweight(before.prepared, settings, 1, { ...run, signal }) };
@@ -57,7 +62,7 @@ export class FoldStore {
     const isLearnt = encoder?.kind === 'table' || (encoder?.kind === 'matrix' && encoder.scaling !== undefined);
     const hasOwnTargets =
       whole.targetScale !== undefined || own.logShift !== undefined || own.classes.length !== whole.classes.length;
-    const shares = !isLearnt && !folds.timeOrder && !hasOwnTargets;
+    const shares = !isLearnt && !whole.encoder?.selected && !folds.timeOrder && !hasOwnTargets;
     const prepared = shares ? { ...own, x: whole.x, y: whole.y } : own;
     const heldOut = folds.heldOut(number);
     return { number, heldOut, truth: truthOf(truth, heldOut), training, prepared, shares };

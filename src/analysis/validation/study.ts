@@ -10,6 +10,7 @@ import { classWeightsOf } from '../../train/class-weights.ts';
 import { chooseMulticlass } from '../../train/classes.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { type Prepared, prepare } from '../../train/prepare.ts';
+import { select } from '../../train/select.ts';
 import { checkOptions, runOptionsOf, type Settings } from '../../train/settings.ts';
 import { trainClassifier, trainOneClass, trainRegressor } from '../../train/train.ts';
 import { withTruth } from '../evaluate.ts';
@@ -72,7 +73,7 @@ export async function openStudy(
   const read = withTruth(task, data);
   const { keys, rest: dataset } = takeGroups(task === 'classify' ? mergeSpellings(read.dataset) : read.dataset, groups);
   const truth = { ...read.truth, y: read.truth.y && dataset.y };
-  const whole = await runSteps(prepare(dataset, settings), { signal: run.signal });
+  const whole = await select(await runSteps(prepare(dataset, settings), { signal: run.signal }), settings, run);
   // What is wrong with all the rows, such as having one class, is better said now than by each fold.
   if (task === 'classify') chooseMulticlass(whole.classes, settings);
   const typed = { ...dataset, x: typedAs(dataset.x, whole.encoder) };

@@ -32,7 +32,7 @@ export class Validator {
     const parts = await inTurn(chunksOf(numbers, FOLDS_AT_ONCE), control, async (some, ofChunk) => {
       const folds = await this.prepareFolds(
         some,
-        isCalibrated ? { ...candidates[0], reweight: 0 } : candidates[0],
+        isCalibrated ? { ...candidates[0], reweight: 0, select: undefined } : candidates[0],
         ofChunk,
       );
       const groups = isCalibrated ? chunksOf(folds, 1) : runsThatShare(folds);

@@ -21,6 +21,8 @@ const SAME_NAMES = [
     'epsilon',
     'svdd',
     'loss',
+    'penalty',
+    'select',
     'multiclass',
     'classWeights',
     'positive',

@@ -41,6 +41,8 @@ function problemFlags(command: Command): void {
     .option('-p, --epsilon <number>', 'in regression, errors below this are free (default: 0.1)', number)
     .option('--svdd', 'for one class, find the smallest enclosing ball')
     .option('--loss <name>', 'with the linear kernel: hinge (the default) or squared-hinge')
+    .option('--penalty <name>', 'with the linear kernel: l2 (the default), or l1 to leave many weights at 0')
+    .option('--select <count>', 'keep this many features, chosen by recursive elimination', number)
     .option(
       '--reweight <rounds>',
       "learn the columns' weights and transforms, in this many rounds (default: 0)",

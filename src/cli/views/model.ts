@@ -1,3 +1,4 @@
+import { selectionOf } from '../../analysis/selected-features.ts';
 import { count, significant } from '../../core/wording.ts';
 import { rowCount } from '../../data/features.ts';
 import type { Model } from '../../model/load.ts';
@@ -20,6 +21,7 @@ export function modelSummary({ data, calibrated }: Model) {
     ...{ formulation, kernel: functions.kernel, solver, calibrated },
     ...{ rows, features, supportVectors: functions.support ? rowCount(functions.support.vectors) : 0 },
     ...{ objective, gap, iterations, converged, warnings, notes },
+    selectedFeatures: selectionOf(data),
     columns: describeColumns(data.encoder),
   };
 }

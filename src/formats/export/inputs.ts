@@ -1,8 +1,8 @@
 // What an exported file reads, and how that becomes the model's features.
 import { quoteAll } from '../../data/messages.ts';
 import type { ModelData } from '../../model/model-data.ts';
-import { widthOf, widthOfScale } from '../../preprocess/summary.ts';
-import type { ColumnEncoder, EncoderOf, FeatureMap, NumberScale } from '../../preprocess/types.ts';
+import { summarizeColumns, widthOf, widthOfScale } from '../../preprocess/summary.ts';
+import type { ColumnEncoder, Encoder, EncoderOf, FeatureMap, NumberScale } from '../../preprocess/types.ts';
 import { cannotExport } from './portable.ts';
 
 /** Feature = (input − center) × factor, for each feature. */
@@ -21,9 +21,25 @@ export interface Preprocessing {
   scaling?: Affine;
   /** What follows the scaling. */
   maps?: FeatureMap[];
+  /** How many features there are up to here, and those of them that the model reads, if not all. */
+  width: number;
+  selected?: number[];
 }
 
 export function preprocessingOf({ encoder, features }: ModelData, format: string): Preprocessing {
+  const selected = encoder?.selected;
+  const ofEncoder = encoder?.kind === 'matrix' ? encoder.columns : summarizeColumns(encoder).at(-1)?.end;
+  const width = (selected && ofEncoder) || features;
+  return { ...stepsOf(encoder, width, format), width, selected };
+}
+
+/** The scaling of the features that the model reads. */
+export function scalingOfSelected({ scaling, selected }: Preprocessing): Affine | undefined {
+  if (!scaling || !selected) return scaling;
+  return { center: selected.map((at) => scaling.center[at]), factor: selected.map((at) => scaling.factor[at]) };
+}
+
+function stepsOf(encoder: Encoder | undefined, features: number, format: string): Omit<Preprocessing, 'width'> {
   if (encoder?.kind === 'matrix' && encoder.scaling) {
     const { center, spread } = encoder.scaling;
     return {

@@ -22,7 +22,8 @@ export async function exportLibsvm(given: ModelData): Promise<Exported> {
     const cure = 'Export to onnx, or train without probabilities';
     throw cannotExport(FORMAT, 'the choice of a class by its weight × probability', cure);
   }
-  const functions = steps.scaling ? withScaling(data.functions, steps.scaling) : data.functions;
+  const all = steps.selected ? withAllFeatures(data.functions, steps.selected, steps.width) : data.functions;
+  const functions = steps.scaling ? withScaling(all, steps.scaling) : all;
   const bytes = new Uint8Array(await new Blob([...libsvmText({ ...data, functions })]).arrayBuffer());
   const notes = [
     ...columnNotes(steps.inputs),
@@ -46,6 +47,19 @@ function checkInputs(inputs: Input[]): void {
     `the treatment of extreme values in ${names(extreme)}`,
     'Export to onnx, or train with --scale standard',
   );
+}
+
+/** Only a linear model can ignore a feature, by the weight 0. */
+function withAllFeatures(
+  { kernel, weights, bias }: DecisionFunctions,
+  selected: number[],
+  width: number,
+): DecisionFunctions {
+  if (!weights) throw cannotExport(FORMAT, 'the selection of features', 'Export to onnx, or use the linear kernel');
+  const all = new Float64Array(bias.length * width);
+  for (const [at, weight] of weights.entries())
+    all[Math.floor(at / selected.length) * width + selected[at % selected.length]] = weight;
+  return { kernel, weights: all, bias };
 }
 
 /** Only a linear model can take in the scaling: w·((x − c) × f) + b = (w × f)·x + b − (w × f)·c. */

@@ -33,7 +33,12 @@ export function splitInputs(inputs: Input[] = []): [numeric: Input[], textual: I
 }
 
 /** Declares the graph's inputs, and gives rows × features in float64. */
-export function featuresOf(graph: Graph, width: number, { inputs, scaling, maps }: Preprocessing): string {
+export function featuresOf(graph: Graph, steps: Preprocessing): string {
+  const all = allFeaturesOf(graph, steps);
+  return steps.selected ? graph.columns(all, steps.selected) : all;
+}
+
+function allFeaturesOf(graph: Graph, { width, inputs, scaling, maps }: Preprocessing): string {
   if (!inputs) {
     const x = graph.cast(graph.input('input', 'float', width), 'double');
     return scaling

@@ -2,7 +2,7 @@ import type { ClassifierData, Label, ModelData, Sigmoids } from '../../model/mod
 import { isImported } from '../../model/training.ts';
 import { contestsOf } from '../../model/voting.ts';
 import { inputError } from './input-error.ts';
-import { columnNotes, type Preprocessing, preprocessingOf } from './inputs.ts';
+import { columnNotes, type Preprocessing, preprocessingOf, scalingOfSelected } from './inputs.ts';
 import { decisionsOf, usesPairs } from './onnx-decisions.ts';
 import { type Attribute, type Element, Graph } from './onnx-graph.ts';
 import { featuresOf, splitInputs } from './onnx-inputs.ts';
@@ -23,7 +23,7 @@ export function exportOnnx(given: ModelData): Exported {
   checkSize(data);
   checkPrecision(data, steps);
   const graph = new Graph();
-  const decisions = decisionsOf(graph, featuresOf(graph, data.features, steps), data);
+  const decisions = decisionsOf(graph, featuresOf(graph, steps), data);
   if (data.task === 'regress') {
     const { logShift } = data;
     const values =
@@ -61,8 +61,8 @@ function checkSize(data: ModelData): void {
   throw cannotExport(FORMAT, loss, 'Export to libsvm, or use the linear kernel');
 }
 
-function checkPrecision(data: ModelData, { scaling }: Preprocessing): void {
-  const error = inputError(data, scaling);
+function checkPrecision(data: ModelData, steps: Preprocessing): void {
+  const error = inputError(data, scalingOfSelected(steps));
   if (error <= MOST_ERROR) return;
   const effect = error < Infinity ? `moves decision values by ${error.toPrecision(2)} of their scale` : 'overflows';
   const cure = 'Subtract any large offset from the columns before training, or export to libsvm';

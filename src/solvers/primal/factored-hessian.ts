@@ -41,13 +41,19 @@ export class FactoredHessian implements Hessian {
 
   /** Factorises softness × H, as estimated from a sample of the terms at the given rate. */
   *prepare(terms: Terms, shape: Shape, rate: number): Steps<void> {
-    const { design, gram, factor, workspace } = this;
+    const { design, factor, workspace } = this;
     const { width, biasAt } = design;
-    if (terms !== this.owner || !(yield* this.update(terms, shape, rate))) yield* this.rebuild(terms, shape, rate);
+    const gram = yield* this.gramOf(terms, shape, rate);
     addScaled(workspace, factor.fill(0), 1 / rate, gram);
     design.addRegulariser(factor, shape.softness);
     for (let k = 0; k < width; k++) factor[k * (width + 1)] ||= k === biasAt ? flatCurvature(terms) : 1;
     yield* factorise(factor, width, workspace);
+  }
+
+  /** Σ |cost| x xᵀ over a sample of the curved terms, in the lower triangle. */
+  *gramOf(terms: Terms, shape: Shape, rate: number): Steps<Float64Array> {
+    if (terms !== this.owner || !(yield* this.update(terms, shape, rate))) yield* this.rebuild(terms, shape, rate);
+    return this.gram;
   }
 
   /** Divides a vector, in place, by the matrix that was last prepared. */

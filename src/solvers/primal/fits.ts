@@ -108,9 +108,13 @@ export function linearModel(problem: Problem<RowDesign>): Pick<FitResult, 'weigh
 }
 
 /** The parts of a result that do not depend on the kind of model. */
-export function* summarise(problem: Problem<Design>, fit: Fit, audit: Audit): Steps<Omit<FitResult, 'bias'>> {
+export function* summarise(
+  problem: Problem<Design>,
+  fit: Fit,
+  audit: Audit,
+  primal = primalObjective(problem, audit),
+): Steps<Omit<FitResult, 'bias'>> {
   const { monitor } = problem;
-  const primal = primalObjective(problem, audit);
   if (!Number.isFinite(primal)) {
     throw new MaxMarginError('overflow', 'The objective overflows. Scale the features and targets, or lower the cost.');
   }

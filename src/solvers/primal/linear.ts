@@ -10,6 +10,7 @@ import { RowDesign } from './design.ts';
 import { FactoredHessian, WIDEST_FACTORED } from './factored-hessian.ts';
 import { eachFit, linearModel, middleOf, openProblem, startFrom, summarise, termsOf } from './fits.ts';
 import { IterativeHessian } from './iterative-hessian.ts';
+import { solveL1 } from './l1.ts';
 import { Monitor } from './monitor.ts';
 import { solveByNewton } from './multipliers.ts';
 import { type PackedRows, packRows } from './pack.ts';
@@ -109,6 +110,8 @@ export const linearBackend: Backend<PackedRows> = {
       );
       if (start && !monitor.stop) yield* startFrom(problem, start);
       yield* monitor.pause();
+      if ((task as LinearTask).solver.penalty)
+        return yield* solveL1(problem, fit, planNewton(x, task as LinearTask).factored, task.seed);
       if (!monitor.stop) yield* solve(problem, task as LinearTask);
       return yield* finish(problem, fit);
     }),

@@ -1,0 +1,34 @@
+import type { Steps } from '../core/steps.ts';
+import { eachRow } from '../data/each-row.ts';
+import { isSparse, type Matrix } from '../data/features.ts';
+
+/** A matrix of these columns alone, which must rise. Without a list, all are kept. */
+export function* selectFeatures(x: Matrix, selected: readonly number[] | undefined): Steps<Matrix> {
+  if (!selected) return x;
+  // Counted from 1, so that 0 means a column that is left out.
+  const places = new Int32Array(x.columns);
+  for (const [at, feature] of selected.entries()) places[feature] = at + 1;
+  const values = new Float64Array(Math.min(x.values.length, x.rows * selected.length));
+  const indices = new Int32Array(values.length);
+  const offsets = new Int32Array(x.rows + 1);
+  const sparse = isSparse(x) ? x : undefined;
+  let count = 0;
+  yield* eachRow(x.rows, x.values.length / x.rows, (row) => {
+    const start = sparse ? sparse.offsets[row] : row * x.columns;
+    const end = sparse ? sparse.offsets[row + 1] : start + x.columns;
+    for (let at = start; at < end; at++) {
+      const place = places[sparse ? sparse.indices[at] : at - start];
+      if (!place) continue;
+      indices[count] = place - 1;
+      values[count++] = x.values[at];
+    }
+    offsets[row + 1] = count;
+  });
+  return {
+    values: values.subarray(0, count),
+    indices: indices.subarray(0, count),
+    offsets,
+    rows: x.rows,
+    columns: selected.length,
+  };
+}
