@@ -19,7 +19,7 @@ await build({
 
 // A bin is one CommonJS file with the packages that every run needs: Node starts that 40 ms sooner than sixty modules.
 // A command's code, and any other package, is still evaluated only when it is used.
-const INLINED = { commander: 'LICENSE', 'pure-rand': 'LICENSE', valibot: 'LICENSE.md' };
+const INLINED = { commander: 'LICENSE', 'pure-rand': 'LICENSE' };
 const bins = await build({
   entryPoints: readdirSync('src/bin').map((file) => `src/bin/${file}`),
   outdir: 'dist/bin',

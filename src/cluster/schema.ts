@@ -1,6 +1,21 @@
 // Workers check all that they are sent, because the solvers index memory by these numbers without looking.
-import * as v from 'valibot';
-import { doubles, finite, positive, share, whole } from '../core/schemas.ts';
+import {
+  array,
+  boolean,
+  doubles,
+  finite,
+  numberWhere,
+  object,
+  oneOf,
+  optional,
+  parse,
+  positive,
+  type Schema,
+  share,
+  text,
+  variant,
+  whole,
+} from '../core/schemas.ts';
 import { isTexts, rowCount } from '../data/features.ts';
 import { readsTexts } from '../kernels/kernel.ts';
 import { featuresSchema, integers, kernelSchema } from '../model/parts-schema.ts';
@@ -11,74 +26,74 @@ import type { Parcel } from './store.ts';
 export type Rows = Omit<Job, 'tasks'>;
 
 const count = whole(0, Number.MAX_SAFE_INTEGER);
-const limit = v.optional(whole(1, Number.MAX_SAFE_INTEGER));
-const notNegative = v.pipe(finite, v.minValue(0));
-const flag = v.optional(v.boolean());
+const limit = optional(whole(1, Number.MAX_SAFE_INTEGER));
+const notNegative = numberWhere((value) => value >= 0 && value < Infinity);
+const flag = optional(boolean);
 
-const formulation = v.variant('type', [
-  v.object({ type: v.literal('c-svc'), cost: v.pipe(v.number(), v.gtValue(0)) }),
-  v.object({ type: v.literal('epsilon-svr'), cost: positive, epsilon: notNegative }),
-  v.object({ type: v.literal('nu-svr'), cost: positive, nu: share }),
-  v.object({ type: v.picklist(['nu-svc', 'one-class', 'svdd']), nu: share }),
-]);
-
-const solver = v.variant('type', [
-  v.object({ type: v.picklist(['smo', 'platt-smo']), maxPasses: limit }),
-  v.object({
-    type: v.literal('linear'),
-    loss: v.picklist(['hinge', 'squared-hinge']),
-    penalty: v.optional(v.literal('l1')),
-    method: v.optional(v.picklist(['coordinate-descent', 'newton'])),
-  }),
-  v.object({
-    type: v.literal('gradient-descent'),
-    learningRate: v.optional(positive),
-    batchSize: limit,
-    start: v.picklist(['zero', 'random']),
-  }),
-  v.object({ type: v.literal('landmarks'), count: v.unwrap(limit) }),
-]);
-
-const earlierModel = v.object({
-  coefficients: v.optional(v.object({ rows: integers, values: doubles })),
-  weights: v.optional(doubles),
-  bias: v.optional(finite),
+const formulation = variant('type', {
+  'c-svc': { cost: numberWhere((cost) => cost > 0) },
+  'nu-svc': { nu: share },
+  'epsilon-svr': { cost: positive, epsilon: notNegative },
+  'nu-svr': { cost: positive, nu: share },
+  'one-class': { nu: share },
+  svdd: { nu: share },
 });
 
-const fit = v.object({
+const solver = variant('type', {
+  smo: { maxPasses: limit },
+  'platt-smo': { maxPasses: limit },
+  linear: {
+    loss: oneOf('hinge', 'squared-hinge'),
+    penalty: optional(oneOf('l1')),
+    method: optional(oneOf('coordinate-descent', 'newton')),
+  },
+  'gradient-descent': { learningRate: optional(positive), batchSize: limit, start: oneOf('zero', 'random') },
+  landmarks: { count: whole(1, Number.MAX_SAFE_INTEGER) },
+});
+
+function countOr(other: Schema): Schema {
+  return (value, path) => (typeof value === 'number' ? count : other)(value, path);
+}
+
+const earlierModel = object({
+  coefficients: optional(object({ rows: integers, values: doubles })),
+  weights: optional(doubles),
+  bias: optional(finite),
+});
+
+const fit = object({
   formulation,
-  positive: v.optional(v.union([count, v.array(count)])),
-  classWeights: v.optional(v.array(notNegative)),
-  heldOut: v.optional(integers),
-  start: v.optional(v.union([count, earlierModel])),
+  positive: optional(countOr(array(count))),
+  classWeights: optional(array(notNegative)),
+  heldOut: optional(integers),
+  start: optional(countOr(earlierModel)),
   discard: flag,
 });
 
-const task = v.object({
+const task = object({
   kernel: kernelSchema,
   solver,
   tolerance: positive,
   maxIterations: limit,
   seed: count,
   history: flag,
-  rows: v.optional(integers),
-  fits: v.array(fit),
+  rows: optional(integers),
+  fits: array(fit),
 });
 
-const parcelSchema = v.object({
-  data: v.string(),
-  tasks: v.pipe(v.array(task), v.nonEmpty()),
-  deadline: v.optional(finite),
+const parcelSchema = object({
+  data: text,
+  tasks: array(task, 1),
+  deadline: optional(finite),
 });
-const rowsSchema = v.object({ x: featuresSchema, y: doubles, weights: v.optional(doubles) });
+const rowsSchema = object({ x: featuresSchema, y: doubles, weights: optional(doubles) });
 
 export function refusal(what: string): Error {
   return clusterError(`A worker refused a task, for its ${what}. Make sure that only maxmargin writes to this Redis.`);
 }
 
-function check(schema: v.GenericSchema, value: unknown): void {
-  const { issues } = v.safeParse(schema, value, { abortEarly: true });
-  if (issues) throw refusal(v.getDotPath(issues[0]) ?? 'form');
+function check(schema: Schema, value: unknown): void {
+  parse(schema, value, (path) => refusal(path || 'form'));
 }
 
 export function checkParcel(value: unknown): Parcel {

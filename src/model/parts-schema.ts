@@ -1,7 +1,19 @@
 // Checks of kernels and features that come from outside: from a file, or from another machine.
-import * as v from 'valibot';
-import { allFinite, finite, positive, share, whole } from '../core/schemas.ts';
-import { type Features, isSparse, type Matrix, type NumberArray } from '../data/features.ts';
+import {
+  allFinite,
+  finite,
+  object,
+  oneOf,
+  positive,
+  type Schema,
+  share,
+  text,
+  texts,
+  variant,
+  where,
+  whole,
+} from '../core/schemas.ts';
+import { isSparse, type Matrix, type NumberArray } from '../data/features.ts';
 import { LIMITS } from '../data/limits.ts';
 
 /** The most that a string kernel's `length` and a polynomial's `degree` may be. */
@@ -25,37 +37,28 @@ function isWellFormed(x: Matrix): boolean {
   return true;
 }
 
-const ofType = <const Type extends string, Entries extends v.ObjectEntries>(types: Type[], entries: Entries) =>
-  v.object({ type: v.picklist(types), ...entries });
-
-export const integers = v.custom<Int32Array>((array) => array instanceof Int32Array);
+export const integers = where((value) => value instanceof Int32Array);
 export const width = whole(0, LIMITS.features);
 
-const values = v.custom<NumberArray>((array) => ArrayBuffer.isView(array) && allFinite(array as NumberArray));
-const dense = v.object({ values, rows: whole(0, 2 ** 31 - 1), columns: width, offsets: v.optional(v.never()) });
+const values = where((value) => ArrayBuffer.isView(value) && allFinite(value as NumberArray));
+const dense = { values, rows: whole(0, 2 ** 31 - 1), columns: width };
+const denseSchema = where(isWellFormed, object(dense));
+export const sparseSchema = where(isWellFormed, object({ ...dense, indices: integers, offsets: integers }));
 
-export const sparseSchema = v.pipe(
-  v.object({ ...dense.entries, indices: integers, offsets: integers }),
-  v.check((x) => isWellFormed(x)),
-);
-
-export const featuresSchema: v.GenericSchema<Features> = v.union([
-  v.array(v.string()),
-  sparseSchema,
-  v.pipe(
-    dense,
-    v.check((x) => isWellFormed(x)),
-  ),
-]);
+export const featuresSchema: Schema = (x, path) =>
+  (Array.isArray(x) ? texts : 'offsets' in Object(x) ? sparseSchema : denseSchema)(x, path);
 
 /** A custom kernel passes without its function. */
-export const kernelSchema = v.variant('type', [
-  ofType(['linear', 'cosine', 'precomputed'], {}),
-  ofType(['rbf', 'laplacian'], { gamma: positive }),
-  ofType(['polynomial'], { gamma: positive, coef0: finite, degree: whole(0, MAX_DEGREE) }),
-  ofType(['sigmoid'], { gamma: positive, coef0: finite }),
-  ofType(['matern'], { gamma: positive, smoothness: v.picklist([0.5, 1.5, 2.5]) }),
-  ofType(['spectrum'], { length: whole(1, MAX_LENGTH) }),
-  ofType(['subsequence'], { length: whole(1, MAX_LENGTH), decay: share }),
-  ofType(['custom'], { name: v.string() }),
-]);
+export const kernelSchema = variant('type', {
+  linear: {},
+  cosine: {},
+  precomputed: {},
+  rbf: { gamma: positive },
+  laplacian: { gamma: positive },
+  polynomial: { gamma: positive, coef0: finite, degree: whole(0, MAX_DEGREE) },
+  sigmoid: { gamma: positive, coef0: finite },
+  matern: { gamma: positive, smoothness: oneOf(0.5, 1.5, 2.5) },
+  spectrum: { length: whole(1, MAX_LENGTH) },
+  subsequence: { length: whole(1, MAX_LENGTH), decay: share },
+  custom: { name: text },
+});

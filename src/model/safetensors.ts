@@ -1,6 +1,6 @@
-import * as v from 'valibot';
 import { MaxMarginError } from '../core/errors.ts';
-import { whole } from '../core/schemas.ts';
+import { isRecord } from '../core/options.ts';
+import { array, object, oneOf, parse, type Schema, where, whole } from '../core/schemas.ts';
 import type { NumberArray } from '../data/features.ts';
 
 /** From the narrowest to the widest. */
@@ -64,23 +64,31 @@ export function seal(bytes: Uint8Array): void {
   bytes.set(new TextEncoder().encode(crc32(bytes.subarray(CHECKSUM_END))), CHECKSUM_START);
 }
 
+interface ArrayEntry {
+  dtype: keyof typeof ARRAY_TYPES;
+  shape: number[];
+  data_offsets: number[];
+}
+
+const size = whole(0, Infinity);
+const entrySchema = object({ dtype: oneOf(...ARRAY_NAMES), shape: array(size, 1, 1), data_offsets: array(size, 2, 2) });
+const metadataSchema = where(
+  (fields) => isRecord(fields) && Object.values(fields).every((own) => typeof own === 'string'),
+);
+
 export function readContainer(bytes: Uint8Array): Container {
   if (String.fromCharCode(...bytes.subarray(CHECKSUM_START, CHECKSUM_END)) !== crc32(bytes.subarray(CHECKSUM_END))) {
     throw damaged('its checksum does not match, so it was cut short or altered');
   }
   const start = 8 + Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));
   if (start > bytes.length) throw damaged('its header is longer than the file');
-  const count = whole(0, Infinity);
-  const { __metadata__: metadata, ...entries } = parsePart(
-    v.objectWithRest(
-      { __metadata__: v.record(v.string(), v.string()) },
-      v.object({ dtype: v.picklist(ARRAY_NAMES), shape: v.tuple([count]), data_offsets: v.tuple([count, count]) }),
-    ),
-    parseJson(new TextDecoder().decode(new Uint8Array(bytes.subarray(8, start)))),
-  );
+  const header = parseJson(new TextDecoder().decode(new Uint8Array(bytes.subarray(8, start))));
+  const { __metadata__: fields, ...entries } = parsePart<Record<string, unknown>>(where(isRecord), header);
+  const metadata = parsePart<Container['metadata']>(metadataSchema, fields);
   const arrays = new Map<string, NumberArray>();
   let at = start;
-  for (const [name, { dtype, shape, data_offsets }] of Object.entries(entries)) {
+  for (const [name, entry] of Object.entries(entries)) {
+    const { dtype, shape, data_offsets } = parsePart<ArrayEntry>(entrySchema, entry);
     const end = at + shape[0] * ARRAY_TYPES[dtype].BYTES_PER_ELEMENT;
     if (start + data_offsets[0] !== at || start + data_offsets[1] !== end || end > bytes.length) {
       throw damaged('an array is out of place');
@@ -103,10 +111,8 @@ export function parseJson(text: string, revive?: (key: string, value: unknown) =
   }
 }
 
-export function parsePart<Schema extends v.GenericSchema>(schema: Schema, value: unknown): v.InferOutput<Schema> {
-  const result = v.safeParse(schema, value, { abortEarly: true });
-  if (result.success) return result.output;
-  throw damaged(`${v.getDotPath(result.issues[0])?.slice(0, 80) ?? 'its header'} is not valid`);
+export function parsePart<Part>(schema: Schema, value: unknown): Part {
+  return parse(schema, value, (path) => damaged(`${path || 'its header'} is not valid`));
 }
 
 /** The CRC-32 of zip and PNG, as 8 hexadecimal digits. */

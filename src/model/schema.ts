@@ -1,5 +1,19 @@
-import * as v from 'valibot';
-import { doubles, finite, numberWhere, positive } from '../core/schemas.ts';
+import {
+  array,
+  boolean,
+  doubles,
+  finite,
+  numberWhere,
+  object,
+  oneOf,
+  optional,
+  positive,
+  type Schema,
+  text,
+  texts,
+  variant,
+  where,
+} from '../core/schemas.ts';
 import { type Features, isTexts, rowCount } from '../data/features.ts';
 import { readsTexts } from '../kernels/kernel.ts';
 import { encoderSchema } from '../preprocess/schema.ts';
@@ -8,77 +22,71 @@ import { featuresSchema, integers, isRising, kernelSchema, sparseSchema, width }
 import { damaged, parsePart } from './safetensors.ts';
 import { functionCount } from './voting.ts';
 
-function modelSchema() {
-  const texts = v.array(v.string());
-  const rising = v.pipe(doubles, v.check<Float64Array>(isRising));
-  const support = v.object({ vectors: featuresSchema, rows: integers, coefficients: sparseSchema });
-  const number = numberWhere(() => true);
-  const label = v.union([v.string(), finite, v.boolean()]);
-  const quantiles = v.pipe(rising, v.minLength(2));
-  const deciding = {
-    sigmoids: v.optional(v.object({ slopes: doubles, offsets: doubles })),
-    threshold: v.optional(v.object({ rule: v.string(), cutoffs: doubles })),
-  };
-  const common = {
-    functions: v.object({
-      kernel: kernelSchema,
-      bias: doubles,
-      weights: v.optional(doubles),
-      support: v.optional(support),
-    }),
-    formulation: v.object({
-      type: v.picklist(['c-svc', 'nu-svc', 'epsilon-svr', 'nu-svr', 'one-class', 'svdd']),
-      ...v.entriesFromList(['cost', 'nu', 'epsilon'], v.optional(number)),
-    }),
-    features: width,
-    encoder: v.optional(encoderSchema),
-    target: v.optional(v.string()),
-    training: v.object({
-      converged: v.boolean(),
-      ...v.entriesFromList(['objective', 'gap', 'iterations', 'seconds', 'rows'], number),
-      warnings: texts,
-      notes: texts,
-      solver: v.optional(v.looseObject({ type: v.string() })),
-    }),
-  };
-  return v.variant('task', [
-    v.object({
-      task: v.literal('classify'),
-      ...common,
-      classes: v.pipe(v.array(label), v.minLength(2), v.maxLength(0xffff)),
-      spellings: v.optional(texts),
-      positive: v.optional(label),
-      classWeights: v.optional(v.array(positive)),
-      multiclass: v.picklist(['ovo', 'ovr']),
-      ...deciding,
-    }),
-    v.object({
-      task: v.literal('multi-label'),
-      ...common,
-      labels: v.pipe(v.array(label), v.minLength(1)),
-      balanced: v.optional(v.literal(true)),
-      ...deciding,
-    }),
-    v.object({
-      task: v.literal('regress'),
-      ...common,
-      targetSpread: v.optional(positive),
-      logShift: v.optional(finite),
-      residuals: v.optional(
-        v.object({
-          quantiles,
-          meanError: finite,
-          bands: v.optional(v.pipe(v.array(v.object({ center: finite, quantiles })), v.minLength(2))),
-        }),
-      ),
-    }),
-    v.object({ task: v.literal('one-class'), ...common, marks: v.optional(v.pipe(rising, v.length(10))) }),
-  ]);
+const number = numberWhere(() => true);
+const label = where((value) => typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value));
+
+function rising(least: number, most = Infinity): Schema {
+  return where((list: Float64Array) => isRising(list) && list.length >= least && list.length <= most, doubles);
 }
+
+const common = {
+  functions: object({
+    kernel: kernelSchema,
+    bias: doubles,
+    weights: optional(doubles),
+    support: optional(object({ vectors: featuresSchema, rows: integers, coefficients: sparseSchema })),
+  }),
+  formulation: object({
+    type: oneOf('c-svc', 'nu-svc', 'epsilon-svr', 'nu-svr', 'one-class', 'svdd'),
+    cost: optional(number),
+    nu: optional(number),
+    epsilon: optional(number),
+  }),
+  features: width,
+  encoder: optional(encoderSchema),
+  target: optional(text),
+  training: object({
+    converged: boolean,
+    objective: number,
+    gap: number,
+    iterations: number,
+    seconds: number,
+    rows: number,
+    warnings: texts,
+    notes: texts,
+    solver: optional(where((solver?: { type?: unknown }) => typeof solver?.type === 'string')),
+  }),
+};
+
+const deciding = {
+  sigmoids: optional(object({ slopes: doubles, offsets: doubles })),
+  threshold: optional(object({ rule: text, cutoffs: doubles })),
+};
+
+const residuals = object({
+  quantiles: rising(2),
+  meanError: finite,
+  bands: optional(array(object({ center: finite, quantiles: rising(2) }), 2)),
+});
+
+const modelSchema = variant('task', {
+  classify: {
+    ...common,
+    classes: array(label, 2, 0xffff),
+    spellings: optional(texts),
+    positive: optional(label),
+    classWeights: optional(array(positive)),
+    multiclass: oneOf('ovo', 'ovr'),
+    ...deciding,
+  },
+  'multi-label': { ...common, labels: array(label, 1), balanced: optional(oneOf(true)), ...deciding },
+  regress: { ...common, targetSpread: optional(positive), logShift: optional(finite), residuals: optional(residuals) },
+  'one-class': { ...common, marks: optional(rising(10, 10)) },
+});
 
 /** Checks all that prediction relies on, because the kernels index memory by these numbers without looking. */
 export function checkModelData(value: unknown): ModelData {
-  const data = parsePart(modelSchema(), value) as ModelData;
+  const data = parsePart<ModelData>(modelSchema, value);
   const fault = findMismatch(data);
   if (fault) throw damaged(`its ${fault} do not fit the rest`);
   return data;

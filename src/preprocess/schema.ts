@@ -1,65 +1,55 @@
-import * as v from 'valibot';
-import { doubles, finite, positive } from '../core/schemas.ts';
+import {
+  array,
+  boolean,
+  doubles,
+  finite,
+  object,
+  oneOf,
+  optional,
+  positive,
+  text,
+  texts,
+  variant,
+  where,
+} from '../core/schemas.ts';
 import { widthOf } from './summary.ts';
-import { type Encoder, NGRAMS, type TableEncoder } from './types.ts';
+import { type ColumnEncoder, type Encoder, NGRAMS, type TableEncoder } from './types.ts';
 
-const name = v.string();
-const texts = v.array(v.string());
-const flag = v.optional(v.literal(true));
+const flag = optional(oneOf(true));
+const numbers = array(finite);
 const scale = {
   fill: finite,
   center: finite,
   spread: positive,
-  tails: v.optional(v.custom<[number, number]>((tails) => Array.isArray(tails) && tails[0] < tails[1])),
-  missingCodes: v.optional(v.array(finite)),
+  tails: optional(where((tails) => Array.isArray(tails) && tails[0] < tails[1])),
+  missingCodes: optional(numbers),
 };
 
-const column = v.pipe(
-  v.variant('type', [
-    v.object({
-      name,
-      type: v.literal('number'),
-      ...scale,
-      unit: v.optional(v.string()),
-      decimal: v.optional(v.literal(',')),
-      boolean: flag,
-    }),
-    v.object({
-      name,
-      type: v.literal('date'),
-      ...scale,
-      order: v.optional(v.picklist(['day-first', 'month-first'])),
-      periods: v.array(positive),
-    }),
-    v.object({ name, type: v.literal('duration'), ...scale, minutesFirst: v.boolean() }),
-    v.object({ name, type: v.literal('vector'), items: v.array(v.object(scale)), shortest: finite }),
-    v.object({ name, type: v.literal('category'), categories: texts, boolean: flag, unseen: flag }),
-    v.object({ name, type: v.literal('tags'), tags: texts }),
-    v.object({
-      name,
-      type: v.literal('text'),
-      words: texts,
-      rarities: v.array(positive),
-      ngrams: v.optional(v.picklist(NGRAMS)),
-    }),
-    v.object({ name, type: v.literal('ignore'), reason: v.string() }),
-  ]),
-  v.check((column) => column.type !== 'text' || column.words.length === column.rarities.length),
+const name = text;
+const column = where(
+  (own: ColumnEncoder) => own.type !== 'text' || own.words.length === own.rarities.length,
+  variant('type', {
+    number: { name, ...scale, unit: optional(text), decimal: optional(oneOf(',')), boolean: flag },
+    date: { name, ...scale, order: optional(oneOf('day-first', 'month-first')), periods: array(positive) },
+    duration: { name, ...scale, minutesFirst: boolean },
+    vector: { name, items: array(object(scale)), shortest: finite },
+    category: { name, categories: texts, boolean: flag, unseen: flag },
+    tags: { name, tags: texts },
+    text: { name, words: texts, rarities: array(positive), ngrams: optional(oneOf(...NGRAMS)) },
+    ignore: { name, reason: text },
+  }),
 );
 
-const numbers = v.array(finite);
-const selected = v.optional(
-  v.pipe(
-    numbers,
-    v.check((list) => list.every((feature, at) => feature > (list[at - 1] ?? -1))),
-  ),
-);
-const map = v.object({
+const map = object({
   start: finite,
   end: finite,
   weight: finite,
-  curve: v.optional(v.object({ knots: numbers, values: numbers })),
+  curve: optional(object({ knots: numbers, values: numbers })),
 });
+
+const selected = optional(
+  where((list: number[]) => list.every((feature, at) => feature > (list[at - 1] ?? -1)), numbers),
+);
 
 /** Whether the maps follow each other over all the features. */
 function mapsFit({ columns, maps }: TableEncoder): boolean {
@@ -70,35 +60,31 @@ function mapsFit({ columns, maps }: TableEncoder): boolean {
   return !maps || (follows === true && maps.at(-1)?.end === width);
 }
 
+function partsFit(encoder: Encoder): boolean {
+  if (encoder.kind === 'texts') return encoder.columns.some(({ type }) => type === 'text');
+  if (encoder.kind === 'table') return mapsFit(encoder);
+  return Object.values(encoder.scaling ?? {}).every(({ length }) => length === encoder.columns);
+}
+
 /** Checks an encoder that was loaded from a file. */
-export const encoderSchema: v.GenericSchema<Encoder> = v.pipe(
-  v.variant('kind', [
-    v.object({
-      kind: v.literal('table'),
-      format: v.optional(v.literal(2)),
-      columns: v.array(column),
-      maps: v.optional(v.array(map)),
+export const encoderSchema = where(
+  partsFit,
+  variant('kind', {
+    table: {
+      format: optional(oneOf(2)),
+      columns: array(column),
+      maps: optional(array(map)),
       selected,
       header: texts,
-      bits: v.picklist([32, 64]),
-    }),
-    v.object({
-      kind: v.literal('texts'),
-      columns: v.array(v.object({ name, type: v.picklist(['text', 'ignore']) })),
-      header: texts,
-    }),
-    v.object({
-      kind: v.literal('matrix'),
+      bits: oneOf(32, 64),
+    },
+    texts: { columns: array(object({ name, type: oneOf('text', 'ignore') })), header: texts },
+    matrix: {
       columns: finite,
-      firstIndex: v.picklist([0, 1]),
-      scaling: v.optional(v.object({ center: doubles, spread: doubles })),
-      sparse: v.boolean(),
+      firstIndex: oneOf(0, 1),
+      scaling: optional(object({ center: doubles, spread: doubles })),
+      sparse: boolean,
       selected,
-    }),
-  ]),
-  v.check((encoder) => {
-    if (encoder.kind === 'texts') return encoder.columns.some(({ type }) => type === 'text');
-    if (encoder.kind === 'table') return mapsFit(encoder);
-    return Object.values(encoder.scaling ?? {}).every(({ length }) => length === encoder.columns);
+    },
   }),
 );

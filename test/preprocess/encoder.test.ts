@@ -1,5 +1,4 @@
 import fc from 'fast-check';
-import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
 import { selectInputs, toInputs } from '../../src/data/dataset.ts';
 import { parseDataset } from '../../src/formats/read.ts';
@@ -45,7 +44,7 @@ test('types are inferred, and can be overridden', () => {
 
 test('an encoder survives JSON, and encodes a row alone as it does in a batch', () => {
   const { encoder, rows } = fitAndEncode(people);
-  const loaded = v.parse(encoderSchema, JSON.parse(JSON.stringify(encoder)));
+  const loaded = encoderSchema(JSON.parse(JSON.stringify(encoder)), '');
   expect(rows.map((_, row) => rowsOf(encode(loaded, selectInputs(people, [row])))[0])).toEqual(rows);
   expect([featureNames(encoder).length, summarizeColumns(encoder).at(-1).end]).toEqual([
     rows[0].length,
