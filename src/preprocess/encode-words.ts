@@ -72,13 +72,20 @@ export function wordWriter(
   format: 1 | 2,
 ): ColumnWriter {
   const known = positionsIn(words);
+  let room = new Int32Array(0);
   return {
     write(row, sink) {
       const written = termsOf(cellAt(column, row), ngrams, format);
-      const sorted = new Int32Array(written.map((word) => known.get(word) ?? -1)).sort();
+      if (written.length > room.length) room = new Int32Array(2 * written.length);
+      let found = 0;
+      for (const word of written) {
+        room[found] = known.get(word) ?? -1;
+        if (room[found] >= 0) found++;
+      }
+      const sorted = room.subarray(0, found).sort();
       const [features, values]: number[][] = [[], []];
-      for (let at = sorted.lastIndexOf(-1) + 1, first = at; at < sorted.length; at++) {
-        if (sorted[at] === sorted[at + 1]) continue;
+      for (let at = 0, first = 0; at < found; at++) {
+        if (at + 1 < found && sorted[at] === sorted[at + 1]) continue;
         features.push(sorted[at]);
         values.push((1 + Math.log(at + 1 - first)) * rarities[sorted[at]]);
         first = at + 1;

@@ -49,11 +49,17 @@ export function fitCategories(column: Column, fitting: Fitting): EncoderOf<'cate
   return categories.length > 1 || unseen ? { name, type: 'category', categories, boolean, unseen } : undefined;
 }
 
+interface Count {
+  /** Of the cells that have the term. */
+  weight: number;
+  /** The last of them, which must not count twice. */
+  cell: number;
+}
+
 interface Frequencies {
   /** Sorted. */
   terms: string[];
-  /** For each term, the weight of the cells that have it. */
-  weights: Map<string, number>;
+  counts: Map<string, Count>;
   total: number;
 }
 
@@ -65,16 +71,23 @@ function* countTerms(
   most: number,
 ): Steps<Frequencies | undefined> {
   const cells = tally(column, fitting);
-  const weights = new Map<string, number>();
+  const counts = new Map<string, Count>();
   let [total, read] = [0, 0];
   for (const [cell, weight] of cells) {
     total += weight;
-    for (const term of new Set(split(String(cell)))) weights.set(term, (weights.get(term) ?? 0) + weight);
-    if (weights.size > 40 * most) keepMostFrequent(weights, 10 * most);
+    for (const term of split(String(cell))) {
+      const count = counts.get(term);
+      if (!count) counts.set(term, { weight, cell: read });
+      else if (count.cell < read) {
+        count.weight += weight;
+        count.cell = read;
+      }
+    }
+    if (counts.size > 40 * most) keepMostFrequent(counts, 10 * most);
     if (++read % 256 === 0) yield;
   }
-  keepMostFrequent(weights, most);
-  return cells.size > 1 && weights.size > 0 ? { terms: [...weights.keys()].sort(), weights, total } : undefined;
+  keepMostFrequent(counts, most);
+  return cells.size > 1 && counts.size > 0 ? { terms: [...counts.keys()].sort(), counts, total } : undefined;
 }
 
 export function* fitTags(column: Column, fitting: Fitting): Steps<EncoderOf<'tags'> | undefined> {
@@ -87,12 +100,13 @@ export function* fitWords(column: Column, fitting: Fitting): Steps<EncoderOf<'te
   const ngrams = fitting.ngrams === 'words' ? undefined : fitting.ngrams;
   const found = yield* countTerms(column, fitting, (cell) => termsOf(cell, ngrams), MAX_WORDS);
   if (!found) return undefined;
-  const { terms: words, weights, total } = found;
-  const rarities = words.map((word) => Math.log((1 + total) / (1 + (weights.get(word) as number))) + 1);
+  const { terms: words, counts, total } = found;
+  const rarities = words.map((word) => Math.log((1 + total) / (1 + (counts.get(word) as Count).weight)) + 1);
   return { name: column.name, type: 'text', words, rarities, ngrams };
 }
 
-function keepMostFrequent(frequencies: Map<string, number>, count: number): void {
+function keepMostFrequent(frequencies: Map<string, Count>, count: number): void {
   if (frequencies.size <= count) return;
-  for (const [word] of [...frequencies].sort((a, b) => b[1] - a[1]).slice(count)) frequencies.delete(word);
+  for (const [word] of [...frequencies].sort((a, b) => b[1].weight - a[1].weight).slice(count))
+    frequencies.delete(word);
 }

@@ -53,11 +53,11 @@ async function eliminate(prepared: Prepared, wanted: number, settings: Settings,
 
 /** The rows that have weight. A regression's target gets the deviation 1. */
 function rowsToRankOn(prepared: Prepared): Prepared {
-  const { x, y, weights, classes } = prepared;
+  const { x, y, weights, classes, labelSets } = prepared;
   const rows = rowsWithWeight(weights, y.length);
   const own = rows.length < y.length ? { x: selectRows(x, rows), weights: weights && pick(weights, rows) } : {};
   const targets = pick(y, rows);
-  const unit = (classes.length === 0 && deviation(targets)) || 1;
+  const unit = (classes.length === 0 && !labelSets && deviation(targets)) || 1;
   return { ...prepared, ...own, y: targets.map((target) => target / unit) };
 }
 
@@ -68,7 +68,7 @@ async function effectsOf(
   { task, classWeights, seed, runner = defaultRunner }: Settings,
   { onProgress: _, ...run }: RunOptions,
 ): Promise<Float64Array> {
-  const ofTask = task === 'classify' ? { classWeights } : { epsilon: 0 };
+  const ofTask = task === 'regress' ? { epsilon: 0 } : { classWeights };
   const linear = checkOptions(task, { kernel: 'linear', loss: 'squared-hinge', seed, ...ofTask });
   const { x, y, weights } = rows;
   const effects = new Float64Array(spreads.length);

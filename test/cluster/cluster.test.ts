@@ -3,7 +3,15 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:
 import { join, resolve } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Store } from '../../src/cluster/store.ts';
-import { crossValidate, type Dataset, generateSamples, logRange, trainClassifier, tune } from '../../src/index.ts';
+import {
+  crossValidate,
+  type Dataset,
+  generateSamples,
+  logRange,
+  trainClassifier,
+  trainMultiLabel,
+  tune,
+} from '../../src/index.ts';
 import { readDataset, runWorker, withCluster } from '../../src/node.ts';
 import { runCli, scratchFolder, startCli } from '../support/cli.ts';
 import { needs } from '../support/needs.ts';
@@ -101,6 +109,9 @@ describe.skipIf(!program)('a cluster', () => {
     ]) {
       expect((await trainOn(url, options)).toBytes()).toEqual((await trainClassifier(small, options)).toBytes());
     }
+    const lists = { x, y: labels.map((label) => [label, label + 1]) };
+    const tag = async (runner?) => (await trainMultiLabel(lists, { threshold: 'f1', runner })).toBytes();
+    expect(await withCluster(url, tag)).toEqual(await tag());
     const validate = (runner?) =>
       crossValidate('regress', generateSamples('sine', { rows: 100 }), { scale: 'range', runner });
     expect((await withCluster(url, validate)).predictions).toEqual((await validate()).predictions);

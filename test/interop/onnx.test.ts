@@ -28,6 +28,11 @@ const classifiers = kernels.flatMap((kernel) =>
     [3, { kernel, probability, multiclass: 'ovo', classWeights: { 2: 6 } }],
   ]),
 );
+classifiers.push(
+  [2, { threshold: { recall: 1 } }],
+  [2, { threshold: { recall: 0.5 }, positive: 2, kernel: 'linear' }],
+  [2, { threshold: 0.2, probability: true }],
+);
 
 test.each(classifiers)('%i classes, %j', async (classes, options) => {
   const { x, labels } = makeRows(4, 80, 3, classes);

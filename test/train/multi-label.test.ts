@@ -78,6 +78,11 @@ describe('a multi-label model', () => {
     expect([model.data.formulation.cost, model.labels]).toEqual([10, LABELS]);
   });
 
+  it('selects the features that some label needs', async () => {
+    const model = await trainMultiLabel(data, { select: 2 });
+    expect(model.data.encoder.selected).toEqual([0, 1]);
+  });
+
   it('always gives a label that all rows have, and needs one label at least', async () => {
     for (const kernel of ['rbf', 'linear']) {
       const model = await trainMultiLabel({ x: data.x, y: data.y.map((list) => ['any', ...list]) }, { kernel });
