@@ -41,6 +41,7 @@ const FEW_COLUMNS = 25;
 
 /**
  * Tells how much a model relies on each column of the data, or with `row`, what each adds to that row's prediction.
+ * A text's share is then broken down by its words.
  *
  * @example
  * const { importances } = await explain(model, test);
@@ -72,7 +73,7 @@ export async function explain(
   const random = new Random(seed);
   const rows = [row, ...sampleRows(inputCount(x), sample ?? sampleSize(model, 100), random)];
   const running = { threads, signal, onProgress };
-  return { row, ...(await findContributions(model, model.encode(selectInputs(x, rows)), random, running)) };
+  return { row, ...(await findContributions(model, selectInputs(x, rows), random, running)) };
 }
 
 /** Finds the columns' importances on data that comes in batches. */

@@ -98,7 +98,12 @@ export interface Contributions {
   /** The same quantity's mean over a sample of the data. */
   base: number;
   /** Largest first, whatever the sign. */
-  columns: { column: string; contribution: number }[];
+  columns: {
+    column: string;
+    contribution: number;
+    /** For a text or tags: the part of each word in the row, largest first. The rest is due to words that it lacks. */
+    words?: { word: string; contribution: number }[];
+  }[];
 }
 
 export interface Importances {

@@ -1,6 +1,6 @@
 import { baselineWarnings } from '../analysis/metrics/baseline.ts';
 import type { ClassificationMetrics, Evaluation } from '../analysis/metrics/types.ts';
-import type { Importances, Search } from '../analysis/results.ts';
+import type { Contributions, Importances, Search } from '../analysis/results.ts';
 import {
   anyOption,
   type Check,
@@ -17,6 +17,7 @@ import { dataOf } from '../model/given.ts';
 import type { Label, ModelData } from '../model/model-data.ts';
 import { describeColumns } from '../preprocess/summary.ts';
 import { calibrationCard, confusionCard, rocCard, shownClasses } from './charts/classification.ts';
+import { contributionCards } from './charts/contributions.ts';
 import { importanceCard } from './charts/importance.ts';
 import { regressionCards } from './charts/regression.ts';
 import { describePoint, searchCard } from './charts/search.ts';
@@ -36,6 +37,8 @@ export interface Findings {
   search?: Search;
   /** From `explain`. */
   importances?: Importances;
+  /** From `explain` with a `row`. */
+  contributions?: Contributions;
   /** Shown with the model's own warnings. */
   notes?: readonly string[];
   title?: string;
@@ -49,6 +52,7 @@ const FINDINGS = {
   scoredOn: textOption(),
   search: resultOption('tune', 'trials'),
   importances: resultOption('explain', 'importances'),
+  contributions: resultOption('explain with a row', 'base'),
   notes: option('a list', Array.isArray),
   title: textOption(),
   reword: functionOption(),
@@ -85,6 +89,7 @@ export async function modelReport(findings: Findings): Promise<string> {
     cards: [
       ...(evaluation ? errorCards(evaluation) : []),
       importances && importanceCard(importances, evaluation?.rows),
+      ...(findings.contributions ? contributionCards(findings.contributions) : []),
       search && searchCard(search),
       evaluation && hasClasses(evaluation) && classesCard(evaluation, metrics.slice(HEADLINE_METRICS)),
       { title: 'The model', body: factTable(modelFacts(model.data)) },

@@ -27,7 +27,7 @@ export function findWarnings(prepared: Prepared, settings: Settings, plan: Plan,
     unequalSpreads(prepared, settings),
     unusedClassWeights(prepared, settings),
     allAtBound(prepared, settings, plan, fits),
-    noBetterThanMajority(settings, plan, fits),
+    noWeightLeft(settings, fits) ?? noBetterThanMajority(settings, plan, fits),
   ].filter((warning) => warning !== undefined);
 }
 
@@ -114,6 +114,12 @@ function findsNoDirection({ x }: Prepared, cost: number, fits: FitResult[]): boo
     const chance = Math.min(WEAK_CORRELATION, 3 / Math.sqrt(rows));
     return spreads.every((spread, column) => Math.abs(weights[column]) <= chance * cost * rows * spread + 1e-12);
   });
+}
+
+function noWeightLeft({ penalty, cost = 1 }: Settings, fits: FitResult[]): string | undefined {
+  if (penalty !== 'l1' || fits.some(({ weights, stop }) => stop !== 'converged' || !weights || weights.some(Boolean)))
+    return undefined;
+  return `At the cost ${cost}, the penalty l1 leaves every weight at 0, so all rows get one prediction. Raise the cost.`;
 }
 
 function noBetterThanMajority({ kernel }: Settings, { contests, totals }: Plan, fits: FitResult[]): string | undefined {

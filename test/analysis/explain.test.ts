@@ -1,7 +1,9 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { Explainer } from '../../src/analysis/explain.ts';
-import { explain, trainClassifier, trainOneClass, trainRegressor } from '../../src/index.ts';
-import { makeRows, toSparse } from '../support/problems.ts';
+import { Random } from '../../src/core/random.ts';
+import { explain, train, trainClassifier, trainOneClass, trainRegressor } from '../../src/index.ts';
+import { modelReport } from '../../src/report/index.ts';
+import { expectClose, makeRows, toSparse } from '../support/problems.ts';
 
 const { x, labels, random } = makeRows(5, 90, 3, 3);
 const rows = x.map(([size, noise]) => {
@@ -79,5 +81,102 @@ describe('contributions', () => {
     for (const row of [0, 1, 3])
       expect(total(await explain(plain, { x }, { row }))).toBeCloseTo(Math.abs(plain.decide([x[row]])[0]), 9);
     await expect(explain(plain, { x }, { row: 90 })).rejects.toThrow(/only 90 rows/);
+  });
+});
+
+describe('running sums', () => {
+  const { x, labels, targets } = makeRows(6, 45, 5, 3);
+  const shifted = x.map(([a, ...rest]) => [a + 1.7e9, ...rest]);
+  const kernels = ['linear', 'polynomial', 'rbf', 'sigmoid', 'laplacian', 'matern'];
+
+  it.each([
+    ...kernels.map((kernel) => ['regress', { kernel }, x, true]),
+    ['regress', { kernel: { type: 'rbf', gamma: 0.3 } }, shifted, true],
+    ['regress', { targetTransform: 'log' }, x, true],
+    ['regress', { kernel: 'cosine' }, x, false],
+  ])('give the importances of predicting shuffled rows: %s %j', async (task, options, x, isIncremental) => {
+    const y = targets.map(Math.exp);
+    const model = await train(task, { x, y }, options);
+    const mse = (rows) => model.predict(rows).reduce((sum, value, row) => sum + (value - y[row]) ** 2, 0) / y.length;
+    const donors = new Random(0).shuffle([...x.keys()]);
+    const wanted = x[0].map((_, k) => mse(x.map((row, at) => row.with(k, x[donors[at]][k]))) - mse(x));
+    for (const inputs of [x, toSparse(x)]) {
+      const decide = vi.spyOn(model, 'decideEncoded').mockClear();
+      const { importances } = await explain(model, { x: inputs, y }, { metric: 'mse', repeats: 1 });
+      expect(decide.mock.calls.length === 1).toBe(isIncremental);
+      const found = importances.toSorted((a, b) => a.column - b.column).map(({ importance }) => importance);
+      expectClose(found, wanted, 1e-4);
+    }
+  });
+
+  it.each([
+    ['classify', { probability: true }],
+    ['classify', { kernel: 'laplacian', multiclass: 'ovr' }],
+    ['one-class', { svdd: true }],
+    ['one-class', { svdd: true, kernel: 'polynomial' }],
+  ])("start from the other rows' mean: %s %j", async (task, options) => {
+    const model = await train(task, { x, y: labels }, options);
+    const { base, prediction } = await explain(model, { x }, { row: 3 });
+    const values = options.probability ? model.probabilities(x) : model.decide(x);
+    const own = values.map((value) => (task === 'classify' ? value[prediction] : prediction * value));
+    expect(base).toBeCloseTo(own.reduce((sum, value) => sum + value) / x.length, 4);
+  });
+
+  it('take 3,000 columns, and give the same on any threads', async () => {
+    const wide = makeRows(7, 30, 3000).x.map((row, at) => row.with(2500, at % 2 ? 30 : -30));
+    const data = { x: wide, y: wide.map((_, row) => row % 2) };
+    const model = await trainClassifier(data);
+    const found = await explain(model, data, { repeats: 1 });
+    expect(found.importances[0].column).toBe('2501');
+    expect(await explain(model, data, { repeats: 1, threads: 1 })).toEqual(found);
+    expect((await explain(model, data, { row: 0 })).columns[0].column).toBe('2501');
+  });
+});
+
+describe('words', () => {
+  const fillers = 'the a of and to in it is was for on with as at by'.split(' ');
+  const rows = Array.from({ length: 80 }, (_, row) => {
+    const words = Array.from({ length: 7 }, () => fillers[random.below(fillers.length)]);
+    const text = words.toSpliced(row % 7, 0, row % 2 ? 'Splendid,' : 'dreadful').join(' ');
+    return { length: random.below(9), text, mood: row % 2 ? 'glad' : 'sad' };
+  });
+  const data = { rows, target: 'mood' };
+  const columns = { text: 'text' };
+
+  it("are each a linear model's weight times the word's distance from its mean", async () => {
+    const model = await trainClassifier(data, { kernel: 'linear', columns });
+    const [{ column, words }] = (await explain(model, data, { row: 0 })).columns;
+    const vocabulary = model.data.encoder.columns[1].words;
+    const featureOf = (row, word) => {
+      const encoded = model.encode([row]);
+      const feature = 1 + vocabulary.indexOf(word);
+      return encoded.values[encoded.indices?.indexOf(feature) ?? feature] ?? 0;
+    };
+    expect(column).toBe('text');
+    expect(new Set(words.map(({ word }) => word))).toEqual(new Set(rows[0].text.toLowerCase().match(/\w+/g)));
+    for (const { word, contribution } of words) {
+      const mean = rows.reduce((sum, row) => sum + featureOf(row, word), 0) / rows.length;
+      expect(contribution).toBeCloseTo(
+        model.weights[1 + vocabulary.indexOf(word)] * (featureOf(rows[0], word) - mean),
+        9,
+      );
+    }
+  });
+
+  it.each([
+    {},
+    { ngrams: 'pairs' },
+    { ngrams: 'characters' },
+    { select: 4 },
+    { kernel: 'cosine' },
+    { kernel: 'spectrum' },
+  ])('name the one that decides, with %j', async (options) => {
+    const model = await trainClassifier(data, { ...options, columns });
+    const found = await explain(model, data, { row: 2 });
+    const [{ words }] = found.columns;
+    expect(words[0].word).toMatch(options.ngrams === 'pairs' ? /\bdreadful\b/ : /^dreadful$/);
+    expect(words[0].contribution).toBeGreaterThan(0);
+    expect(words.filter(({ word }) => !rows[2].text.includes(word))).toEqual([]);
+    expect(await modelReport({ model, contributions: found })).toContain('dreadful');
   });
 });

@@ -176,3 +176,22 @@ test.each([
   const exporting = exportModel(await train('classify', { x: rows, y: labels }, options), 'onnx');
   await expect(exporting).rejects.toMatchObject({ code: 'unsupported', message: expect.stringMatching(message) });
 });
+
+test.each([{}, { scale: 'standard' }, { kernel: 'linear', penalty: 'l1' }])('selected columns, %j', async (options) => {
+  const turned = (rows) => rows.map((row) => row.toReversed());
+  const model = await train('classify', { x: turned(x), y: labels }, { ...options, select: 2 });
+  expectClose((await runOnnx(model, turned(fresh))).decisions, model.decide(turned(fresh)), 1e-4);
+});
+
+test("a table's selected features, after reweighting", async () => {
+  const record = ([a, b, c], row) => ({ c, port: ['x', 'y', 'z'][row % 3], a, b });
+  const rows = x.map((values, row) => ({ ...record(values, row), y: targets[row] + (row % 3 === 1 ? 2 : 0) }));
+  const model = await train('regress', { rows, target: 'y' }, { select: 3, reweight: 1 });
+  const records = fresh.map(record);
+  const { prediction } = await runOnnx(
+    model,
+    records.map(({ a, b, c }) => [c, a, b]),
+    records.map(({ port }) => [port]),
+  );
+  expectClose(prediction, model.predict(records), 1e-5);
+});

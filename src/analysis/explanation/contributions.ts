@@ -1,15 +1,25 @@
 import type { Random } from '../../core/random.ts';
-import { sum } from '../../core/statistics.ts';
-import { type Features, rowCount, selectRows } from '../../data/features.ts';
+import { sum, sumOf } from '../../core/statistics.ts';
+import { type Features, isSparse, isTexts, rowCount, selectRows } from '../../data/features.ts';
+import type { Inputs } from '../../data/inputs.ts';
 import type { PredictOptions } from '../../model/model.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import { classProbabilities, contestsOf } from '../../model/voting.ts';
 import type { AnyModel } from '../evaluate.ts';
 import { predictionOf, readOutputs } from '../metrics/outputs.ts';
 import type { Contributions } from '../results.ts';
-import { blendRows, columnsInUse, columnsOf } from './columns.ts';
+import { type Columns, columnsOf } from './columns.ts';
+import { type Edit, editsByColumn } from './edits.ts';
+import { withPathDecider } from './paths.ts';
+import { wordsOfString } from './string-words.ts';
+import { Vocabulary } from './words.ts';
 
-const BLENDS_AT_ONCE = 500;
+/** One step of a walk: a column, or within a column of words, one of the row's words or all the other words. */
+interface Move {
+  column: number;
+  word?: number;
+  edits: Edit[];
+}
 
 /** The quantity to share out, and how to get it for each row from the decision values. */
 function measureOf(data: ModelData, chosen: number): [Contributions['quantity'], (values: Float64Array) => number[]] {
@@ -31,51 +41,66 @@ function measureOf(data: ModelData, chosen: number): [Contributions['quantity'],
 }
 
 /**
- * Shapley values of the first row of x against the others, by sampling (Štrumbelj and Kononenko). From each other row,
- * the columns turn into the first row's one by one, in a random order and in its reverse; each is credited with the
- * change that it makes. The credits of a walk add up to the whole difference, so the contributions do too.
+ * Shapley values of the first row against the others, by sampling (Štrumbelj and Kononenko). From each other row, the
+ * columns turn into the first row's one by one, in a random order and in its reverse; each is credited with the change
+ * that it makes. A text turns word by word, which shares its credit out (Owen, 1977). The credits of a walk add up to the
+ * whole difference, so the contributions do too.
  */
 export async function findContributions(
   model: AnyModel,
-  x: Features,
+  inputs: Inputs,
   random: Random,
   { onProgress, ...running }: PredictOptions,
 ): Promise<Omit<Contributions, 'row'>> {
+  const x = model.encode(inputs);
   const columns = columnsOf(model.data, x);
+  const vocabulary = new Vocabulary(model.data.encoder, inputs);
   const decisions = await model.decideEncoded(selectRows(x, [0]), running);
   const outputs = readOutputs(model.data, decisions);
   const [quantity, measure] = measureOf(model.data, outputs.predicted[0]);
 
-  const walk = async (own: number, order: number[]): Promise<number[]> => {
-    const turns = new Map(order.map((column, turn) => [column, turn]));
-    const blends = Array.from({ length: order.length + 1 }, (_, step) => {
-      return {
-        own,
-        donor: 0,
-        isDonated: (feature: number) => (turns.get(columns.ofFeature(feature)) as number) < step,
-      };
-    });
-    const path: number[] = [];
-    while (blends.length > 0)
-      path.push(...measure(await model.decideEncoded(blendRows(x, blends.splice(0, BLENDS_AT_ONCE)), running)));
-    return path;
-  };
-
   const others = rowCount(x) - 1;
-  const credits = new Map<number, number>();
-  let base = 0;
-  for (let other = 1; other <= others; other++) {
-    const shuffled = random.shuffle(columnsInUse(x, columns, [0, other]));
-    for (const order of [shuffled, shuffled.toReversed()]) {
-      const path = await walk(other, order);
-      base += path[0] / (2 * others);
-      for (const [turn, column] of order.entries()) {
-        credits.set(column, (credits.get(column) ?? 0) + (path[turn + 1] - path[turn]) / (2 * others));
+  // A sparse matrix may have millions of columns, so only those in use are listed.
+  const listsAll = model.data.encoder?.kind === 'table' || isTexts(x) || !isSparse(x);
+  const ofColumns = new Map(Array.from({ length: listsAll ? columns.count : 0 }, (_, column) => [column, 0]));
+  const ofWords = new Map<number, number>();
+  await withPathDecider(model, x, running, async (decide) => {
+    for (let own = 1; own <= others; own++) {
+      const shuffled = movesFrom(own, x, columns, vocabulary, random);
+      const walks = [shuffled, shuffled.toReversed()];
+      const paths = walks.map((moves) => ({ own, donor: 0, steps: moves.map(({ edits }) => edits) }));
+      for (const [walk, values] of (await decide(paths, true)).map(measure).entries()) {
+        for (const [turn, { column, word }] of walks[walk].entries()) {
+          const credit = (values[turn + 1] - values[turn]) / (2 * others);
+          ofColumns.set(column, (ofColumns.get(column) ?? 0) + credit);
+          if (word !== undefined) ofWords.set(word, (ofWords.get(word) ?? 0) + credit);
+        }
       }
+      onProgress?.({ fraction: own / others });
     }
-    onProgress?.({ fraction: other / others });
-  }
-  const shares = Array.from(credits, ([column, contribution]) => ({ column: columns.nameOf(column), contribution }));
-  shares.sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution));
-  return { prediction: predictionOf(outputs, 0), quantity, value: measure(decisions)[0], base, columns: shares };
+  });
+  const decideTexts = async (texts: string[]): Promise<number[]> => measure(await model.decideEncoded(texts, running));
+  const words = isTexts(x) ? new Map([[0, await wordsOfString(x[0], decideTexts, random)]]) : vocabulary.name(ofWords);
+  const shares = Array.from(ofColumns, ([column, contribution]) => {
+    const own = Array.from(words.get(column) ?? [], ([word, contribution]) => ({ word, contribution }));
+    return { column: columns.nameOf(column), contribution, ...(own.length > 0 && { words: largestFirst(own) }) };
+  });
+  const [value] = measure(decisions);
+  const base = value - sumOf(shares, ({ contribution }) => contribution);
+  return { prediction: predictionOf(outputs, 0), quantity, value, base, columns: largestFirst(shares) };
+}
+
+/** The moves that turn a row into the first, in a random order that keeps each column's together. */
+function movesFrom(own: number, x: Features, columns: Columns, vocabulary: Vocabulary, random: Random): Move[] {
+  return random.shuffle(editsByColumn(x, own, 0, columns.ofFeature)).flatMap(({ column, edits }): Move | Move[] => {
+    if (!vocabulary.hasWords(column)) return { column, edits };
+    const words = edits
+      .filter(({ to }) => to !== 0)
+      .map((edit): Move => ({ column, word: edit.feature, edits: [edit] }));
+    return random.shuffle([...words, { column, edits: edits.filter(({ to }) => to === 0) }]);
+  });
+}
+
+function largestFirst<Share extends { contribution: number }>(shares: Share[]): Share[] {
+  return shares.sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution));
 }

@@ -1,5 +1,5 @@
 import { deviation } from '../../core/statistics.ts';
-import { isTexts } from '../../data/features.ts';
+import { isTexts, type Matrix } from '../../data/features.ts';
 import { kernelFor } from '../../train/prepare.ts';
 import type { Parameter, Point } from '../results.ts';
 import type { Study } from '../validation/study.ts';
@@ -40,7 +40,10 @@ export function axesFor({ whole, settings }: Study): Axis[] {
   const target = (settings.task === 'regress' && deviation(Array.from(whole.y))) || 1;
   const { gamma = 1 } = isTexts(whole.x) ? {} : (kernelFor(whole, { type: 'rbf' }) as Point);
   // The linear kernel's values grow as 1 / gamma, where the others' stay near 1.
-  const cost = 2 * target * (settings.kernel.type === 'linear' ? gamma : 1);
+  const usual = 2 * target * (settings.kernel.type === 'linear' ? gamma : 1);
+  // Under the L1 penalty a weight leaves 0 when its pull is 1, and noise pulls with about cost × target × spread × √rows.
+  const cost =
+    settings.penalty === 'l1' ? Math.sqrt((gamma * (whole.x as Matrix).columns) / whole.y.length) / target : usual;
   const tubes = [0.01, 0.03, 0.1, 0.3].map((share) => Number((share * target).toPrecision(1)));
   const axes: Axis[] = [
     powersAround('gamma', gamma, [-7, 5], [-5, -4, -3, -2, -1, 0, 1]),

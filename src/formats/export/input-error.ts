@@ -4,8 +4,8 @@ import { finishSteps } from '../../core/steps.ts';
 import { type DenseMatrix, denseRow, type Matrix, sequence } from '../../data/features.ts';
 import { Expansion } from '../../kernels/predict/expansion.ts';
 import type { ModelData } from '../../model/model-data.ts';
+import { sumsOf } from '../../model/sums.ts';
 import type { Affine } from './inputs.ts';
-import { sumsOf } from './pair-layout.ts';
 
 const MOST_PROBES = 64;
 const MOST_PROBE_VALUES = 2 ** 22;

@@ -4,9 +4,10 @@ import { isSparse, type Matrix } from '../../data/features.ts';
 import { quote, quoteAll } from '../../data/messages.ts';
 import { KERNELS, svmType } from '../../model/libsvm/read.ts';
 import type { ClassifierData, DecisionFunctions, ModelData } from '../../model/model-data.ts';
+import { sumsOf } from '../../model/sums.ts';
 import { firstIndexOf } from '../../preprocess/summary.ts';
 import { type Affine, columnNotes, type Input, preprocessingOf } from './inputs.ts';
-import { type PairLayout, pairLayout, sumsOf } from './pair-layout.ts';
+import { type PairLayout, pairLayout } from './pair-layout.ts';
 import { cannotExport, type Exported, portable } from './portable.ts';
 
 const FORMAT = "LIBSVM's format";

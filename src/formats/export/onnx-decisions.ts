@@ -3,9 +3,10 @@ import { sumOf } from '../../core/statistics.ts';
 import { denseRow, type Matrix } from '../../data/features.ts';
 import type { Kernel } from '../../kernels/kernel.ts';
 import type { ClassifierData, ModelData } from '../../model/model-data.ts';
+import { sumsOf } from '../../model/sums.ts';
 import { contestsOf } from '../../model/voting.ts';
 import type { Graph } from './onnx-graph.ts';
-import { pairLayout, sumsOf } from './pair-layout.ts';
+import { pairLayout } from './pair-layout.ts';
 
 export function usesPairs(data: ModelData): data is ClassifierData {
   return data.task === 'classify' && data.multiclass === 'ovo' && data.classes.length > 2;

@@ -1,4 +1,5 @@
 import type { ClassifierData, Label, ModelData, Sigmoids } from '../../model/model-data.ts';
+import { sumsOf } from '../../model/sums.ts';
 import { isImported } from '../../model/training.ts';
 import { contestsOf } from '../../model/voting.ts';
 import { inputError } from './input-error.ts';
@@ -6,7 +7,6 @@ import { columnNotes, type Preprocessing, preprocessingOf, scalingOfSelected } f
 import { decisionsOf, usesPairs } from './onnx-decisions.ts';
 import { type Attribute, type Element, Graph } from './onnx-graph.ts';
 import { featuresOf, splitInputs } from './onnx-inputs.ts';
-import { sumsOf } from './pair-layout.ts';
 import { cannotExport, type Exported, portable } from './portable.ts';
 
 const FORMAT = 'ONNX';

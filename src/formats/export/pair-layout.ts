@@ -1,13 +1,7 @@
 // The way LIBSVM stores decision functions.
-import { type Matrix, type SparseMatrix, sequence } from '../../data/features.ts';
-import type { DecisionFunctions, ModelData } from '../../model/model-data.ts';
+import type { SparseMatrix } from '../../data/features.ts';
+import type { ModelData } from '../../model/model-data.ts';
 import { contestsOf } from '../../model/voting.ts';
-
-/** Decision functions as sums over numeric vectors. */
-export interface Sums {
-  vectors: Matrix;
-  coefficients: SparseMatrix;
-}
 
 /** Decision = Σ coefficient × kernel − rho. For a pair of classes it is positive for the earlier one. */
 export interface PairLayout {
@@ -17,16 +11,6 @@ export interface PairLayout {
    */
   groups: [vector: number, coefficients: Float64Array][][];
   rho: number[];
-}
-
-/** Where there are no support vectors, each row of weights stands as one, with the coefficient 1. */
-export function sumsOf({ support, weights = new Float64Array(), bias: { length } }: DecisionFunctions): Sums {
-  if (support) return support as Sums;
-  const [indices, offsets] = [sequence(length), sequence(length + 1)];
-  return {
-    vectors: { values: weights, rows: length, columns: weights.length / length },
-    coefficients: { values: new Float64Array(length).fill(1), indices, offsets, rows: length, columns: length },
-  };
 }
 
 function termsOf({ offsets, indices, values }: SparseMatrix, f: number): [vector: number, value: number][] {

@@ -1,0 +1,19 @@
+// One row's explanation in words, for a page or a terminal.
+import type { Contributions } from '../analysis/results.ts';
+import { significant } from '../core/wording.ts';
+
+const QUANTITIES = { target: 'prediction', probability: 'probability', decision: 'decision value' } as const;
+
+export function signed(contribution: number): string {
+  return `${contribution > 0 ? '+' : ''}${significant(contribution, 3)}`;
+}
+
+export function describeContributions({ row, prediction, quantity, value, base }: Contributions): {
+  title: string;
+  sum: string;
+} {
+  return {
+    title: `Row ${row} is predicted as ${quantity === 'target' ? significant(value, 6) : prediction}.`,
+    sum: `The columns move the ${QUANTITIES[quantity]} from its mean, ${significant(base)}, to ${significant(value)}.`,
+  };
+}
