@@ -7,6 +7,9 @@ import { Doubles, doubleAt, Ids, idAt, multiplyAdd, pointerAt, setDouble } from 
 import { addTo, skip } from '../linear/arrays';
 import { addRow, Rows, rowDot } from '../linear/rows';
 
+/** The most paths in a chunk. */
+export const PATHS_ABREAST = 8;
+
 /** A model, and the room to work on it. A list of sums ends in one more number, which counts towards them all. */
 @unmanaged
 export class Walker {
@@ -20,7 +23,7 @@ export class Walker {
   coefficients: Rows;
   /** The sums of the origin. */
   origin: Doubles;
-  /** For each thread, three lists of `width` + 2 numbers. */
+  /** For each thread, PATHS_ABREAST + 2 lists of `width` + 2 numbers. */
   room: Doubles;
 }
 
@@ -38,21 +41,42 @@ export class Paths {
   decisions: Doubles;
 }
 
+/** The paths of a chunk advance together. They mostly edit the same feature next, which is then read from memory once. */
 export function walk(thread: i32, from: i32, to: i32, walker: Walker, paths: Paths): void {
   const length = walker.width + 2;
-  const kept = skip(walker.room, 3 * thread * length);
-  const trial = skip(kept, length);
+  const trial = skip(walker.room, thread * (PATHS_ABREAST + 2) * length);
   const values = skip(trial, length);
-  for (let path = from; path < to; path++) {
-    const first = idAt(paths.firstSteps, path);
-    copy(kept, walker.origin, length);
-    for (let step = first; step < idAt(paths.firstSteps, path + 1); step++) {
-      const sums = paths.accumulates || step == first ? kept : copy(trial, kept, length);
-      for (let k = idAt(paths.firstEdits, step); k < idAt(paths.firstEdits, step + 1); k++)
-        edit(walker, sums, idAt(paths.features, k), doubleAt(paths.values, 2 * k), doubleAt(paths.values, 2 * k + 1));
+  const firstKept = skip(values, length);
+  start(walker, paths, from, to, firstKept);
+  for (let turn = 0, goesOn = true; goesOn; turn++) {
+    goesOn = false;
+    for (let path = from; path < to; path++) {
+      const step = idAt(paths.firstSteps, path) + turn;
+      if (step >= idAt(paths.firstSteps, path + 1)) continue;
+      goesOn = true;
+      const kept = skip(firstKept, (path - from) * length);
+      const sums = paths.accumulates ? kept : copy(trial, kept, length);
+      for (let k = idAt(paths.firstEdits, step); turn > 0 && k < idAt(paths.firstEdits, step + 1); k++)
+        edit(walker, sums, paths, k);
       shapeSums(walker, sums, pointerAt(walker.setup.scratches, thread), values);
       for (let f = 0; f < walker.functions; f++)
         setDouble(paths.decisions, step * walker.functions + f, rowDot(walker.coefficients, f, values));
+    }
+  }
+}
+
+/** Writes each path's sums after its first step, one list after another. */
+function start(walker: Walker, paths: Paths, from: i32, to: i32, sums: Doubles): void {
+  const length = walker.width + 2;
+  for (let path = from; path < to; path++) copy(skip(sums, (path - from) * length), walker.origin, length);
+  for (let turn = 0, goesOn = true; goesOn; turn++) {
+    goesOn = false;
+    for (let path = from; path < to; path++) {
+      const step = idAt(paths.firstSteps, path);
+      const k = idAt(paths.firstEdits, step) + turn;
+      if (k >= idAt(paths.firstEdits, step + 1)) continue;
+      goesOn = true;
+      edit(walker, skip(sums, (path - from) * length), paths, k);
     }
   }
 }
@@ -64,7 +88,10 @@ function copy(to: Doubles, from: Doubles, count: i32): Doubles {
 }
 
 /** Changes a feature from a to b. What that does to a support vector whose own value z is 0 goes in the last number. */
-function edit(walker: Walker, sums: Doubles, feature: i32, a: f64, b: f64): void {
+function edit(walker: Walker, sums: Doubles, paths: Paths, at: i32): void {
+  const feature = idAt(paths.features, at);
+  const a = doubleAt(paths.values, 2 * at);
+  const b = doubleAt(paths.values, 2 * at + 1);
   const x = walker.features;
   const first = idAt(x.offsets, feature);
   const end = idAt(x.offsets, feature + 1);

@@ -1,9 +1,11 @@
+import { chunksOf } from '../../core/chunks.ts';
 import type { Random } from '../../core/random.ts';
 import { sum, sumOf } from '../../core/statistics.ts';
 import { type Features, isSparse, isTexts, rowCount, selectRows } from '../../data/features.ts';
 import type { Inputs } from '../../data/inputs.ts';
 import type { PredictOptions } from '../../model/model.ts';
 import type { ModelData } from '../../model/model-data.ts';
+import { rowsFrom } from '../../model/slices.ts';
 import { classProbabilities, contestsOf } from '../../model/voting.ts';
 import type { AnyModel } from '../evaluate.ts';
 import { predictionOf, readOutputs } from '../metrics/outputs.ts';
@@ -13,6 +15,9 @@ import { type Edit, editsByColumn } from './edits.ts';
 import { withPathDecider } from './paths.ts';
 import { wordsOfString } from './string-words.ts';
 import { Vocabulary } from './words.ts';
+
+/** Enough walks to keep the threads busy. */
+const ROWS_AT_ONCE = 8;
 
 /** One step of a walk: a column, or within a column of words, one of the row's words or all the other words. */
 interface Move {
@@ -65,10 +70,16 @@ export async function findContributions(
   const ofColumns = new Map(Array.from({ length: listsAll ? columns.count : 0 }, (_, column) => [column, 0]));
   const ofWords = new Map<number, number>();
   await withPathDecider(model, x, running, async (decide) => {
-    for (let own = 1; own <= others; own++) {
-      const shuffled = movesFrom(own, x, columns, vocabulary, random);
-      const walks = [shuffled, shuffled.toReversed()];
-      const paths = walks.map((moves) => ({ own, donor: 0, steps: moves.map(({ edits }) => edits) }));
+    for (const some of chunksOf(Array.from(rowsFrom(1, others + 1)), ROWS_AT_ONCE)) {
+      const walks = some.flatMap((own) => {
+        const moves = movesFrom(own, x, columns, vocabulary, random);
+        return [moves, moves.toReversed()];
+      });
+      const paths = walks.map((moves, at) => ({
+        own: some[at >> 1],
+        donor: 0,
+        steps: moves.map(({ edits }) => edits),
+      }));
       for (const [walk, values] of (await decide(paths, true)).map(measure).entries()) {
         for (const [turn, { column, word }] of walks[walk].entries()) {
           const credit = (values[turn + 1] - values[turn]) / (2 * others);
@@ -76,7 +87,7 @@ export async function findContributions(
           if (word !== undefined) ofWords.set(word, (ofWords.get(word) ?? 0) + credit);
         }
       }
-      onProgress?.({ fraction: own / others });
+      onProgress?.({ fraction: some[some.length - 1] / others });
     }
   });
   const decideTexts = async (texts: string[]): Promise<number[]> => measure(await model.decideEncoded(texts, running));

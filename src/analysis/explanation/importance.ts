@@ -23,7 +23,7 @@ const MAX_COLUMNS = 100_000;
 /** Columns are shuffled in blocks, each of which has about this many decision values. */
 const VALUES_A_BLOCK = 2 ** 22;
 /** The edits of so few rows are freed while they are young, which costs far less. */
-const ROWS_AT_ONCE = 16;
+const ROWS_AT_ONCE = 8;
 /** Each column takes passes over the sample, and the importance of one pixel among hundreds tells little. */
 const MOST_COLUMNS_UNASKED = 200;
 

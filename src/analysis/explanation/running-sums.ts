@@ -8,7 +8,7 @@ import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { writeStruct } from '../../engine/wasm/struct.ts';
-import { PATHS, ROWS, TERM, WALKER } from '../../generated/layouts.ts';
+import { PATHS, PATHS_ABREAST, ROWS, TERM, WALKER } from '../../generated/layouts.ts';
 import { program } from '../../generated/paths.ts';
 import { writeSetup } from '../../kernels/evaluation/setup.ts';
 import { isDistanceKernel } from '../../kernels/kernel.ts';
@@ -69,7 +69,7 @@ export class RunningSums {
           coefficients.indices.map((vector) => 8 * vector),
         ),
       }),
-      room: arena.array(Float64Array, 3 * pool.threads * (width + 2)),
+      room: arena.array(Float64Array, (PATHS_ABREAST + 2) * pool.threads * (width + 2)),
     });
   }
 
@@ -114,7 +114,7 @@ export class RunningSums {
     const { threads } = this.pool;
     const results: Float64Array[] = [];
     for (let start = 0, end = 0; end < paths.length; start = end) {
-      for (let spent = 0; end < paths.length && (spent < STEP_NS * threads || end - start < threads); end++)
+      for (let spent = 0; end < paths.length && (spent < STEP_NS * threads || end - start < PATHS_ABREAST); end++)
         spent += (paths[end].steps.length + 1) * (this.stepNanoseconds + 200);
       for (const decisions of this.walk(paths.slice(start, end), accumulates)) results.push(decisions);
       yield;
@@ -131,7 +131,8 @@ export class RunningSums {
       const decisions = arena.array(Float64Array, sumOf(all, ({ length }) => length) * bias.length);
       const pointer = writeStruct(arena, PATHS, { ...this.layOut(all, arena), accumulates, decisions });
       const nanoseconds = (decisions.length / bias.length) * this.stepNanoseconds;
-      pool.run(pool.engine.load(program).walk, paths.length, 1, nanoseconds, this.walker, pointer);
+      const chunk = Math.min(PATHS_ABREAST, Math.ceil(paths.length / pool.threads));
+      pool.run(pool.engine.load(program).walk, paths.length, chunk, nanoseconds, this.walker, pointer);
       return splitByPath(this.finish(decisions.slice()), paths, bias.length);
     } finally {
       arena.release();
