@@ -1,13 +1,14 @@
-// Coordinate descent on ½ δᵀHδ − pull · δ + ‖w + δ‖₁, with the bias always at its best for δ.
+// Coordinate descent on ½ δᵀHδ − pull · δ + penalty × ‖w + δ‖₁, with the bias always at its best for δ.
 import { Doubles, doubleAt, Ids, idAt, setDouble, setId } from '../lanes';
 import { addRow, Rows, rowDot } from './rows';
 
 @unmanaged
 export class Lasso {
+  penalty: f64;
   /** The bias's curvature, and its move. */
   biasCurvature: f64;
   biasMove: f64;
-  /** A weight of 0 leaves play when its pull is this far below the penalty's slope, 1. */
+  /** A weight of 0 leaves play when its pull is this far below the penalty. */
   patience: f64;
   /** This sweep's violations of the optimality conditions: their sum, and the largest. */
   violation: f64;
@@ -30,11 +31,11 @@ export class Lasso {
 }
 
 /** Lists the columns that have a weight or want one, and counts them. */
-export function listPulled(weights: Doubles, pulls: Doubles, columns: i32, list: Ids): i32 {
+export function listPulled(weights: Doubles, pulls: Doubles, penalty: f64, columns: i32, list: Ids): i32 {
   let listed = 0;
   for (let column = 0; column < columns; column++) {
     setId(list, listed, column);
-    listed += i32(doubleAt(weights, column) != 0) | i32(abs(doubleAt(pulls, column)) > 1);
+    listed += i32(doubleAt(weights, column) != 0) | i32(abs(doubleAt(pulls, column)) > penalty);
   }
   return listed;
 }
@@ -67,7 +68,8 @@ function visitColumn(state: Lasso, column: i32): bool {
   const coupling = doubleAt(state.couplings, column);
   const product = matrix.offsets ? rowDot(matrix, column, state.products) : doubleAt(state.products, column);
   const pull = doubleAt(state.pulls, column) - product - coupling * state.biasMove;
-  const violation = weight == 0 ? abs(pull) - 1 : abs(pull - copysign(1.0, weight));
+  const penalty = state.penalty;
+  const violation = weight == 0 ? abs(pull) - penalty : abs(pull - copysign(penalty, weight));
   if (violation <= 0) return violation >= -state.patience;
   state.violation += violation;
   state.worst = max(state.worst, violation);
@@ -75,7 +77,7 @@ function visitColumn(state: Lasso, column: i32): bool {
   const own = doubleAt(state.diagonal, column);
   const curvature = max(own - (coupling * coupling) / state.biasCurvature, 1e-12 * own + 1e-100);
   const wanted = curvature * weight + pull;
-  const next = abs(wanted) > 1 ? (wanted - copysign(1.0, wanted)) / curvature : 0;
+  const next = abs(wanted) > penalty ? (wanted - copysign(penalty, wanted)) / curvature : 0;
   setDouble(state.weights, column, next);
   addRow(matrix, column, next - weight, state.products);
   state.biasMove -= ((next - weight) * coupling) / state.biasCurvature;

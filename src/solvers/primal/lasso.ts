@@ -42,25 +42,25 @@ export class Lasso {
   }
 
   /** Writes the step from the present weights. */
-  solve(pulls: Float64Array, step: Float64Array): Steps<void> {
-    return inWorkspace(this.problem.workspace.pool, (scratch) => this.descend(pulls, step, scratch));
+  solve(pulls: Float64Array, penalty: number, step: Float64Array): Steps<void> {
+    return inWorkspace(this.problem.workspace.pool, (scratch) => this.descend(pulls, penalty, step, scratch));
   }
 
-  private *descend(pulls: Float64Array, step: Float64Array, scratch: Workspace): Steps<void> {
+  private *descend(pulls: Float64Array, penalty: number, step: Float64Array, scratch: Workspace): Steps<void> {
     const { problem, hessian, list, diagonal, couplings } = this;
     const { design, terms, weights } = problem;
     const { wasm, arena } = scratch;
     // With a formed Hessian, a column at rest costs nothing to keep in play.
     const active = hessian
       ? design.biasAt
-      : wasm.listPulled(weights.byteOffset, pulls.byteOffset, design.biasAt, list.byteOffset);
+      : wasm.listPulled(weights.byteOffset, pulls.byteOffset, penalty, design.biasAt, list.byteOffset);
     for (let column = 0; hessian && column < active; column++) list[column] = column;
     const quadratic = yield* hessian
       ? this.formed(hessian, scratch)
       : this.byColumns(list.subarray(0, active), scratch);
     step.set(weights);
     const pointer = writeStruct(arena, LASSO, {
-      ...{ ...quadratic, list, active, weights: step, pulls, diagonal, couplings },
+      ...{ ...quadratic, list, active, weights: step, pulls, penalty, diagonal, couplings },
       ...{ biasMove: 0, patience: Infinity, violation: 0, worst: 0, visited: 0 },
       biasCurvature: quadratic.biasCurvature || flatCurvature(terms),
       random: 1 + this.random.below(2 ** 31 - 2),
