@@ -91,14 +91,22 @@ export interface Importance {
 /** Why one row gets its prediction: `base` plus the contributions is `value`. */
 export interface Contributions {
   row: number;
+  /** Of a multi-label model, the label with the largest decision value. That is the one explained. */
   prediction: Label;
+  /** Of a multi-label model, the whole list that it predicts. */
+  labels?: Label[];
   /** What is shared out: the predicted target, or the probability or decision value in favour of the prediction. */
   quantity: 'target' | 'probability' | 'decision';
   value: number;
   /** The same quantity's mean over a sample of the data. */
   base: number;
   /** Largest first, whatever the sign. */
-  columns: { column: string; contribution: number }[];
+  columns: {
+    column: string;
+    contribution: number;
+    /** For a text or tags: the part of each word in the row, largest first. The rest is due to words that it lacks. */
+    words?: { word: string; contribution: number }[];
+  }[];
 }
 
 export interface Importances {

@@ -1,5 +1,13 @@
 import { describe, expect, it } from 'vitest';
-import { crossValidate, evaluate, loadModel, trainClassifier, trainMultiLabel, tune } from '../../src/index.ts';
+import {
+  crossValidate,
+  evaluate,
+  explain,
+  loadModel,
+  trainClassifier,
+  trainMultiLabel,
+  tune,
+} from '../../src/index.ts';
 import { expectClose, makeRows } from '../support/problems.ts';
 
 const LABELS = ['east', 'far', 'north'];
@@ -81,6 +89,15 @@ describe('a multi-label model', () => {
   it('selects the features that some label needs', async () => {
     const model = await trainMultiLabel(data, { select: 2 });
     expect(model.data.encoder.selected).toEqual([0, 1]);
+  });
+
+  it('explains the label that a row leans to most', async () => {
+    const x = [[3, -0.5, 0], ...data.x];
+    const model = await trainMultiLabel(data, { kernel: 'linear' });
+    const { prediction, labels, value, columns } = await explain(model, { x, y: x.map(listOf) }, { row: 0 });
+    expect([prediction, labels]).toEqual(['east', model.predictOne(x[0])]);
+    expect(value).toBeCloseTo(model.decide([x[0]])[0][0], 6);
+    expect(columns[0].contribution).toBeGreaterThan(5 * Math.abs(columns[1].contribution));
   });
 
   it('always gives a label that all rows have, and needs one label at least', async () => {
