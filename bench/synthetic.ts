@@ -43,6 +43,15 @@ function clusters(features: number, share: number): Kind {
   };
 }
 
+/** Thirty overlapping classes of two clusters each, in 40 dense features. */
+const classes: Kind = (random) => {
+  const centres = times(60, () => times(40, () => 0.55 * random.normal()));
+  return () => {
+    const cluster = random.below(60);
+    return [cluster % 30, centres[cluster].map((centre) => centre + random.normal())];
+  };
+};
+
 /** A chessboard of 10 × 10 squares with blurred edges. */
 const chessboard: Kind = (random) => () => {
   const point = times(2, () => random.uniform());
@@ -61,6 +70,9 @@ const SETS: Record<string, [rows: number, kind: Kind]> = {
   'synthetic-images': [20_000, images],
   'synthetic-dense-50': [30_000, clusters(50, 0.5)],
   'synthetic-dense-500': [12_000, clusters(500, 0.5)],
+  'synthetic-dense-150': [4000, clusters(150, 0.5)],
+  'synthetic-dense-1500': [5000, clusters(1500, 0.5)],
+  'synthetic-classes': [9000, classes],
   'synthetic-chessboard': [60_000, chessboard],
   'synthetic-unequal': [60_000, clusters(30, 0.02)],
   'synthetic-friedman': [20_000, friedman],

@@ -78,7 +78,10 @@ export function listCandidates(variables: Variables, list: Ids): i32 {
 
 const BUCKETS = 64;
 
-/** Sorts every `stride`-th candidate that is not taken into a side (a group, and rising or falling) and a bucket, worst first. */
+/**
+ * Sorts every `stride`-th candidate that is not taken into a side (a group, and rising or falling) and a bucket, worst
+ * first.
+ */
 function rank(
   variables: Variables,
   list: Ids,

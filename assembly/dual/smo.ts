@@ -75,7 +75,10 @@ function updateAndLead<T>(
   return largestLane<T>(v128.pmax<T>(best0, best1));
 }
 
-/** The variable whose fall gains most with the lead's rise, difference² / curvature; −1 if no difference reaches the tolerance. */
+/**
+ * The variable whose fall gains most with the lead's rise, difference² / curvature; −1 if no difference reaches the
+ * tolerance.
+ */
 function partner<T>(
   set: Bytes,
   masks: Bytes,

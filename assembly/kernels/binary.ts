@@ -8,7 +8,10 @@ export function toDistances(products: v128, norm: v128, norms: v128): v128 {
   return i8x16.sub(i8x16.add(norm, norms), i8x16.add(products, products));
 }
 
-/** Writes `value` for each feature of each point. The panel has a `line` of bytes for every feature, and is 0 while closed. */
+/**
+ * Writes `value` for each feature of each point. The panel has a `line` of bytes for every feature, and is 0 while
+ * closed.
+ */
 export function markPanel(setup: Setup, panel: Bytes, line: usize, points: Ids, count: i32, value: u8): void {
   for (let lane = 0; lane < count; lane++) {
     const point = idAt(points, lane);

@@ -188,7 +188,10 @@ function storeBinaryRow(
   }
 }
 
-/** Sparse rows read their lines in an order that no core can foresee, so for many of them the panels are read in turn first. */
+/**
+ * Sparse rows read their lines in an order that no core can foresee, so for many of them the panels are read in turn
+ * first.
+ */
 function prefetch(from: Bytes, bytes: usize, scratch: Bytes): void {
   let any = 0;
   for (const end = from + bytes; from < end; from += 64) any |= load<i32>(from);

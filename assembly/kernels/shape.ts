@@ -147,7 +147,10 @@ function tanh<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
   }
 }
 
-/** Shapes the arguments, which it may overwrite like the tile after them, and returns where the kernel values are: `spare` or `from`. */
+/**
+ * Shapes the arguments, which it may overwrite like the tile after them, and returns where the kernel values are:
+ * `spare` or `from`.
+ */
 export function shape<T>(setup: Setup, from: Bytes, bytes: usize, spare: Bytes): Bytes {
   if (setup.shape == Shape.Identity) return from;
   if (setup.shape == Shape.Decay) decay<T>(from, bytes, spare, from, setup.constants);

@@ -8,7 +8,10 @@ import { Bytes, Doubles, Ids, idAt, pointerAt } from '../lanes';
 
 const LANES = <i32>LINE;
 
-/** `multiplyBlock` for binary rows. Each thread has a panel of `words` lines at `panels`, which are zeros before and after. */
+/**
+ * `multiplyBlock` for binary rows. Each thread has a panel of `words` lines at `panels`, which are zeros before and
+ * after.
+ */
 export function multiplyBinary(
   thread: i32,
   from: i32,

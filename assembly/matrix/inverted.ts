@@ -27,7 +27,10 @@ function copyKind(entry: Bytes, end: Bytes, numbers: Ids, rare: u32, isRare: boo
   return to;
 }
 
-/** Copies the rows, renumbered and common features first, from `wholes[0]` on, and those features alone from `heads[0]` on. */
+/**
+ * Copies the rows, renumbered and common features first, from `wholes[0]` on, and those features alone from `heads[0]`
+ * on.
+ */
 export function putCommonFirst(
   _thread: i32,
   from: i32,

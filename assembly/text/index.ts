@@ -4,7 +4,10 @@ import { digitAt, numberEnd, readNumber, Text } from './number';
 type Numbers = usize;
 type Integers = usize;
 
-/** Where `readLines` leaves six i32: rows, entries, lines, the least and the greatest index, and whether a row is unsorted. */
+/**
+ * Where `readLines` leaves six i32: rows, entries, lines, the least and the greatest index, and whether a row is
+ * unsorted.
+ */
 const SUMMARY: usize = 0;
 /** "qid:" */
 const QUERY: u32 = 0x3a646971;

@@ -1,6 +1,7 @@
 import { Arena } from './memory/arena.ts';
 import { Heap } from './memory/heap.ts';
 import { type ChunkQueue, openQueue } from './threads/chunk-queue.ts';
+import { compile, type Program } from './wasm/program.ts';
 import { Programs } from './wasm/programs.ts';
 
 /** One thread's hold on the shared memory and on the programs that work in it. */
@@ -12,6 +13,13 @@ export class Engine extends Programs {
     super(heap.memory);
     this.heap = heap;
     this.queue = openQueue(this);
+  }
+
+  /** A program's functions. It is compiled on first use. */
+  load<Exports>(program: Program<Exports>): Exports {
+    const { name } = program;
+    if (!this.instances.has(name)) this.adopt({ name, module: compile(program) });
+    return this.instances.get(name) as Exports;
   }
 
   arena(): Arena {

@@ -93,6 +93,9 @@ export interface Device<Packed extends PackedPoints> {
   pack(pool: ThreadPool, arena: Arena, x: Features, uses: Use[], mayCentre: boolean): Steps<Packed>;
   /** A rough cost of one value. */
   nanoseconds(packed: Packed, kernel: Kernel): number;
-  /** The matrix of the rows in each precision that is worth using, from the quickest to float64. Caches get `memory` bytes. */
+  /**
+   * The matrix of the rows in each precision that is worth using, from the quickest to float64. Caches get `memory`
+   * bytes.
+   */
   open(pool: ThreadPool, packed: Packed, use: Use, rows: Uint32Array, memory: number): KernelMatrix[];
 }

@@ -1,7 +1,7 @@
 import { asPart, type Control, type Progress, runSteps, type Steps, throwIfAborted, watched } from '../core/steps.ts';
 import { currentEngine } from '../engine/engine.ts';
 import { ThreadPool } from '../engine/threads/thread-pool.ts';
-import { useWorkerScript, workersOf } from '../engine/threads/workers.ts';
+import { request, useWorkerScript, workersOf } from '../engine/threads/workers.ts';
 import type { Trace } from '../engine/trace.ts';
 import { script } from '../generated/solver-script.ts';
 import type { Backend, Resources } from './backend.ts';
@@ -85,8 +85,7 @@ async function sideBySide(queue: Queue, { pool }: Resources, control: Control): 
       wake = () => resolve(clearTimeout(timer));
     });
   for (let helper = 1; helper < Math.min(pool.threads, tasks.length); helper++) {
-    workers
-      .request<Finished>(helper, queue)
+    request<Finished>(workers, helper, queue)
       .then((theirs) => finished.push(...theirs))
       .catch((error) => (failure ??= error))
       .then(() => wake());

@@ -1,5 +1,5 @@
 import { type Exports, program } from '../../generated/matrix.ts';
-import type { Programs } from '../wasm/programs.ts';
+import type { Engine } from '../engine.ts';
 import { type Arena, padded } from './arena.ts';
 
 /**
@@ -10,8 +10,8 @@ export class Lists {
   private readonly wasm: Exports;
   private readonly arena: Arena;
 
-  constructor(programs: Programs, arena: Arena) {
-    this.wasm = programs.load(program);
+  constructor(engine: Engine, arena: Arena) {
+    this.wasm = engine.load(program);
     this.arena = arena;
   }
 

@@ -32,8 +32,8 @@ export function workersOf(engine: Engine): Workers {
 export class Workers {
   /** Set once a helper has died, and with it perhaps some work or a lock. */
   failure: MaxMarginError | undefined;
+  helpers: Helper[] = [];
   private readonly engine: Engine;
-  private helpers: Helper[] = [];
   private script = script;
   private started = 0;
 
@@ -55,20 +55,6 @@ export class Workers {
     }
   }
 
-  /** Gives one helper work of its own. */
-  request<Result>(number: number, request: unknown): Promise<Result> {
-    this.prepare(number);
-    const { thread, waiting } = this.helpers[number - 1];
-    return new Promise((resolve, reject) => {
-      this.send(number, request);
-      thread.hold(true);
-      waiting.push((reply) => {
-        if ('result' in reply) resolve(reply.result as Result);
-        else reject(new MaxMarginError(reply.error.code, reply.error.message));
-      });
-    });
-  }
-
   stop(): void {
     const stopped = this.helpers;
     this.helpers = [];
@@ -80,7 +66,8 @@ export class Workers {
     }
   }
 
-  private send(number: number, request?: unknown): void {
+  /** Sends a helper the programs that it lacks, and perhaps a request. */
+  send(number: number, request?: unknown): void {
     const helper = this.helpers[number - 1];
     const { heap, queue, compiled: programs } = this.engine;
     const message: Message = {
@@ -120,4 +107,18 @@ export class Workers {
     retireEngine(this.engine);
     for (const answer of waiting) answer({ error });
   }
+}
+
+/** Gives one helper work of its own. Prediction never does, so this is kept out of the class and its bundle. */
+export function request<Result>(workers: Workers, number: number, work: unknown): Promise<Result> {
+  workers.prepare(number);
+  const { thread, waiting } = workers.helpers[number - 1];
+  return new Promise((resolve, reject) => {
+    workers.send(number, work);
+    thread.hold(true);
+    waiting.push((reply) => {
+      if ('result' in reply) resolve(reply.result as Result);
+      else reject(new MaxMarginError(reply.error.code, reply.error.message));
+    });
+  });
 }

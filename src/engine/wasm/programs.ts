@@ -1,5 +1,4 @@
 import type { Pass } from '../threads/chunk-queue.ts';
-import { compile, type Program } from './program.ts';
 
 export interface CompiledProgram {
   name: string;
@@ -14,17 +13,10 @@ export class Programs {
   readonly passes: Pass[] = [];
   /** The one function that a program can call. Whoever needs it sets it just before. */
   callback: (first: number, second: number) => number = () => 0;
-  private readonly instances = new Map<string, WebAssembly.Exports>();
+  protected readonly instances = new Map<string, WebAssembly.Exports>();
 
   constructor(memory: WebAssembly.Memory) {
     this.memory = memory;
-  }
-
-  /** A program's functions. It is compiled on first use. */
-  load<Exports>(program: Program<Exports>): Exports {
-    const { name } = program;
-    if (!this.instances.has(name)) this.adopt({ name, module: compile(program) });
-    return this.instances.get(name) as Exports;
   }
 
   adopt(program: CompiledProgram): void {

@@ -83,7 +83,8 @@ export class CachedRows extends RowCache implements Block {
       const args = [this.valueBytes, sources.byteOffset, batch.length, amounts.byteOffset + 8 * first, sums.byteOffset];
       const steps = blocks.sweep(wasm.multiplyStored, size, VALUE_NS.cached * batch.length, args, grain);
       yield* pool.traced('product from cached rows', batch.length * size, steps);
-      // Rows come round in turn, so a full cache that evicted the oldest would never hit. It keeps those, and reuses the rest.
+      // Rows come round in turn, so a full cache that evicted the oldest would never hit.
+      // It keeps those, and makes room among the latest, beginning with those that are unlikely to change again.
       const isFull = (): boolean => this.capacity < size && this.count + most > this.capacity;
       for (let k = 0; k < batch.length && isFull(); k++) if (!likely?.[first + k]) this.evict(batch[k]);
       for (let k = 0; k < missing.length && isFull(); k++) this.evict(missing[k]);

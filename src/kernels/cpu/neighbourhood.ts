@@ -7,7 +7,10 @@ import type { KdTree } from './kd-tree.ts';
 
 const ROWS_IN_A_PASS = 2048;
 
-/** Products with a narrow RBF kernel that skip the rows that are far from a whole box of points: assembly/matrix/nearby.ts. */
+/**
+ * Products with a narrow RBF kernel that skip the rows that are far from a whole box of points:
+ * assembly/matrix/nearby.ts.
+ */
 export class Neighbourhood {
   private readonly blocks: Blocks;
   private readonly tree: KdTree;

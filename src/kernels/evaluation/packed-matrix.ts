@@ -4,7 +4,10 @@ import type { Pointer } from '../../engine/memory/heap.ts';
 import { laneBytes } from '../rows.ts';
 import type { Evaluator } from './evaluator.ts';
 
-/** Points laid out once, so that one row against them costs no more for each value than a block: assembly/kernels/packed.ts. */
+/**
+ * Points laid out once, so that one row against them costs no more for each value than a block:
+ * assembly/kernels/packed.ts.
+ */
 export class PackedMatrix {
   private readonly panels: Pointer;
   private readonly norms: Pointer;

@@ -1,4 +1,5 @@
-// The one way from rows as they were given into the engine's memory, for kernels and linear models: assembly/kernels/pack.ts.
+// The one way from rows as they were given into the engine's memory, for kernels and linear models.
+// The loops are in assembly/kernels/pack.ts.
 import type { Steps } from '../../core/steps.ts';
 import { isSparse, type Matrix } from '../../data/features.ts';
 import { PACK_NS } from '../../engine/costs.ts';
@@ -23,7 +24,10 @@ export interface Destination {
   norms: Float64Array;
   /** Of a dense row. */
   rowBytes: number;
-  /** For a linear model's sparse rows, which have their entries in two arrays. `starts` then gives each row's first entry. */
+  /**
+   * For a linear model's sparse rows, which have their entries in two arrays. `starts` then gives each row's first
+   * entry.
+   */
   entries?: { places: Pointer; values: Pointer };
 }
 

@@ -61,7 +61,10 @@ export class Expansion {
     });
   }
 
-  /** The value of every function for each row in turn. With `biases`, a value may be rough, but plus its bias has the right sign. */
+  /**
+   * The value of every function for each row in turn. With `biases`, a value may be rough, but plus its bias has the
+   * right sign.
+   */
   *evaluate(x: Features, threads?: number, biases?: Float64Array, trace?: Trace): Steps<Float64Array> {
     const { outputs } = this;
     const count = rowCount(x);

@@ -12,7 +12,10 @@ const SPARE_COLUMNS = 1024;
 /** Gives the sums of a row, which is sparse if it has `indices`, until the next call; or undefined if it does not fit. */
 export type SingleRow = (values: ArrayLike<number>, indices?: Int32Array) => Float64Array | undefined;
 
-/** Sets everything up once for one row at a time, against the support vectors as a packed matrix. It gives the bits of a batch. */
+/**
+ * Sets everything up once for one row at a time, against the support vectors as a packed matrix. It gives the bits of
+ * a batch.
+ */
 export function singleRow({ pool, arena, kernel, projection }: Context, stage: Stage): SingleRow {
   const { rows, valueBytes } = stage.format;
   const layout = stage.basis.layout as Layout;

@@ -62,7 +62,10 @@ export function* valueStages(context: Context, lane: ExactLane, isExact: boolean
   return [{ basis, format: fast, norm }, last];
 }
 
-/** A stage that is quicker than the first, and tells the sign of all values but those near 0: 16-bit integers, or float32. */
+/**
+ * A stage that is quicker than the first, and tells the sign of all values but those near 0: 16-bit integers, or
+ * float32.
+ */
 export function* signStage(context: Context, stages: Stage[]): Steps<Stage | undefined> {
   const { pool, arena, kernel, vectors, projection } = context;
   const [{ basis, coarse }] = stages;
@@ -84,7 +87,8 @@ export function* signStage(context: Context, stages: Stage[]): Steps<Stage | und
     candidates.unshift({ basis: scaled, format: { rows: { ...rows, unit }, valueBytes: 4 }, norm: INTEGER_NORM });
   }
   for (const stage of candidates) {
-    // The sample shows the usual error. The estimate covers what it may miss, such as the surroundings of a large coefficient.
+    // The sample shows the usual error. The estimate covers what it may miss,
+    // such as the surroundings of a large coefficient.
     const estimate = valueError(kernel, stage.format, norm) * (projection.gain / 2 + 16 * projection.largest);
     const band = 6 * (yield* sampleError(context, stage.format, exact)) + estimate + allowedError(projection);
     if (band * projection.outputs < WIDEST_BAND) return { ...stage, band };

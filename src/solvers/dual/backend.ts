@@ -26,7 +26,10 @@ function useOf({ kernel, tolerance, fits }: Task, rows: number): Use {
   return { kernel, tolerance, rows, fits: fits.length };
 }
 
-/** Solves every formulation in its dual form, with kernel values from the device. `method` takes the place of decomposition. */
+/**
+ * Solves every formulation in its dual form, with kernel values from the device. `method` takes the place of
+ * decomposition.
+ */
 export function dualBackend<Packed extends PackedPoints>(
   device: Device<Packed>,
   method?: Method,

@@ -46,7 +46,7 @@ function* decompose(state: State, run: Run, stopping: StoppingRule): Steps<Halt>
   }
 }
 
-/** A small problem is its own working set. SMO keeps its gradient in the block's precision, so it is renewed now and then. */
+/** A small problem is its own working set. SMO's gradient may be float32, so the sums are updated between its runs. */
 function* solveBySmo(state: State, run: Run, stopping: StoppingRule): Steps<Halt> {
   const { smo } = run;
   const { matrix, pool } = state;

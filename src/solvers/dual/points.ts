@@ -10,7 +10,10 @@ export interface Points {
   of(row: number): number;
 }
 
-/** `duplicates` gives the first row equal to each of the job's `total` rows. Points follow `order`, or else the task's rows. */
+/**
+ * `duplicates` gives the first row equal to each of the job's `total` rows. Points follow `order`, or else the task's
+ * rows.
+ */
 export function pointsOf(
   task: Task,
   taskRows: Int32Array,

@@ -18,7 +18,10 @@ const WORST_PAIR = 3;
 const ALLOWED_GAP = 1.6;
 const ALLOWED_IN_OBJECTIVE = 2e-6;
 const SAMPLE = 32;
-/** With an estimate of this many tolerances, a small error in a sample says that errors are uneven, so the last check takes all. */
+/**
+ * With an estimate of this many tolerances, a small error in a sample says that errors are uneven, so the last check
+ * takes all.
+ */
 const TOO_UNEVEN = 30;
 /** When the sums have been recomputed this often, the matrix is too coarse. */
 const MOST_REFRESHES = 3;

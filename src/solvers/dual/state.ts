@@ -38,7 +38,10 @@ export class State {
   readonly pool: ThreadPool;
   /** What each group's sum lacks of its total. */
   readonly shortfalls: number[];
-  /** After `findExtremes`, for each group: the greatest gradient of a variable that can rise, and the least of one that can fall. */
+  /**
+   * After `findExtremes`, for each group: the greatest gradient of a variable that can rise, and the least of one that
+   * can fall.
+   */
   readonly extremes: Float64Array;
   /** After `findExtremes`, the middle of each group's extremes. */
   readonly biases: number[];
@@ -235,7 +238,10 @@ export class State {
     return this.assign(subproblem.beta, members);
   }
 
-  /** Gives the members, or else all variables, their new values. The sums do not follow. The lists last until the next call. */
+  /**
+   * Gives the members, or else all variables, their new values. The sums do not follow. The lists last until the next
+   * call.
+   */
   assign(values: Float64Array, members?: Uint32Array): Moves {
     const { totals } = this;
     const { points, amounts, likely } = this.changes;

@@ -16,7 +16,10 @@ export class Variables {
   /** For each training row in turn, its one or two variables. */
   private readonly variableOf: Int32Array;
 
-  /** When `padded`, each row is a point of its own with one variable, and points outside the fit get one that is fixed at 0. */
+  /**
+   * When `padded`, each row is a point of its own with one variable, and points outside the fit get one that is fixed
+   * at 0.
+   */
   constructor(recipe: Recipe, training: TrainingRows, points: Points, padded: boolean) {
     const { rows, targets, weights } = training;
     const { signs, cost } = recipe;

@@ -114,7 +114,10 @@ function* weighByDoubt(blocks: Blocks, y: Float64Array, pilots: number[], appeal
   }
 }
 
-/** From the squared distances in the kernel's space, K(x, x) + K(z, z) − 2 K(x, z), to the nearest pilot row of each side. */
+/**
+ * From the squared distances in the kernel's space, K(x, x) + K(z, z) − 2 K(x, z), to the nearest pilot row of each
+ * side.
+ */
 function doubt(values: Float64Array, own: Float64Array, classes: Float64Array, itself: number, label: number): number {
   let [friend, rival] = [Infinity, Infinity];
   for (let k = 0; k < classes.length; k++) {

@@ -1,6 +1,6 @@
 import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
-import { visitNanoseconds } from '../../engine/costs.ts';
+import { STEP_NS, visitNanoseconds } from '../../engine/costs.ts';
 import { DESCENT } from '../../generated/layouts.ts';
 import { auditTerms } from './audit.ts';
 import { examine, type Problem, recordHistory } from './problem.ts';
@@ -8,7 +8,7 @@ import { examine, type Problem, recordHistory } from './problem.ts';
 const Field = DESCENT.doubles;
 
 /** Work between two pauses. */
-const SLICE_NS = 1e6;
+const SLICE_NS = STEP_NS / 20;
 /** The penalty on Σ coefficient is this share of the mean ‖x‖², but enough to move the bias when the cost is tiny. */
 const PENALTY = 0.1;
 const LEAST_PENALTY = 0.003;

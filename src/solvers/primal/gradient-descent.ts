@@ -1,6 +1,7 @@
 import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
 import { type Matrix, sequence } from '../../data/features.ts';
+import { STEP_NS } from '../../engine/costs.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import { writeStruct } from '../../engine/wasm/struct.ts';
 import { WALK } from '../../generated/layouts.ts';
@@ -21,7 +22,7 @@ type Settings = Extract<Solver, { type: 'gradient-descent' }>;
 const MOST_ITERATIONS = 1000;
 const MOMENTUM = 0.9;
 /** Work between two pauses. */
-const SLICE_NS = 5e6;
+const SLICE_NS = STEP_NS / 4;
 
 /** Subgradient descent on ½‖w‖² + C Σ hinge. An iteration is one pass over the rows, in one batch or in many. */
 class Walk {

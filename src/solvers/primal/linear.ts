@@ -1,6 +1,6 @@
 import type { Steps } from '../../core/steps.ts';
 import type { Matrix } from '../../data/features.ts';
-import { choleskyNanoseconds, visitNanoseconds } from '../../engine/costs.ts';
+import { choleskyNanoseconds, STEP_NS, visitNanoseconds } from '../../engine/costs.ts';
 import { program } from '../../generated/linear.ts';
 import type { Backend } from '../backend.ts';
 import type { Fit, FitResult, Solver, Task } from '../job.ts';
@@ -22,7 +22,7 @@ const MOST_ITERATIONS = 10_000;
 /** Sweeps that coordinate descent takes on the data that suits it. On other data it takes thousands. */
 const USUAL_SWEEPS = 30;
 /** Newton's method is surer, so it is taken whenever it is this brief. */
-const BRIEF_NS = 5e6;
+const BRIEF_NS = STEP_NS / 4;
 
 /** Whether Newton's method should form the Hessian, and about how long it would take. */
 function planNewton(x: PackedRows, { rows, solver }: LinearTask): { factored: boolean; nanoseconds: number } {
