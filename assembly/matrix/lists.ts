@@ -24,6 +24,13 @@ export function listOthers(places: Ids, count: i32, total: i32, others: Ids): i3
   return found;
 }
 
+/** Lists the places of the zeros, and returns how many. */
+export function listZeros(values: Ids, count: i32, places: Ids): i32 {
+  let found = 0;
+  for (let k = 0; k < count; k++) if (!idAt(values, k)) setId(places, found++, k);
+  return found;
+}
+
 /** Copies the listed rows one after another from `starts[0]` on, with their norms of `normBytes`. */
 export function copyRows(
   sources: Pointers,

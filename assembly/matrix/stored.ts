@@ -1,5 +1,5 @@
 // Passes over rows of kernel values that are in memory already. A value is 4 or 8 bytes.
-import { addPair, Doubles, Ids, idAt, Pointers, pointerAt, storeStrip } from '../lanes';
+import { addPair, Bytes, Doubles, Ids, idAt, Pointers, pointerAt, storeStrip } from '../lanes';
 
 /** Adds up stored rows, four at a time. The last is repeated with a coefficient of 0. */
 function multiplyRows<T>(from: i32, to: i32, rows: Pointers, coefficients: Doubles, count: i32, sums: Doubles): void {
@@ -78,4 +78,44 @@ export function gatherRows(
 ): void {
   if (valueBytes == 4) gather<u32>(from, to, sources, columns, count, targets);
   else gather<u64>(from, to, sources, columns, count, targets);
+}
+
+function copyValue(valueBytes: i32, target: Bytes, to: i32, source: Bytes, from: i32): void {
+  if (valueBytes == 4) store<u32>(target + (to << 2), load<u32>(source + (from << 2)));
+  else store<u64>(target + (to << 3), load<u64>(source + (from << 3)));
+}
+
+/** In each of the rows from `from` up to `to`, moves the c-th value to the rising places[c]. */
+export function spreadRows(
+  _thread: i32,
+  from: i32,
+  to: i32,
+  valueBytes: i32,
+  rows: Pointers,
+  places: Ids,
+  count: i32,
+): void {
+  for (let r = from; r < to; r++) {
+    const row = pointerAt(rows, r);
+    for (let c = count - 1; c >= 0; c--) inline.always(copyValue(valueBytes, row, idAt(places, c), row, c));
+  }
+}
+
+/** targets[r][p] = known[p][points[r]], for each point p from `from` up to `to` whose row is known. */
+export function mirrorColumns(
+  _thread: i32,
+  from: i32,
+  to: i32,
+  valueBytes: i32,
+  known: Pointers,
+  points: Ids,
+  count: i32,
+  targets: Pointers,
+): void {
+  for (let p = from; p < to; p++) {
+    const source = pointerAt(known, p);
+    if (source)
+      for (let r = 0; r < count; r++)
+        inline.always(copyValue(valueBytes, pointerAt(targets, r), p, source, idAt(points, r)));
+  }
 }

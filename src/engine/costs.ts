@@ -63,6 +63,8 @@ export const STREAMED_ROWS = 512;
  * no gain.
  */
 export const READ_AHEAD = 24;
+/** Once this share of the expensive rows is cached, new ones copy their values with those. Never: +13% on dense-1500. */
+export const MIRRORED_FROM = 0.2;
 /** The largest packed matrix. An eighth: +21% on images. */
 export const PACKED_BYTES = 2 ** 25;
 /**

@@ -59,7 +59,8 @@ describe.each([
         lane === 'rounded' ? 2e-5 : 2e-6,
       );
     }
-    expect([...routes.keys()]).toEqual([source, `product in ${lane}`]);
+    const mirrored = columns === 333 ? ['rows from blocks, mirrored'] : [];
+    expect([...routes.keys()]).toEqual([source, `product in ${lane}`, ...mirrored]);
   });
 });
 

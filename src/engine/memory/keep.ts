@@ -39,7 +39,6 @@ export class Kept<Contents> {
     const size = this.held?.arena.size ?? 0;
     idle.set(this, size);
     idleBytes += size;
-    if (idleBytes <= KEPT_BYTES) return;
     for (const oldest of idle.keys()) {
       if (idle.size <= ALWAYS_KEPT || idleBytes <= KEPT_BYTES) break;
       oldest.forget();

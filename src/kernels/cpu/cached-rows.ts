@@ -1,9 +1,10 @@
 import type { Steps } from '../../core/steps.ts';
-import { EXPENSIVE_NS, READ_AHEAD, STEP_NS, STREAMED_ROWS, VALUE_NS } from '../../engine/costs.ts';
+import { EXPENSIVE_NS, MIRRORED_FROM, READ_AHEAD, STEP_NS, STREAMED_ROWS, VALUE_NS } from '../../engine/costs.ts';
 import { type Arena, padded } from '../../engine/memory/arena.ts';
 import { MOST_VARIABLES } from '../../generated/layouts.ts';
 import type { Blocks } from '../evaluation/blocks.ts';
 import { type Block, type Changes, ROWS_AT_HAND } from '../matrix.ts';
+import { storeMirrored } from './mirror.ts';
 import { RowCache } from './row-cache.ts';
 import { type RowSource, rowSource } from './row-source.ts';
 
@@ -25,6 +26,7 @@ export class CachedRows extends RowCache implements Block {
   private readonly rows: Uint32Array;
   private readonly supersets: Superset[];
   private readonly source: RowSource;
+  private readonly mayMirror: boolean;
   // Lists for the passes.
   private readonly sources: Uint32Array;
   private readonly targets: Uint32Array;
@@ -46,6 +48,7 @@ export class CachedRows extends RowCache implements Block {
     this.supersets = nanoseconds > VALUE_NS.gathered ? supersets : [];
     const isMostlyGathered = nanoseconds >= EXPENSIVE_NS && supersets.length > 0;
     this.source = rowSource(blocks, arena, rows, memory, isBlock && !isMostlyGathered);
+    this.mayMirror = this.source.name === 'rows from blocks' && blocks.isSymmetric && nanoseconds >= EXPENSIVE_NS;
     this.sources = arena.array(Uint32Array, this.capacity);
     this.targets = arena.array(Uint32Array, this.capacity);
   }
@@ -101,8 +104,10 @@ export class CachedRows extends RowCache implements Block {
       sources[k] = rows[points[k]];
       targets[k] = this.addresses[points[k]];
     }
-    trace?.enter(source.name, points.length * rows.length);
-    source.store(sources, targets, points.length);
+    const mirrors = this.mayMirror && this.count - points.length > MIRRORED_FROM * rows.length;
+    trace?.enter(mirrors ? 'rows from blocks, mirrored' : source.name, points.length * rows.length);
+    if (mirrors) storeMirrored(this.blocks, rows, points, this.addresses);
+    else source.store(sources, targets, points.length);
     trace?.leave();
   }
 
