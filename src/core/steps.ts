@@ -72,7 +72,7 @@ export function finishSteps<Result>(steps: Steps<Result>, isLate?: () => boolean
     for (;;) {
       const step = steps.next(isLate?.() ?? false);
       if (step.done) return step.value;
-      if (step.value instanceof Promise) throw new Error('Waiting needs runSteps.');
+      if (step.value instanceof Promise) throw new Error('It needs runSteps.');
     }
   } catch (error) {
     steps.return(undefined as never);

@@ -52,9 +52,11 @@ export const VALUE_NS = {
  */
 export const PACK_NS = 3;
 /**
- * From this cost on, a large matrix caches its rows. At 30: +99% on embeddings. At 2.5, dense-50 is no faster in 4
- * times the memory.
+ * From this cost on, a large matrix caches its rows. With no cache: +22% on 22,000 generated circles in 200 columns,
+ * whose values cost 7.7. With one, dense-50 (2.7) is no faster in four times the memory.
  */
+export const CACHED_FROM_NS = 5;
+/** From this cost on, working sets are chosen to need the fewest rows. With no cache either: +99% on embeddings. */
 export const EXPENSIVE_NS = 10;
 /** Rows that are streamed past a panel in one pass. 128: +7% on embeddings. 2,048: no change. */
 export const STREAMED_ROWS = 512;

@@ -1,5 +1,5 @@
 import type { Steps } from '../../core/steps.ts';
-import { EXPENSIVE_NS, SMALL_PROBLEM, SYMMETRIC_FROM } from '../../engine/costs.ts';
+import { CACHED_FROM_NS, SMALL_PROBLEM, SYMMETRIC_FROM } from '../../engine/costs.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import { Lists } from '../../engine/memory/lists.ts';
@@ -118,7 +118,7 @@ export class CpuMatrix implements KernelMatrix {
   private cacheForProducts(): CachedRows | undefined {
     if (this.cache || this.size <= SMALL_PROBLEM) return this.openCache(true);
     const { nanoseconds, isNarrow } = this.traits;
-    return nanoseconds >= EXPENSIVE_NS && !isNarrow && CachedRows.hasRoom(this.values.blocks, this.size, this.memory)
+    return nanoseconds >= CACHED_FROM_NS && !isNarrow && CachedRows.hasRoom(this.values.blocks, this.size, this.memory)
       ? this.openCache(false)
       : undefined;
   }
