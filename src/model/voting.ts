@@ -27,8 +27,8 @@ export function functionCount({ classes: { length }, multiclass }: Voting): numb
 /** Each row's class number, from rows × functions of decision values. A tie goes to the earliest class. */
 export function chooseClasses(voting: Voting, values: Float64Array): Int32Array {
   const count = voting.classes.length;
-  const cutoff = voting.threshold?.cutoffs[0];
-  if (cutoff !== undefined) return new Int32Array(values.length).map((_, row) => Number(values[row] >= cutoff));
+  const isOneVote = count === 2 && voting.multiclass === 'ovo' && !voting.sigmoids;
+  if (voting.threshold || isOneVote) return sidesOf(values, voting.threshold?.cutoffs[0] ?? 0);
   if (voting.sigmoids) {
     const { classWeights } = voting;
     const probabilities = classProbabilities(voting, values);
@@ -64,6 +64,12 @@ export function logistic(logOdds: number): number {
 function normalise(wins: Float64Array, shares: Float64Array): void {
   const total = wins.reduce((sum, win) => sum + win);
   for (let k = 0; k < wins.length; k++) shares[k] = total > 0 ? wins[k] / total : 1 / wins.length;
+}
+
+function sidesOf(values: Float64Array, cutoff: number): Int32Array {
+  const sides = new Int32Array(values.length);
+  for (let row = 0; row < sides.length; row++) sides[row] = +(values[row] >= cutoff);
+  return sides;
 }
 
 function countVotes(values: Float64Array, count: number): Uint16Array {

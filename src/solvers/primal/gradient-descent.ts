@@ -1,6 +1,7 @@
 import { Random } from '../../core/random.ts';
 import type { Steps } from '../../core/steps.ts';
 import { type Matrix, sequence } from '../../data/features.ts';
+import { STEP_NS } from '../../engine/costs.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
 import { writeStruct } from '../../engine/wasm/struct.ts';
 import { WALK } from '../../generated/layouts.ts';
@@ -24,7 +25,7 @@ type LowerBound = () => Steps<number>;
 const MOST_ITERATIONS = 1000;
 const MOMENTUM = 0.9;
 /** Work between two pauses. */
-const SLICE_NS = 5e6;
+const SLICE_NS = STEP_NS / 4;
 /** The lower bound's own tolerance, as a share of the fit's. */
 const BOUND_TOLERANCE = 0.01;
 
