@@ -12,8 +12,8 @@ const LONG_SECONDS = 60;
 export interface ProgressLine {
   /** What is going on, such as "Training". */
   label: string;
-  /** A quicker way, said once if the work is going to take long, on a terminal or not. */
-  shortcut?: string;
+  /** Another way and its time, said once if the work is going to take long and twice that time, on a terminal or not. */
+  shortcut?: { advice: string; seconds: number };
 }
 
 /**
@@ -58,10 +58,11 @@ function describer({ shortcut }: ProgressLine): (progress: Progress) => string {
     const elapsed = (performance.now() - start) / 1000;
     const left = elapsed > SETTLED_SECONDS && fraction > 0 ? (elapsed * (1 - fraction)) / fraction : 0;
     // The gap of a large problem may rise for a long time before it falls, and until then there is no estimate.
-    const isLong = left > LONG_SECONDS || (fraction === 0 && elapsed > LONG_SECONDS / 4);
+    const long = Math.max(LONG_SECONDS, 2 * (shortcut?.seconds ?? 0));
+    const isLong = left > long || (fraction === 0 && elapsed > long / 4);
     if (shortcut && isLong && !advised) {
       advised = true;
-      say('note', `This may take ${left > 0 ? `another ${duration(left)}` : 'many minutes'}. ${shortcut}`);
+      say('note', `This may take ${left > 0 ? `another ${duration(left)}` : 'many minutes'}. ${shortcut.advice}`);
     }
     const parts = [
       left >= 1 && `about ${duration(left)} left`,

@@ -6,7 +6,9 @@ import type { Problem } from './problem.ts';
 import { withProgress } from './progress.ts';
 import { note } from './terminal.ts';
 
-const LANDMARKS = 'For a close approximation in far less time, try --landmarks 2000.';
+const LANDMARKS = '--landmarks 2000 gives an approximation sooner. Check its score: a narrow kernel needs more.';
+/** What 2,000 landmarks take on two cores, from a9a, ijcnn1 and covtype. */
+const LANDMARK_SECONDS_A_ROW = 6e-5;
 /** With fewer rows, that many landmarks would save little. */
 const MANY_ROWS = 10_000;
 
@@ -18,7 +20,8 @@ export async function solve<Result>(
   work: (options: AnyOptions) => Promise<Result>,
 ): Promise<Result> {
   const { options } = problem;
-  const line = { label, shortcut: suitsLandmarks(problem) ? LANDMARKS : undefined };
+  const shortcut = { advice: LANDMARKS, seconds: problem.dataset.y.length * LANDMARK_SECONDS_A_ROW };
+  const line = { label, shortcut: suitsLandmarks(problem) ? shortcut : undefined };
   const workOn = (runner?: Runner) => withProgress(line, (onProgress) => work({ ...options, onProgress, runner }));
   if (redis === undefined) return workOn();
   const { withCluster } = await import('../cluster/cluster.ts');

@@ -77,6 +77,22 @@ export class TableBuilder {
     this.endRow(line);
   }
 
+  /** Rows that are given column by column. Plain cells go straight to their columns, and others through records. */
+  addColumns(columns: Map<string, ArrayLike<unknown>>, rows: number): void {
+    if (![...columns.values()].every(arePlain)) {
+      for (let row = 0; row < rows; row++)
+        this.addRecord(Object.fromEntries(Array.from(columns, ([name, cells]) => [name, cells[row]])));
+      return;
+    }
+    for (const [name, cells] of columns) {
+      const column = this.columns[this.positions.get(name) ?? this.addColumn(name)];
+      column.pad(this.rows);
+      for (let row = 0; row < rows; row++) column.push(cells[row] as Cell);
+    }
+    this.rows += rows;
+    this.checkSize(this.names.length);
+  }
+
   /** The rows added since the last call. */
   take(): Table {
     const { rows } = this;
@@ -137,6 +153,11 @@ export class TableBuilder {
 
 function isInfinite(value: unknown): boolean {
   return value === Infinity || value === -Infinity;
+}
+
+function arePlain(cells: ArrayLike<unknown>): boolean {
+  for (let row = 0; row < cells.length; row++) if (isNested(cells[row]) || isInfinite(cells[row])) return false;
+  return true;
 }
 
 export function* tableOfRecords(records: readonly unknown[], naming?: Naming): Steps<Table> {

@@ -1,4 +1,4 @@
-import { type FileMetaData, parquetMetadata, parquetReadObjects, parquetSchema } from 'hyparquet';
+import { type FileMetaData, type ParquetReadOptions, parquetMetadata, parquetRead, parquetSchema } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { MaxMarginError } from '../core/errors.ts';
 import { checkLimit } from '../data/limits.ts';
@@ -13,7 +13,7 @@ import { wholeBytes } from './source.ts';
 const BYTES_A_CELL = 50;
 const UNNAMED_INDEX = /^__index_level_\d+__$/;
 
-/** Reads one group of rows at a time, so that few records exist at once. */
+/** Reads one group of rows at a time, so that few cells exist twice. */
 export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenerator<Table> {
   const file = await wholeBytes(chunks, 1);
   const builder = builderFor(reading);
@@ -24,12 +24,19 @@ export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenera
     indices = pandasIndices(metadata);
     const intervals = uncoverIntervals(metadata);
     for (const group of metadata.row_groups) {
-      checkMemory(BYTES_A_CELL * Number(group.num_rows) * group.columns.length);
-      const range = { rowStart: builder.rows, rowEnd: builder.rows + Number(group.num_rows) };
-      for (const record of await parquetReadObjects({ file, metadata, compressors, ...range })) {
-        for (const name of intervals) record[name] &&= intervalText(record[name]);
-        builder.addRecord(record);
+      const rows = Number(group.num_rows);
+      checkMemory(BYTES_A_CELL * rows * group.columns.length);
+      const range = { rowStart: builder.rows, rowEnd: builder.rows + rows };
+      const columns = await readColumns({ file, metadata, compressors, ...range });
+      for (const name of intervals) {
+        const cells = columns.get(name) as ArrayLike<Uint8Array | null>;
+        columns.set(
+          name,
+          Array.from(cells, (bytes) => bytes && intervalText(bytes)),
+        );
       }
+      if ([...columns.values()].some(({ length }) => length !== rows)) throw new Error('A column lacks rows.');
+      builder.addColumns(columns, rows);
     }
   } catch (error) {
     if (error instanceof MaxMarginError) throw error;
@@ -44,6 +51,18 @@ export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenera
     if (UNNAMED_INDEX.test(column.name)) column.type = 'ignore';
   }
   yield table;
+}
+
+/** The cells of each column, in the file's order. hyparquet hands them over in pages. */
+async function readColumns(
+  options: ParquetReadOptions & { metadata: FileMetaData },
+): Promise<Map<string, ArrayLike<unknown>>> {
+  const names = parquetSchema(options.metadata).children.map(({ element }) => element.name);
+  const pages = new Map(names.map((name): [string, ArrayLike<unknown>[]] => [name, []]));
+  await parquetRead({ ...options, onChunk: ({ columnName, columnData }) => pages.get(columnName)?.push(columnData) });
+  const join = (own: ArrayLike<unknown>[]): ArrayLike<unknown> =>
+    own.length === 1 ? own[0] : ([] as unknown[]).concat(...own.map((page) => Array.from(page)));
+  return new Map(Array.from(pages, ([name, own]) => [name, join(own)]));
 }
 
 /** The columns that hold the index of a frame that pandas saved. */

@@ -48,10 +48,11 @@ test('the shortcut is named once, with the estimate, and only when the work will
       onProgress({ fraction });
     }
   };
-  await withProgress({ label: 'Training', shortcut: 'Try --landmarks.' }, work([0.4, 0.8]));
+  await withProgress({ label: 'Training', shortcut: { advice: 'Try --landmarks.', seconds: 1 } }, work([0.4, 0.8]));
+  await withProgress({ label: 'Training', shortcut: { advice: 'Try --landmarks.', seconds: 900 } }, work([0.01, 0.02]));
   expect(said).toEqual([]);
-  await withProgress({ label: 'Training', shortcut: 'Try --landmarks.' }, work([0.01, 0.02]));
+  await withProgress({ label: 'Training', shortcut: { advice: 'Try --landmarks.', seconds: 1 } }, work([0.01, 0.02]));
   expect(said).toEqual([expect.stringMatching(/another 17 min\. Try --landmarks/)]);
-  await withProgress({ label: 'Training', shortcut: 'Try --landmarks.' }, work([0, 0, 0]));
+  await withProgress({ label: 'Training', shortcut: { advice: 'Try --landmarks.', seconds: 1 } }, work([0, 0, 0]));
   expect(said.slice(1)).toEqual([expect.stringMatching(/many minutes\. Try --landmarks/)]);
 });
