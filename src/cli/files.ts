@@ -35,7 +35,7 @@ export function checkPaths(inputs: (string | undefined)[], outputs: (string | un
 function identify(path: string, action: 'read' | 'write'): string | undefined {
   try {
     const status = statSync(path, { bigint: true, throwIfNoEntry: action === 'read' });
-    if (!status) accessSync(dirname(path), constants.W_OK);
+    if (action === 'write') accessSync(status ? path : dirname(path), constants.W_OK);
     if (status?.isDirectory()) throw Object.assign(new Error(), { code: 'EISDIR', syscall: 'open' });
     return status ? (status.isFile() ? `${status.dev}:${status.ino}` : undefined) : resolve(path);
   } catch (error) {

@@ -24,7 +24,7 @@ export function facts(pairs: Record<string, Cell | undefined>): string {
 }
 
 export function heading(title: string, body: string): string {
-  return `${styled('bold', harmless(title))}\n${body}`;
+  return `${styled('bold', cellText(title))}\n${body}`;
 }
 
 /** A horizontal bar, for a share from 0 to 1. */

@@ -32,7 +32,7 @@ export async function runProgram(run: Run): Promise<void> {
 
 function interruption(): AbortSignal {
   const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM']) {
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.once(name, () => {
       process.exitCode = EXIT.interrupted;
       controller.abort();

@@ -19,7 +19,9 @@ export function styled(style: keyof typeof COLOURS, text: string, stream: NodeJS
 /** Writes a message to standard error, over the progress bar if there is one. */
 export function say(kind: keyof typeof KINDS, message: string): void {
   const clearLine = process.stderr.isTTY ? '\r\x1b[K' : '';
-  process.stderr.write(`${clearLine}${styled(KINDS[kind], `${kind}:`, process.stderr)} ${harmless(message)}\n`);
+  // A mistyped flag is quoted whole, and may hold a URL with a password.
+  const text = harmless(message.replace(/:\/\/.*@/g, '://…@'));
+  process.stderr.write(`${clearLine}${styled(KINDS[kind], `${kind}:`, process.stderr)} ${text}\n`);
 }
 
 const MOST_NOTES = 30;

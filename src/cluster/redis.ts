@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { Redis } from 'ioredis';
 import { MaxMarginError } from '../core/errors.ts';
 import { invalidOption } from '../core/options.ts';
@@ -22,13 +23,11 @@ export function reasonOf(error: unknown): string {
   return (code ?? message).replace(/\.$/, '');
 }
 
-function addressOf(url: string): string {
+function parseUrl(url: string): URL {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   // An unescaped / # or ? in a password would make its first part pass for the port.
   const isPlain = parsed?.hostname && !`${parsed.pathname}${parsed.search}${parsed.hash}`.includes('@');
-  if (isPlain && /^rediss?:$/.test(parsed.protocol) && /^\/?\d*$/.test(parsed.pathname)) {
-    return `${parsed.hostname}:${parsed.port || 6379}`;
-  }
+  if (isPlain && /^rediss?:$/.test(parsed.protocol) && /^\/?\d*$/.test(parsed.pathname)) return parsed;
   throw invalidOption(
     'The Redis URL must be like redis://host:6379 or rediss://user:password@host:6379/0, with the password percent-encoded.',
   );
@@ -49,11 +48,14 @@ async function loadPeers(): Promise<[Connection['bullmq'], { Redis: typeof Redis
  * for `commandTimeout` milliseconds, or else for ever.
  */
 export async function connect(url: string, commandTimeout?: number): Promise<Connection> {
-  const address = addressOf(url);
+  const parsed = parseUrl(url);
+  const address = `${parsed.hostname}:${parsed.port || 6379}`;
+  // Other users of a machine can read a command's arguments. A password in the URL comes first.
+  parsed.password ||= encodeURIComponent(process.env.MAXMARGIN_REDIS_PASSWORD ?? '');
+  const servername = isIP(parsed.hostname.replace(/^\[|\]$/g, '')) ? undefined : parsed.hostname;
   const [bullmq, { Redis }] = await loadPeers();
-  const redis = new Redis(url, {
-    // Other users of a machine can read a command's arguments. A password in the URL comes first.
-    password: process.env.MAXMARGIN_REDIS_PASSWORD,
+  const redis = new Redis(parsed.href, {
+    tls: parsed.protocol === 'rediss:' ? { servername } : undefined,
     lazyConnect: true,
     commandTimeout,
     maxRetriesPerRequest: null,

@@ -4,6 +4,7 @@ import type { Redis } from 'ioredis';
 import manifest from '../../package.json' with { type: 'json' };
 import type { PlainError } from '../core/errors.ts';
 import type { FitResult, Task } from '../solvers/job.ts';
+import { clusterError } from './redis.ts';
 
 export const VERSION: string = manifest.version;
 /** Each version has a queue of its own, since two versions need not give the same bits. */
@@ -22,6 +23,8 @@ export interface Parcel {
 export type Outcome = { results: FitResult[][] } | { error: PlainError };
 
 const CHUNK_BYTES = 4 << 20;
+/** A restart of Redis may spoil one. */
+const UPLOAD_ATTEMPTS = 3;
 /** Rows and parcels last only while a coordinator renews them, so that a killed one leaves nothing behind. */
 const LEASE_SECONDS = 60;
 /** Outcomes wait this long for a killed coordinator to come back. */
@@ -82,11 +85,18 @@ export class Store {
     if (renewed && whole) return;
     const bytes = serialize(data);
     const chunks = Math.ceil(bytes.length / CHUNK_BYTES);
-    for (let chunk = 0; chunk < chunks; chunk++) {
-      const part = bytes.subarray(chunk * CHUNK_BYTES, (chunk + 1) * CHUNK_BYTES);
-      await Promise.all([this.redis.hset(key, chunk, part), this.redis.expire(key, LEASE_SECONDS)]);
+    for (let attempt = 0; attempt < UPLOAD_ATTEMPTS; attempt++) {
+      for (let chunk = 0; chunk < chunks; chunk++) {
+        const part = bytes.subarray(chunk * CHUNK_BYTES, (chunk + 1) * CHUNK_BYTES);
+        await Promise.all([this.redis.hset(key, chunk, part), this.redis.expire(key, LEASE_SECONDS)]);
+      }
+      // A full Redis may have evicted the first chunks by now.
+      if ((await this.redis.hlen(key)) < chunks) continue;
+      await Promise.all([this.redis.hset(key, 'chunks', chunks), this.redis.expire(key, LEASE_SECONDS)]);
+      return;
     }
-    await this.redis.hset(key, 'chunks', chunks);
+    const size = `${Math.ceil(bytes.length / 2 ** 20)} MiB`;
+    throw clusterError(`Redis evicted the rows while they were being sent. Raise its maxmemory to hold ${size} more.`);
   }
 
   async readData(id: string): Promise<unknown> {

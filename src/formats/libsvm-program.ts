@@ -1,3 +1,4 @@
+import { reserveMemory } from '../engine/memory/reserve.ts';
 import { compile } from '../engine/wasm/program.ts';
 import { type Exports, program } from '../generated/text.ts';
 
@@ -13,7 +14,7 @@ const MAX_PAGES = 24_576;
 /** The parser, in a memory of its own, so that reading never grows the one that training needs. */
 export class LibsvmProgram {
   readonly exports: Exports;
-  private readonly memory = new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
+  private readonly memory = reserveMemory(1, MAX_PAGES);
 
   constructor() {
     const decoder = new TextDecoder();

@@ -60,12 +60,15 @@ export interface FitResult extends FitSummary {
   history?: HistoryPoint[];
 }
 
-export const DEFAULT_MEMORY = 2 ** 30;
+/** 1 GiB, or a quarter of a container's limit. The rows and Node itself need the rest. */
+export function defaultMemory(): number {
+  return Math.min(2 ** 30, Math.floor((globalThis.process?.constrainedMemory?.() || Infinity) / 4));
+}
 
 export interface RunOptions extends Control {
   /** The most threads to use. All cores, when absent. */
   threads?: number;
-  /** Bytes that may be spent beyond the packed data. `DEFAULT_MEMORY`, when absent. */
+  /** Bytes that may be spent beyond the packed data. `defaultMemory()`, when absent. */
   memory?: number;
 }
 

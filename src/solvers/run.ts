@@ -6,7 +6,7 @@ import type { Trace } from '../engine/trace.ts';
 import { script } from '../generated/solver-script.ts';
 import type { Backend, Resources } from './backend.ts';
 import { backendOf } from './backends.ts';
-import { DEFAULT_MEMORY, type FitResult, type Job, type RunOptions } from './job.ts';
+import { defaultMemory, type FitResult, type Job, type RunOptions } from './job.ts';
 import { ACTIVE, CANCELLED, type Finished, fractionDone, PROGRESS, type Queue, workOn } from './queue.ts';
 import type { Labels } from './rows.ts';
 
@@ -27,7 +27,7 @@ export async function runLocally(job: Job, options: RunOptions, trace?: Trace): 
     deadline: options.deadline,
     onProgress: throttled(options.onProgress),
   };
-  const memory = CACHE_SHARE * (options.memory ?? DEFAULT_MEMORY);
+  const memory = CACHE_SHARE * (options.memory ?? defaultMemory());
   const resources: Resources = { pool, memory };
   const arena = pool.engine.arena();
   try {

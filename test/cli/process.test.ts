@@ -28,12 +28,12 @@ test('Ctrl-C in training exits with 130 and leaves the old model as it was', asy
   expect(readFileSync(join(cwd, 'rows.model'), 'utf8')).toBe('old');
 });
 
-test('Ctrl-C while predict waits for its input leaves no file', async () => {
+test.each(['SIGINT', 'SIGHUP'])('%s while predict waits for its input leaves no file', async (signal) => {
   const cwd = emptyFolder();
   const child = startCli(['predict', model, '-', '-o', 'out.csv'], { cwd });
   const outcome = outcomeOf(child);
   await vi.waitUntil(() => readdirSync(cwd).length > 0, { timeout: 30_000 });
-  child.kill('SIGINT');
+  child.kill(signal);
   expect((await outcome).status).toBe(130);
   expect(readdirSync(cwd)).toEqual([]);
 });
@@ -61,4 +61,18 @@ test('a write that fails halfway leaves nothing', () => {
   const outcome = inShell(`ulimit -f 8; maxmargin predict ${model} ${data} -o out.csv`, cwd);
   expect(outcome).toMatchObject({ status: 1, stderr: expect.stringContaining('Cannot write out.csv') });
   expect(readdirSync(cwd)).toEqual([]);
+});
+
+test('a mistyped flag does not show its password', async () => {
+  const { stderr } = await runCli(['train', data, '--rediss=redis://:open sesame@localhost']);
+  expect(stderr).toMatch(/unknown option '--rediss=redis:\/\/…@localhost'/);
+});
+
+test("a label's line break stays on its line", () => {
+  const table = `printf 'a,y\\n1,"x\\nz"\\n2,"x\\nz"\\n8,w\\n9,w\\n' > t.csv`;
+  const { stdout } = inShell(
+    `${table}; maxmargin train t.csv >&2; maxmargin explain t.model t.csv --row 1`,
+    emptyFolder(),
+  );
+  expect(stdout).toContain('Row 1 is predicted as x\\nz.');
 });

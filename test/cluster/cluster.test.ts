@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Store } from '../../src/cluster/store.ts';
@@ -173,6 +175,23 @@ describe.skipIf(!program)('a cluster', () => {
     vi.stubEnv('MAXMARGIN_REDIS_PASSWORD', PASSWORD);
     onTestFinished(() => void vi.unstubAllEnvs());
     expect((await trainOn(url)).training.converged).toBe(true);
+    expect((await trainOn(url.replace('//', '//default@'))).training.converged).toBe(true);
+  });
+
+  it('speaks TLS with a server name, however the scheme is spelt', async () => {
+    const heard = [];
+    const server = createServer((socket) => socket.once('data', (bytes) => heard.push(bytes) && socket.destroy()));
+    await once(server.listen(0, 'localhost'), 'listening');
+    onTestFinished(() => void server.close());
+    await expect(trainOn(`REDISS://:${PASSWORD}@localhost:${server.address().port}`)).rejects.toThrow(/Cannot reach/);
+    expect([heard[0].includes(PASSWORD), heard[0].includes('localhost')]).toEqual([false, true]);
+  });
+
+  it('says when Redis has no room for the rows', async () => {
+    const { client } = await startRedis(program, folder);
+    await client.config('SET', 'maxmemory', '30mb', 'maxmemory-policy', 'volatile-lru');
+    const rows = { values: new Float64Array(6_000_000) };
+    await expect(new Store(client).holdData('rows', rows)).rejects.toThrow(/evicted the rows.*maxmemory/);
   });
 
   it('says when Redis refuses, goes away or is down, and never with the password', async () => {

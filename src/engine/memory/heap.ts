@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../../core/errors.ts';
+import { reserveMemory } from './reserve.ts';
 
 /** A byte address in the WebAssembly memory. */
 export type Pointer = number;
@@ -24,7 +25,7 @@ export class Heap {
   private known: ArrayBuffer;
 
   constructor(memory?: WebAssembly.Memory) {
-    this.memory = memory ?? new WebAssembly.Memory({ initial: 256, maximum: MAX_PAGES, shared: true });
+    this.memory = memory ?? reserveMemory(256, MAX_PAGES);
     this.known = this.memory.buffer;
     this.words = new Int32Array(this.known, 0, PAGE / 4);
     this.used = new Uint8Array(this.known, PAGE, MAX_PAGES);

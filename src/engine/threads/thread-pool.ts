@@ -23,7 +23,7 @@ export class ThreadPool {
     cores ??= coreCount();
     this.engine = engine;
     this.trace = trace;
-    this.threads = canShareMemory() ? Math.min(threads ?? cores, MOST_THREADS) : 1;
+    this.threads = canShareMemory() ? Math.min(threads ?? cores, cores, MOST_THREADS) : 1;
     this.workers = workersOf(engine);
   }
 

@@ -15,7 +15,21 @@ export interface Thread extends Port {
 const nodeThreads = globalThis.process?.getBuiltinModule?.('node:worker_threads');
 
 export function coreCount(): number {
-  return globalThis.process?.getBuiltinModule?.('node:os').availableParallelism() ?? navigator.hardwareConcurrency;
+  if (!nodeThreads) return navigator.hardwareConcurrency;
+  return Math.min(process.getBuiltinModule('node:os').availableParallelism(), cpuQuota() || Infinity);
+}
+
+/** A container's share of the processors, which Node 20 does not count. NaN where there is none. */
+function cpuQuota(): number {
+  try {
+    const [quota, period] = process
+      .getBuiltinModule('node:fs')
+      .readFileSync('/sys/fs/cgroup/cpu.max', 'utf8')
+      .split(' ');
+    return Math.ceil(+quota / +period);
+  } catch {
+    return NaN;
+  }
 }
 
 /** False in a page without cross-origin isolation, where a memory cannot be posted to a worker. */

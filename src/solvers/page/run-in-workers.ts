@@ -1,6 +1,6 @@
 import { together } from '../../core/progress.ts';
 import { canShareMemory, coreCount } from '../../engine/threads/thread.ts';
-import { DEFAULT_MEMORY, type Runner } from '../job.ts';
+import { defaultMemory, type Runner } from '../job.ts';
 import { Delegate } from './delegate.ts';
 
 /** Each has a memory and a copy of the data, and a page can hold only so many. */
@@ -20,7 +20,7 @@ export const runInWorkers: Runner = async (job, options) => {
     .sort((a, b) => a.load - b.load)
     .slice(0, job.tasks.length);
   const hands = chosen.length;
-  const memory = (options.memory ?? DEFAULT_MEMORY) / hands;
+  const memory = (options.memory ?? defaultMemory()) / hands;
 
   const results = await together([...chosen.entries()], options, ([hand, delegate], control) => {
     const tasks = job.tasks.filter((_, task) => task % hands === hand);
