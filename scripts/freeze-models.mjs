@@ -93,6 +93,8 @@ const KINDS = {
   'log-target': ['regress', ...skewed, { targetTransform: 'log', probability: true }],
   threshold: ['classify', ...two, { threshold: { recall: 0.95 } }],
   'multi-label': ['multi-label', ...lists, { threshold: 'f1', probability: true }],
+  l1: ['classify', ...three, { kernel: 'linear', penalty: 'l1' }],
+  selected: ['classify', ...table('kind'), { select: 3 }],
   svdd: ['one-class', ...two, { nu: 0.3, svdd: true, kernel: 'polynomial' }],
 };
 

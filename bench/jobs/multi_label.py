@@ -3,6 +3,7 @@ import json
 import sys
 import time
 
+from joblib import parallel_config
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
@@ -17,6 +18,8 @@ runs = []
 for jobs in [-1] if sys.argv[1] == "rbf" else [1, -1]:
     model = make_pipeline(TfidfVectorizer(sublinear_tf=True), OneVsRestClassifier(svm, n_jobs=jobs))
     began = time.perf_counter()
-    model.fit(train["x"], marks.transform(train["y"]))
+    # Threads spare the copies that processes need, and both solvers release Python's lock.
+    with parallel_config(backend="threading"):
+        model.fit(train["x"], marks.transform(train["y"]))
     runs.append(time.perf_counter() - began)
 print(json.dumps({"seconds": min(runs), "f1": f1_score(marks.transform(test["y"]), model.predict(test["x"]), average="micro")}))
