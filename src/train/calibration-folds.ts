@@ -24,11 +24,10 @@ export function duplicatesIn(x: Inputs, { groupDuplicates = true }: Settings): D
 }
 
 /** Each task, with the folds of its fits after them. A fold starts from its fit's solution and shares its kernel values. */
-export function addFolds(prepared: Prepared, tasks: Task[], settings: Settings, duplicates?: Duplicates): Task[] {
-  const groups = groupsOf(prepared);
-  const foldOf = dealFolds(groups, prepared.y.length, tasks[0].seed, duplicates);
+export function addFolds(prepared: Prepared, tasks: Task[], settings: Settings, foldOf: Int8Array): Task[] {
   // A threshold hangs on the few rows near it, and a rare label has few rows at all.
-  const wanted = settings.threshold !== undefined || settings.task === 'multi-label' ? FOLDS : foldsWanted(groups);
+  const wanted =
+    settings.threshold !== undefined || settings.task === 'multi-label' ? FOLDS : foldsWanted(groupsOf(prepared));
   return tasks.map((task) => {
     const members = Array.from({ length: FOLDS }, (): number[] => []);
     for (const row of task.rows ?? foldOf.keys()) members[foldOf[row]]?.push(row);
@@ -38,11 +37,6 @@ export function addFolds(prepared: Prepared, tasks: Task[], settings: Settings, 
     const more = task.fits.flatMap((fit, start) => used.map((heldOut) => ({ ...fit, heldOut, start, discard: true })));
     return { ...task, fits: [...task.fits, ...more] };
   });
-}
-
-/** The fold in which `addFolds` holds each row out. */
-export function foldsOfRows(prepared: Prepared, seed: number, duplicates?: Duplicates): Int8Array {
-  return dealFolds(groupsOf(prepared), prepared.y.length, seed, duplicates);
 }
 
 /** The rows that have weight, by class if there are classes. */
@@ -58,12 +52,12 @@ function foldsWanted(groups: number[][]): number {
 }
 
 /** Every class is dealt from the first fold on, so that each fold leaves the classes in the same proportion. */
-function dealFolds(groups: number[][], count: number, seed: number, duplicates?: Duplicates): Int8Array {
+export function dealFolds(prepared: Prepared, seed: number, duplicates?: Duplicates): Int8Array {
   const random = new Random(seed);
-  const foldOf = new Int8Array(count).fill(-1);
+  const foldOf = new Int8Array(prepared.y.length).fill(-1);
   // Identical rows follow the first of them that is dealt.
   const ofFirst = foldOf.slice();
-  for (const rows of groups) {
+  for (const rows of groupsOf(prepared)) {
     let dealt = 0;
     for (const row of random.shuffle(rows)) {
       const first = duplicates ? duplicates.firstOf[row] : row;

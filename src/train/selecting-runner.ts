@@ -1,8 +1,6 @@
 import { partOf } from '../core/progress.ts';
-import type { Inputs } from '../data/inputs.ts';
 import type { Fit, FitResult, Runner, RunOptions } from '../solvers/job.ts';
 import { defaultRunner } from '../solvers/runner.ts';
-import { duplicatesIn, foldsOfRows } from './calibration-folds.ts';
 import type { Prepared } from './prepare.ts';
 import { select } from './select.ts';
 import type { Settings } from './settings.ts';
@@ -11,9 +9,8 @@ import type { Settings } from './settings.ts';
  * Runs a job in which each fold selects its own features from those of `unselected`. Features that were chosen with
  * the held-out rows in view would predict those rows too well, and calibration would trust the model too far.
  */
-export function selectingRunner(unselected: Prepared, settings: Settings, inputs: Inputs): Runner {
+export function selectingRunner(unselected: Prepared, settings: Settings, foldOfRow: Int8Array): Runner {
   const { runner = defaultRunner } = settings;
-  const foldOfRow = foldsOfRows(unselected, settings.seed, duplicatesIn(inputs, settings));
   const foldOf = ({ heldOut }: Fit): number | undefined => heldOut && foldOfRow[heldOut[0]];
   const featuresWithout = async (fold: number, run: RunOptions): Promise<Prepared['x']> => {
     const weights = unselected.y.map((_, row) => (foldOfRow[row] === fold ? 0 : (unselected.weights?.[row] ?? 1)));

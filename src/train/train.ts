@@ -20,7 +20,7 @@ import { typedAs } from '../preprocess/infer.ts';
 import { defaultRunner } from '../solvers/runner.ts';
 import { buildModel } from './build.ts';
 import { CUT_SHORT, learnFromFolds } from './calibration.ts';
-import { addFolds, collectHeldOut, duplicatesIn, holdsOut } from './calibration-folds.ts';
+import { addFolds, collectHeldOut, dealFolds, duplicatesIn, holdsOut } from './calibration-folds.ts';
 import type { AnyOptions, ClassifierOptions, MultiLabelOptions, OneClassOptions, RegressorOptions } from './options.ts';
 import { planTasks } from './plan.ts';
 import { prepare } from './prepare.ts';
@@ -55,18 +55,18 @@ export async function train(
   const plan = planTasks(prepared, settings);
   if (settings.warmStart) startFrom(settings.warmStart.data, task, prepared, plan);
   const typed = typedAs(dataset.x, prepared.encoder);
-  const tasks = holdsOut(settings)
-    ? addFolds(prepared, plan.tasks, settings, duplicatesIn(typed, settings))
-    : plan.tasks;
+  const foldOf = holdsOut(settings) ? dealFolds(prepared, settings.seed, duplicatesIn(typed, settings)) : undefined;
+  const tasks = foldOf ? addFolds(prepared, plan.tasks, settings, foldOf) : plan.tasks;
   const { x, y, weights } = prepared;
-  const runner = x === unselected.x ? (settings.runner ?? defaultRunner) : selectingRunner(unselected, settings, typed);
+  const runner =
+    foldOf && x !== unselected.x ? selectingRunner(unselected, settings, foldOf) : (settings.runner ?? defaultRunner);
   const results = await runner({ x, y, weights, tasks }, run);
 
   const fits = plan.tasks.flatMap(({ fits }, t) => results[t].slice(0, fits.length));
   let data = buildModel(prepared, settings, plan, fits);
   const warnings = [...targetCopyWarnings(typed, prepared), ...data.training.warnings];
   const notes = [...data.training.notes, ...skewNotes(prepared, task)];
-  if (holdsOut(settings)) {
+  if (foldOf) {
     if (results.flat().some(({ heldOut, stop }) => heldOut && stop === 'time-limit')) warnings.push(CUT_SHORT);
     const heldOut = collectHeldOut(prepared, tasks, results);
     data = await runSteps(learnFromFolds(data, prepared, settings, heldOut, { warnings, notes }), {
