@@ -26,10 +26,13 @@ export function where<Value>(holds: (value: Value) => boolean, schema: Schema = 
   };
 }
 
+export const record = where(isRecord);
+
 export function object(fields: Fields): Schema {
+  const entries = Object.entries(fields);
   return (value, path) => {
-    const given = where(isRecord)(value, path) as Record<string, unknown>;
-    const parsed = Object.entries(fields).map(([name, field]) => [name, field(given[name], `${path}.${name}`)]);
+    const given = record(value, path) as Record<string, unknown>;
+    const parsed = entries.map(([name, field]) => [name, field(given[name], `${path}.${name}`)]);
     return Object.fromEntries(parsed.filter(([, field]) => field !== undefined));
   };
 }
@@ -37,9 +40,11 @@ export function object(fields: Fields): Schema {
 /** An object with the fields that the value of its `key` calls for. */
 export function variant(key: string, variants: Record<string, Fields>): Schema {
   const tag = { [key]: oneOf(...Object.keys(variants)) };
+  const tagged = object(tag);
+  const schemas = new Map(Object.entries(variants).map(([name, fields]) => [name, object({ ...tag, ...fields })]));
   return (value, path) => {
-    const { [key]: name } = object(tag)(value, path) as Record<string, string>;
-    return object({ ...tag, ...variants[name] })(value, path);
+    const { [key]: name } = tagged(value, path) as Record<string, string>;
+    return (schemas.get(name) as Schema)(value, path);
   };
 }
 

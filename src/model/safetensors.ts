@@ -1,6 +1,6 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { isRecord } from '../core/options.ts';
-import { array, object, oneOf, parse, type Schema, where, whole } from '../core/schemas.ts';
+import { array, object, oneOf, parse, record, type Schema, where, whole } from '../core/schemas.ts';
 import type { NumberArray } from '../data/features.ts';
 
 /** From the narrowest to the widest. */
@@ -83,7 +83,7 @@ export function readContainer(bytes: Uint8Array): Container {
   const start = 8 + Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));
   if (start > bytes.length) throw damaged('its header is longer than the file');
   const header = parseJson(new TextDecoder().decode(new Uint8Array(bytes.subarray(8, start))));
-  const { __metadata__: fields, ...entries } = parsePart<Record<string, unknown>>(where(isRecord), header);
+  const { __metadata__: fields, ...entries } = parsePart<Record<string, unknown>>(record, header);
   const metadata = parsePart<Container['metadata']>(metadataSchema, fields);
   const arrays = new Map<string, NumberArray>();
   let at = start;
