@@ -1,15 +1,8 @@
 import { extent, sumOf } from '../core/statistics.ts';
-import {
-  type DenseMatrix,
-  type Features,
-  isSparse,
-  isTexts,
-  type Matrix,
-  type SparseMatrix,
-  sequence,
-} from './features.ts';
+import { type Features, isSparse, isTexts, type Matrix, type SparseMatrix, sequence } from './features.ts';
 
-export function asSparse(x: DenseMatrix): SparseMatrix {
+export function asSparse(x: Matrix): SparseMatrix {
+  if (isSparse(x)) return x;
   const indices = sequence(x.values.length).map((at) => at % x.columns);
   return { ...x, indices, offsets: sequence(x.rows + 1).map((row) => row * x.columns) };
 }
@@ -29,7 +22,7 @@ export function joinRows(parts: Features[]): Features {
   for (const x of matrices) {
     values.set(x.values, entry);
     if (sparse) {
-      const { indices, offsets } = isSparse(x) ? x : asSparse(x);
+      const { indices, offsets } = asSparse(x);
       sparse.indices.set(indices, entry);
       sparse.offsets.set(
         offsets.map((offset) => offset + entry),

@@ -4,7 +4,7 @@ import { type IndexedMatrix, trusted } from '../data/inputs.ts';
 import { checkLimit } from '../data/limits.ts';
 import { invalidData } from '../data/messages.ts';
 import { type Chunks, lineBlocks } from './blocks.ts';
-import { joinRows, type LibsvmRows, parseLibsvmRows } from './libsvm-rows.ts';
+import { joinParts, type LibsvmRows, parseLibsvmRows } from './libsvm-rows.ts';
 import type { Reading } from './options.ts';
 
 const BLOCK_BYTES = 2 ** 20;
@@ -29,10 +29,10 @@ export async function* readLibsvm(chunks: Chunks, reading: Reading): AsyncGenera
     [firstLine, entries] = [rows.nextLine, entries + rows.x.values.length + rows.x.rows];
     checkLimit('values', entries, 'The file', 'Use a sample of its rows.');
     if (parts.push(rows) < BATCH_BLOCKS || !reading.batched) continue;
-    yield finish(joinRows(parts));
+    yield finish(joinParts(parts));
     [parts, entries] = [[], 0];
   }
-  yield finish(joinRows(parts));
+  yield finish(joinParts(parts));
 }
 
 /** Index 1 is the first column, unless the file counts from 0. */

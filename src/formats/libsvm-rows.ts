@@ -1,4 +1,6 @@
+import { sumOf } from '../core/statistics.ts';
 import type { SparseMatrix } from '../data/features.ts';
+import { joinRows } from '../data/join-rows.ts';
 import { checkLimit, LIMITS } from '../data/limits.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { blocksOf } from './blocks.ts';
@@ -30,30 +32,28 @@ export function parseLibsvmRows(bytes: Uint8Array, { leading = 1, firstLine = 1 
   const parts: LibsvmRows[] = [];
   for (const block of blocksOf(bytes, 2 ** 20))
     parts.push(parseBlock(block, leading, parts.at(-1)?.nextLine ?? firstLine));
-  return joinRows(parts);
+  return joinParts(parts);
 }
 
-export function joinRows(parts: readonly LibsvmRows[]): LibsvmRows {
+/** Comes first in a join, so that an empty file gives a matrix too. */
+const NO_ROWS: SparseMatrix = {
+  values: new Float64Array(0),
+  indices: new Int32Array(0),
+  offsets: new Int32Array(1),
+  rows: 0,
+  columns: 0,
+};
+
+export function joinParts(parts: readonly LibsvmRows[]): LibsvmRows {
   if (parts.length === 1) return parts[0];
-  const total = (size: (part: LibsvmRows) => number): number => parts.reduce((sum, part) => sum + size(part), 0);
-  const [rows, entries] = [total(({ x }) => x.rows), total(({ x }) => x.values.length)];
-  const x = {
-    values: new Float64Array(entries),
-    indices: new Int32Array(entries),
-    offsets: new Int32Array(rows + 1),
-    rows: 0,
-    columns: 0,
-  };
-  const leading = new Float64Array(total((part) => part.leading.length));
-  const lines = new Int32Array(rows);
+  const x = joinRows([NO_ROWS, ...parts.map((part) => part.x)]) as SparseMatrix;
+  const leading = new Float64Array(sumOf(parts, (part) => part.leading.length));
+  const lines = new Int32Array(x.rows);
+  let row = 0;
   for (const part of parts) {
-    const start = x.offsets[x.rows];
-    x.values.set(part.x.values, start);
-    x.indices.set(part.x.indices, start);
-    leading.set(part.leading, (leading.length / rows) * x.rows || 0);
-    lines.set(part.lines, x.rows);
-    for (let row = 1; row <= part.x.rows; row++) x.offsets[++x.rows] = start + part.x.offsets[row];
-    x.columns = Math.max(x.columns, part.x.columns);
+    leading.set(part.leading, (leading.length / x.rows) * row || 0);
+    lines.set(part.lines, row);
+    row += part.x.rows;
   }
   return { leading, x, usesZero: parts.some((part) => part.usesZero), lines, nextLine: parts.at(-1)?.nextLine ?? 1 };
 }

@@ -3,7 +3,7 @@ import { Random } from '../core/random.ts';
 import { countsOf, sumOf } from '../core/statistics.ts';
 import { finishSteps } from '../core/steps.ts';
 import { type Dataset, selectInputs } from '../data/dataset.ts';
-import { denseRow, isSparse, type Matrix, sequence } from '../data/features.ts';
+import { denseRow, type Matrix, sequence } from '../data/features.ts';
 import { asSparse } from '../data/join-rows.ts';
 import { sampleRows } from '../data/sampling.ts';
 import { encode, fitEncoder } from '../preprocess/encoder.ts';
@@ -59,7 +59,7 @@ function gapsByChance(ranks: number[], count: number): Float64Array {
 
 /** Each row with its nearest others, each pair once. Copies of a row do not count: they always agree. */
 function nearPairs(matrix: Matrix): [number, number][] {
-  const x = isSparse(matrix) ? matrix : asSparse(matrix);
+  const x = asSparse(matrix);
   const rows = Math.min(x.rows, Math.ceil(Math.sqrt((MOST_PRODUCTS * x.rows) / (x.values.length + 1))));
   const chosen = sequence(rows).map((at) => (at * x.rows) / rows);
   const norms = Float64Array.from(chosen, (row) => dotWithRow(denseRow(x, row), x, row));

@@ -1,6 +1,6 @@
 // How steeply the decision functions of a Matérn ½ model change along each feature.
 import type { Steps } from '../core/steps.ts';
-import { denseRow, isSparse, type Matrix, type SparseMatrix } from '../data/features.ts';
+import { denseRow, type Matrix, type SparseMatrix } from '../data/features.ts';
 import { asSparse } from '../data/join-rows.ts';
 import type { Coefficients } from '../solvers/job.ts';
 
@@ -29,7 +29,7 @@ export function* visitSlopes(
   probes: number[],
   visit: (probe: number, squares: Float64Array) => void,
 ): Steps<void> {
-  const x = isSparse(matrix) ? matrix : asSparse(matrix);
+  const x = asSparse(matrix);
   const support = [...new Set(functions.flatMap(({ rows }) => [...rows]))];
   const [norms, pulls] = [new Float64Array(x.rows), new Float64Array(x.rows)];
   for (const row of support) {
