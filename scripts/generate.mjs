@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { posix } from 'node:path';
 import { build } from 'esbuild';
 import { layoutsOf } from './layouts.mjs';
+import { wgslOf } from './wgsl.mjs';
 
 const OUT = 'src/generated';
 const FLAGS = [
@@ -57,15 +58,20 @@ export const program: Program<Exports> = { name: '${name}', text: ${JSON.stringi
 }
 
 /** A worker is started from a string. The copy inside that string needs no string of its own. */
-const withoutScripts = {
-  name: 'without-scripts',
-  setup(bundler) {
-    bundler.onResolve({ filter: /generated\/.*-script\.ts$/ }, ({ path }) => ({ path, namespace: 'empty' }));
-    bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: "export const script = '';" }));
-  },
-};
+const SCRIPTS = /generated\/.*-script\.ts$/;
+const GPU_CODE = /gpu\/run\.ts$/;
 
-async function embedWorker(name, entry) {
+function without(filters) {
+  return {
+    name: 'without',
+    setup(bundler) {
+      for (const filter of filters) bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: 'empty' }));
+      bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: "export const script = '';" }));
+    },
+  };
+}
+
+async function embedWorker(name, entry, ...leftOut) {
   const { outputFiles } = await build({
     entryPoints: [entry],
     bundle: true,
@@ -73,7 +79,8 @@ async function embedWorker(name, entry) {
     write: false,
     format: 'iife',
     target: 'es2022',
-    plugins: [withoutScripts],
+    define: { 'import.meta.url': 'undefined' },
+    plugins: [without([SCRIPTS, ...leftOut])],
   });
   writeFileSync(`${OUT}/${name}-script.ts`, `export const script: string = ${JSON.stringify(outputFiles[0].text)};\n`);
 }
@@ -82,5 +89,8 @@ mkdirSync(OUT, { recursive: true });
 const programs = readdirSync('assembly').filter((name) => existsSync(`assembly/${name}/index.ts`));
 for (const name of programs) await compile(name);
 writeFileSync(`${OUT}/layouts.ts`, layoutsOf([...sources.values()]));
+const formulas = wgslOf(sources.get('kernels/formulas.ts'));
+writeFileSync(`${OUT}/formulas.ts`, `export const formulas: string = ${JSON.stringify(formulas)};\n`);
 await embedWorker('helper', 'src/engine/threads/helper-entry.ts');
-await embedWorker('solver', 'src/solvers/worker-entry.ts');
+await embedWorker('solver', 'src/solvers/worker-entry.ts', GPU_CODE);
+await embedWorker('gpu-solver', 'src/solvers/worker-entry.ts');

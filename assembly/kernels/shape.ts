@@ -1,5 +1,6 @@
-// From a tile of sums to a tile of kernel values. Every kernel's formula is here, and nowhere else.
+// From a tile of sums to a tile of kernel values. The arithmetic that the GPU shares is in formulas.ts.
 import { Bytes, Ids, idAt, loadSplat, multiplyAdd, splat } from '../lanes';
+import { distance, maternValue, root, tanhSize, withLowerTerms } from './formulas';
 import { Setup, Shape, TILE_BYTES } from './setup';
 
 /** Writes scale × sums + offset, as T, and returns the next place. */
@@ -12,10 +13,6 @@ function storeArguments<D, T>(to: Bytes, sums: v128, scale: v128, offset: v128):
   }
   v128.store(to, multiplyAdd<T>(isInteger<D>() ? f32x4.convert_i32x4_s(sums) : sums, scale, offset));
   return to + 16;
-}
-
-function distance<D>(sums: v128, rowNorm: v128, pointNorms: v128): v128 {
-  return v128.sub<D>(v128.add<D>(rowNorm, pointNorms), v128.add<D>(sums, sums));
 }
 
 /** Turns `sums`, whose rows are `stride` bytes, into the shape's arguments. */
@@ -99,9 +96,9 @@ function decay<T>(from: Bytes, bytes: usize, to: Bytes, rests: Bytes, constants:
       y = multiplyAdd<T>(loadSplat<T>(table + 12 * sizeof<T>()), square, pairOfTerms<T>(table, 10, f));
       y = multiplyAdd<T>(multiplyAdd<T>(y, square, pairOfTerms<T>(table, 8, f)), square, pairOfTerms<T>(table, 6, f));
     }
-    y = multiplyAdd<T>(y, square, multiplyAdd<T>(c5, f, c4));
-    y = multiplyAdd<T>(y, square, multiplyAdd<T>(c3, f, c2));
-    y = multiplyAdd<T>(y, square, multiplyAdd<T>(c1, f, c0));
+    y = inline.always(withLowerTerms<T>(y, f, square, c5, c4));
+    y = inline.always(withLowerTerms<T>(y, f, square, c3, c2));
+    y = inline.always(withLowerTerms<T>(y, f, square, c1, c0));
     v128.store(to, i32x4.add(y, v128.load(to)));
     rests += 16;
     to += 16;
@@ -122,28 +119,25 @@ function power<T>(from: Bytes, bytes: usize, to: Bytes, degree: i32): void {
 }
 
 function matern<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
-  for (let at = from; at < from + bytes; at += 16) v128.store(at, v128.sqrt<T>(v128.abs<T>(v128.load(at))));
+  for (let at = from; at < from + bytes; at += 16) v128.store(at, root<T>(v128.load(at)));
   decay<T>(from, bytes, to, from + TILE_BYTES, setup.constants);
   const linear = splat<T>(setup.linear);
   const quadratic = splat<T>(setup.quadratic);
-  const one = splat<T>(1);
-  // Where the decay stopped at its least value, the polynomial must stop too.
   const limit = v128.abs<T>(loadSplat<T>(setup.constants + sizeof<T>()));
   for (let at: usize = 0; at < bytes; at += 16) {
-    const u = v128.pmin<T>(v128.load(from + at), limit);
-    v128.store(to + at, v128.mul<T>(v128.load(to + at), multiplyAdd<T>(multiplyAdd<T>(quadratic, u, linear), u, one)));
+    v128.store(
+      to + at,
+      inline.always(maternValue<T>(v128.load(from + at), v128.load(to + at), linear, quadratic, limit)),
+    );
   }
 }
 
-/** tanh t = ±(1 − e) / (1 + e), with e = exp(−2 |t|). */
 function tanh<T>(setup: Setup, from: Bytes, bytes: usize, to: Bytes): void {
   decay<T>(from, bytes, to, from + TILE_BYTES, setup.constants);
-  const one = splat<T>(1);
   for (let at: usize = 0; at < bytes; at += 16) {
     const u = v128.load(from + at);
-    const e = v128.load(to + at);
     const sign = v128.xor(u, v128.abs<T>(u));
-    v128.store(to + at, v128.or(sign, v128.div<T>(v128.sub<T>(one, e), v128.add<T>(one, e))));
+    v128.store(to + at, v128.or(sign, inline.always(tanhSize<T>(v128.load(to + at)))));
   }
 }
 

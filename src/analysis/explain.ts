@@ -15,7 +15,7 @@ import { chooseMetric } from './metrics/choice.ts';
 import type { Metric } from './metrics/types.ts';
 import type { Contributions, Importances } from './results.ts';
 
-export interface ExplainOptions extends PredictOptions {
+export interface ExplainOptions extends Omit<PredictOptions, 'device'> {
   /** Explains this row's prediction, counted from 0, and not the whole model. */
   row?: number;
   /** What importance is measured in. Accuracy or R² by default. */
@@ -27,13 +27,14 @@ export interface ExplainOptions extends PredictOptions {
   seed?: number;
 }
 
+const { device: _, ...RUNNING } = PREDICT_OPTIONS;
 const EXPLAIN_OPTIONS = {
   row: wholeOption(0),
   metric: anyOption(),
   repeats: wholeOption(1, 1000),
   sample: wholeOption(2),
   seed: seedOption(),
-  ...PREDICT_OPTIONS,
+  ...RUNNING,
 } satisfies Record<keyof ExplainOptions, unknown>;
 
 /** Up to this many columns get the full sample; more get a smaller one, down to a tenth. */

@@ -2,7 +2,8 @@ import { pathToFileURL } from 'node:url';
 import { MaxMarginError } from '../core/errors.ts';
 import { invalidOption } from '../core/options.ts';
 import type { KernelFunction } from '../kernels/kernel.ts';
-import { loadModel, type Model } from '../model/load.ts';
+import type { Model } from '../model/load.ts';
+import { loadModel } from '../model/with-gpu.ts';
 import { readBytes } from './files.ts';
 
 export const MODEL = "a model file, ours or LIBSVM's";

@@ -50,9 +50,11 @@ class ParcelRunner {
     const unwanted = new AbortController();
     const signal = AbortSignal.any([unwanted.signal, this.options.signal ?? unwanted.signal]);
     this.running = { id, unwanted };
-    const outcome = await this.solve(id, losses, { ...runOptionsOf(this.options), signal }).catch((error) => ({
-      error: toPlainError(error),
-    }));
+    const outcome = await this.solve(id, losses, { ...runOptionsOf(this.options), device: 'cpu', signal }).catch(
+      (error) => ({
+        error: toPlainError(error),
+      }),
+    );
     this.running = undefined;
     if (!outcome || signal.aborted) return;
     await this.store.writeOutcome(id, outcome);

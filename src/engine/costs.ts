@@ -91,6 +91,18 @@ export const SYMMETRIC_FROM = 512;
 /** Without the tree: +317% on chessboard. Leaves of 128: +11%. Its boxes hold at most `mostColumns`. */
 export const KD_TREE = { fewestRows: 4096, mostColumns: 128, leaf: 24 };
 
+// The GPU, as measured on the machine of docs/gpu.md
+
+export const GPU = {
+  valueNs: 1,
+  fastest: 15_000,
+  supportVectorNs: 10e3,
+};
+
+export function gpuStartNanoseconds(values: number): number {
+  return 1e9 + 3 * values;
+}
+
 // The dual solver
 
 /** SMO takes a problem of up to this many variables whole. Half: +17% on `few`. Double: +9% on ijcnn1. */

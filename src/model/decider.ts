@@ -2,12 +2,34 @@ import { MaxMarginError } from '../core/errors.ts';
 import type { Steps } from '../core/steps.ts';
 import { type Features, type Matrix, rowCount } from '../data/features.ts';
 import { isList } from '../data/inputs.ts';
-import { readsTexts } from '../kernels/kernel.ts';
-import { Expansion } from '../kernels/predict/expansion.ts';
+import type { DeviceName } from '../kernels/devices.ts';
+import { type Kernel, readsTexts } from '../kernels/kernel.ts';
+import { Expansion, type Support } from '../kernels/predict/expansion.ts';
 import { LinearFunctions } from '../kernels/predict/linear.ts';
 import { kernelDiagonal } from '../kernels/predict/values.ts';
 import type { ModelData } from './model-data.ts';
 import { isImported } from './training.ts';
+
+export interface Running {
+  /** The most threads to use. All cores by default. */
+  threads?: number;
+  /** Where kernel values are computed. Prediction uses the GPU only with 'gpu'. */
+  device?: DeviceName;
+}
+
+export type GpuRoute = (
+  kernel: Kernel,
+  support: Support,
+  expansion: Expansion,
+  ...given: Parameters<Expansion['evaluate']>
+) => Steps<Float64Array>;
+
+/** with-gpu.ts fills this in. */
+export const gpuRoute: { evaluate: GpuRoute } = {
+  evaluate() {
+    throw new MaxMarginError('unsupported', "For the GPU, import loadModel from 'maxmargin'.");
+  },
+};
 
 /** Evaluates a model's decision functions. */
 export class Decider {
@@ -27,15 +49,17 @@ export class Decider {
   }
 
   /** Rows × functions, row after row. `forLabels` allows values that are only good enough to give the same labels. */
-  *evaluate(x: Features, threads?: number, forLabels = false): Steps<Float64Array> {
+  *evaluate(x: Features, { threads, device }: Running = {}, forLabels = false): Steps<Float64Array> {
     const { functions, data } = this;
-    const { kernel, bias } = data.functions;
+    const { kernel, bias, support } = data.functions;
     const count = rowCount(x);
     const biases = forLabels && goesBySigns(data) ? bias : undefined;
     let values: Float64Array;
     if (!functions || count === 0) values = new Float64Array(count * bias.length);
-    else if (functions instanceof Expansion) values = yield* functions.evaluate(x, threads, biases);
-    else values = yield* functions.evaluate(x as Matrix, threads);
+    else if (!(functions instanceof Expansion)) values = yield* functions.evaluate(x as Matrix, threads);
+    else if (device === 'gpu')
+      values = yield* gpuRoute.evaluate(kernel, support as Support, functions, x, threads, biases);
+    else values = yield* functions.evaluate(x, threads, biases);
     addBias(values, bias);
     if (data.formulation.type === 'svdd') {
       const diagonal = kernelDiagonal(kernel, x);

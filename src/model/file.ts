@@ -30,7 +30,8 @@ interface Placeholder {
 /** `ModelData` as JSON, with its typed arrays moved out behind the header. */
 export function writeModel(data: ModelData): Uint8Array<ArrayBuffer> {
   const arrays = new Map<string, NumberArray>();
-  const training = { ...data.training, seconds: 0, fits: undefined, history: undefined };
+  const { fits, history, deviceNote, ...saved } = data.training;
+  const training = { ...saved, seconds: 0, notes: saved.notes.filter((note) => note !== deviceNote) };
   const model = JSON.stringify({ ...data, training }, function (this: Record<string, unknown>, key, value) {
     if (typeof value === 'number' && !Number.isFinite(value)) return { $number: String(value) } satisfies Placeholder;
     // Read from the holder, because a Buffer has turned itself into an object by now.

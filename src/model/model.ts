@@ -1,12 +1,13 @@
 import { MaxMarginError } from '../core/errors.ts';
-import { checkAgainst, functionOption, option, wholeOption } from '../core/options.ts';
+import { checkAgainst, choiceOption, functionOption, option, wholeOption } from '../core/options.ts';
 import { asPart, type Control, finishSteps, runSteps, type Steps } from '../core/steps.ts';
 import { denseRow, type Features, rowCount } from '../data/features.ts';
 import { type FeatureInput, isList, type MatrixInput } from '../data/inputs.ts';
 import { invalidData } from '../data/messages.ts';
+import { DEVICES } from '../kernels/devices.ts';
 import type { Kernel } from '../kernels/kernel.ts';
 import { encodeGiven } from '../preprocess/encode.ts';
-import { Decider } from './decider.ts';
+import { Decider, type Running } from './decider.ts';
 import { writeModel } from './file.ts';
 import type { ModelData, RegressorData, Training } from './model-data.ts';
 import { checkShape } from './shape.ts';
@@ -16,13 +17,11 @@ import { inTargetUnits } from './target-units.ts';
 /** One row to predict: numbers, a text, a record with the training table's columns, or a matrix of one row. */
 export type RowInput = ArrayLike<number> | string | object;
 
-export interface PredictOptions extends Pick<Control, 'signal' | 'onProgress'> {
-  /** The most threads to use. All cores by default. */
-  threads?: number;
-}
+export interface PredictOptions extends Pick<Control, 'signal' | 'onProgress'>, Running {}
 
 export const PREDICT_OPTIONS = {
   threads: wholeOption(1),
+  device: choiceOption(DEVICES),
   signal: option('an AbortSignal', (value: unknown) => typeof (value as AbortSignal | null)?.aborted === 'boolean'),
   onProgress: functionOption(),
 } satisfies Record<keyof PredictOptions, unknown>;
@@ -38,6 +37,8 @@ type Decisions<Data> = Data extends { task: 'classify' }
 
 /** This many values are read between two pauses. Coupling them into probabilities takes some milliseconds. */
 const VALUES_A_STEP = 2 ** 16;
+
+const HERE: Running = { threads: 1 };
 
 /** What all models share. `Prediction` is what `predict` gives for a row. */
 export abstract class BaseModel<Data extends ModelData, Prediction> {
@@ -150,7 +151,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    */
   async decideEncoded(x: Features, options: PredictOptions = {}): Promise<Float64Array> {
     checkAgainst(PREDICT_OPTIONS, options, 'decideEncoded');
-    return runSteps(this.#decide(checkShape(x, this.data), options.threads), options);
+    return runSteps(this.#decide(checkShape(x, this.data), options), options);
   }
 
   /**
@@ -158,7 +159,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example const values = model.decideEncodedSync(model.encode(rows));
    */
   decideEncodedSync(x: Features): Float64Array {
-    return finishSteps(this.#decide(checkShape(x, this.data), 1));
+    return finishSteps(this.#decide(checkShape(x, this.data), HERE));
   }
 
   /**
@@ -177,7 +178,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
 
   /** An answer for each row, on this thread. `forLabels` says that only the predicted labels are read from the values. */
   protected answer<Answer>(x: FeatureInput, read: Reader<Answer>, forLabels = false): Answer[] {
-    return finishSteps(this.#answer(this.encode(x), read, 1, forLabels));
+    return finishSteps(this.#answer(this.encode(x), read, HERE, forLabels));
   }
 
   protected async answerAsync<Answer>(
@@ -188,7 +189,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   ): Promise<Answer[]> {
     checkAgainst(PREDICT_OPTIONS, options, 'prediction');
     const features = await runSteps(this.#encode(x), { signal: options.signal });
-    return runSteps(this.#answer(features, read, options.threads, forLabels), options);
+    return runSteps(this.#answer(features, read, options, forLabels), options);
   }
 
   readonly #toDecisions: Reader<number | number[]> = (values) => {
@@ -206,23 +207,18 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
     return checkShape(yield* encodeGiven(this.data.encoder, x, onNote), this.data);
   }
 
-  *#decide(x: Features, threads?: number, forLabels = false): Steps<Float64Array> {
-    const values = yield* this.#decider.evaluate(x, threads, forLabels);
+  *#decide(x: Features, running: Running, forLabels = false): Steps<Float64Array> {
+    const values = yield* this.#decider.evaluate(x, running, forLabels);
     const { logShift } = this.data as RegressorData;
     return logShift === undefined ? values : values.map((value) => inTargetUnits(value, logShift));
   }
 
-  *#answer<Answer>(
-    x: Features,
-    read: Reader<Answer>,
-    threads: number | undefined,
-    forLabels: boolean,
-  ): Steps<Answer[]> {
+  *#answer<Answer>(x: Features, read: Reader<Answer>, running: Running, forLabels: boolean): Steps<Answer[]> {
     const width = this.data.functions.bias.length;
     const step = width * Math.ceil(VALUES_A_STEP / width);
     const parts: Answer[][] = [];
     for (const slice of slicesOf(x, this.data)) {
-      const values = yield* asPart(this.#decide(slice.x, threads, forLabels), ...slice.part);
+      const values = yield* asPart(this.#decide(slice.x, running, forLabels), ...slice.part);
       for (let at = 0; at < values.length; at += step) {
         parts.push(read(values.subarray(at, at + step)));
         yield;

@@ -54,6 +54,7 @@ const common = {
     rows: number,
     warnings: texts,
     notes: texts,
+    device: optional(text),
     solver: optional(where((solver?: { type?: unknown }) => typeof solver?.type === 'string')),
   }),
 };

@@ -74,6 +74,10 @@ export interface Training {
   rows: number;
   /** Absent in a model that another library trained. */
   solver?: Solver;
+  /** Where kernel values were computed. Absent in a model that another library or version 0.1 trained. */
+  device?: 'cpu' | 'gpu';
+  /** The one of the notes that says why it was not the GPU throughout. It is about the machine, and is not saved. */
+  deviceNote?: string;
   /** One for each decision function. Not saved. */
   fits?: readonly FitSummary[];
   /** With `history: true`, one for each decision function. Not saved. */

@@ -1,5 +1,6 @@
 import type { Control } from '../core/steps.ts';
 import type { Features } from '../data/features.ts';
+import type { DeviceName } from '../kernels/devices.ts';
 import type { Kernel } from '../kernels/kernel.ts';
 import type { FitSummary, Formulation, HistoryPoint, Solver } from '../model/training.ts';
 
@@ -58,6 +59,10 @@ export interface FitResult extends FitSummary {
   /** Decision values of the fit's `heldOut` rows. */
   heldOut?: Float64Array;
   history?: HistoryPoint[];
+  /** Present when the GPU computed kernel values for the job. */
+  device?: 'gpu';
+  /** On a job's first result: why it ran on another device than it might have. */
+  deviceNote?: string;
 }
 
 /** 1 GiB, or a quarter of a container's limit. The rows and Node itself need the rest. */
@@ -70,10 +75,12 @@ export interface RunOptions extends Control {
   threads?: number;
   /** Bytes that may be spent beyond the packed data. `defaultMemory()`, when absent. */
   memory?: number;
+  /** 'auto', when absent. A cluster's workers use their CPUs whatever it says. */
+  device?: DeviceName;
 }
 
 /**
  * Runs a job, and gives `results[task][fit]`. Several jobs may be under way at once.
- * Every runner gives the same results, bit for bit. Past the deadline, each fit left returns at once as it stands.
+ * On the CPU every runner gives the same results, bit for bit. Past the deadline, each fit left returns at once as it stands.
  */
 export type Runner = (job: Job, options: RunOptions) => Promise<FitResult[][]>;

@@ -6,6 +6,8 @@ import type { Trace } from '../engine/trace.ts';
 import { script } from '../generated/solver-script.ts';
 import type { Backend, Resources } from './backend.ts';
 import { backendOf } from './backends.ts';
+import { mayUseGpu } from './device.ts';
+import type { PackedJob } from './gpu/run.ts';
 import { defaultMemory, type FitResult, type Job, type RunOptions } from './job.ts';
 import { ACTIVE, CANCELLED, type Finished, fractionDone, PROGRESS, type Queue, workOn } from './queue.ts';
 import type { Labels } from './rows.ts';
@@ -32,21 +34,44 @@ export async function runLocally(job: Job, options: RunOptions, trace?: Trace): 
   const arena = pool.engine.arena();
   try {
     const packed = await runSteps(pool.traced('pack', job.y.length, backend.pack(job, pool, arena)), control);
-    const costs = job.tasks.map((task) => backend.nanoseconds(packed, task));
-    const total = costs.reduce((sum, cost) => sum + cost, 0);
-    const hasHelp = job.tasks[0].kernel.type !== 'custom' && pool.expect(total);
-    // Whole tasks keep threads busier than shared passes do, unless one task would be left running alone.
-    const isLevel = costs.every((cost) => cost <= total / (2 * pool.threads) || cost < 20e6);
-    const results =
-      hasHelp && isLevel && costs.length > 1
-        ? await sideBySide(queueOf(job, packed, costs, resources, control), resources, control)
-        : await runSteps(pool.traced('solve', costs.length, inTurn(backend, packed, job, resources)), control);
+    const solve = (other?: Backend<unknown>): Promise<FitResult[][]> =>
+      other
+        ? solveInTurn(other, packed, job, resources, control)
+        : solveOnCpu(backend, packed, job, resources, control);
+    const onGpu = mayUseGpu(job, options.device) && (await import('./gpu/run.ts')).solveOnBestDevice;
+    const results = await (onGpu
+      ? onGpu({ job, data: packed as PackedJob['data'], resources, control, solve }, options.device ?? 'auto')
+      : solve());
     for (const result of results.flat()) backend.finish?.(packed, job, result);
     options.onProgress?.({ fraction: 1, gap: results[0][0]?.gap });
     return results;
   } finally {
     arena.release();
   }
+}
+
+function solveOnCpu(
+  backend: Backend<unknown>,
+  packed: unknown,
+  job: Job,
+  resources: Resources,
+  control: Control,
+): Promise<FitResult[][]> {
+  const { pool } = resources;
+  const costs = job.tasks.map((task) => backend.nanoseconds(packed, task));
+  const total = costs.reduce((sum, cost) => sum + cost, 0);
+  const hasHelp = job.tasks[0].kernel.type !== 'custom' && pool.expect(total);
+  // Whole tasks keep threads busier than shared passes do, unless one task would be left running alone.
+  const isLevel = costs.every((cost) => cost <= total / (2 * pool.threads) || cost < 20e6);
+  return hasHelp && isLevel && costs.length > 1
+    ? sideBySide(queueOf(job, packed, costs, resources, control), resources, control)
+    : solveInTurn(backend, packed, job, resources, control);
+}
+
+function solveInTurn(
+  ...[backend, packed, job, resources, control]: Parameters<typeof solveOnCpu>
+): Promise<FitResult[][]> {
+  return runSteps(resources.pool.traced('solve', job.tasks.length, inTurn(backend, packed, job, resources)), control);
 }
 
 /** One task after another, each on all threads. */

@@ -8,6 +8,9 @@ import type { Prepared } from './prepare.ts';
 import type { Settings } from './settings.ts';
 import { findWarnings } from './warnings.ts';
 
+const NOT_FOR_GPU =
+  "The CPU did the work. The GPU takes only this machine's fits by the smo solver, on dense rows of numbers that suit float32.";
+
 /** The model that the plan's results make, before calibration. There is one fit for each decision function. */
 export function buildModel(prepared: Prepared, settings: Settings, plan: Plan, fits: FitResult[]): ModelData {
   const { x, encoder, classes, targetScale } = prepared;
@@ -47,6 +50,9 @@ export function buildModel(prepared: Prepared, settings: Settings, plan: Plan, f
 }
 
 function summarise(prepared: Prepared, settings: Settings, plan: Plan, fits: FitResult[]): Training {
+  const device = fits.some((fit) => fit.device) ? 'gpu' : 'cpu';
+  const isOverruled = settings.device === 'gpu' && device === 'cpu';
+  const deviceNote = fits.find((fit) => fit.deviceNote)?.deviceNote ?? (isOverruled ? NOT_FOR_GPU : undefined);
   return {
     converged: fits.every((fit) => fit.stop === 'converged'),
     objective: sumOf(fits, (fit) => fit.objective),
@@ -54,7 +60,9 @@ function summarise(prepared: Prepared, settings: Settings, plan: Plan, fits: Fit
     iterations: sumOf(fits, (fit) => fit.iterations),
     seconds: 0,
     warnings: findWarnings(prepared, settings, plan, fits),
-    notes: prepared.notes,
+    notes: deviceNote ? [...prepared.notes, deviceNote] : prepared.notes,
+    device,
+    deviceNote,
     rows: prepared.y.length,
     solver: settings.solver,
     fits: fits.map(({ bias, objective, primal, gap, iterations, stop, support, accuracy, width }) => {

@@ -1,4 +1,5 @@
 import type { Progress } from '../core/steps.ts';
+import type { DeviceName } from '../kernels/devices.ts';
 import type { KernelFunction } from '../kernels/kernel.ts';
 import type { Label, ModelData, Multiclass, ThresholdRule } from '../model/model-data.ts';
 import type { EncoderOptions } from '../preprocess/encoder.ts';
@@ -42,10 +43,12 @@ export type SolverName = (typeof SOLVER_NAMES)[number];
 export const TARGET_TRANSFORMS = ['none', 'log'] as const;
 export type TargetTransform = (typeof TARGET_TRANSFORMS)[number];
 
-/** How work is run. None of these changes the model, unless time runs out. */
+/** How work is run. None of these changes the model, unless time runs out, but the device changes its last digits. */
 export interface RunSettings {
   /** The most threads to use. All cores by default. */
   threads?: number;
+  /** Where kernel values are computed. 'auto', the default, takes a hardware GPU where that will be faster. */
+  device?: DeviceName;
   /** MiB to spend beyond the packed data, mostly on kernel values. 1024 by default. */
   memory?: number;
   /** Seconds after which the model is returned as it stands, with `converged: false`. */

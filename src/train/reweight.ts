@@ -75,7 +75,7 @@ async function fitPilot(
   pilot: Prepared,
   settings: Settings,
   gamma: number,
-  { signal, threads, memory }: RunOptions,
+  { signal, threads, device, memory }: RunOptions,
 ): Promise<Coefficients[]> {
   const { task, classWeights, runner = defaultRunner } = settings;
   // One against the rest has a function for each class, and not for each pair, to take the slopes of.
@@ -87,7 +87,10 @@ async function fitPilot(
     multiclass,
   });
   const { x, y, weights } = pilot;
-  const results = await runner({ x, y, weights, tasks: planTasks(pilot, own).tasks }, { signal, threads, memory });
+  const results = await runner(
+    { x, y, weights, tasks: planTasks(pilot, own).tasks },
+    { signal, threads, device, memory },
+  );
   return results.flat().map(({ coefficients }) => coefficients as Coefficients);
 }
 

@@ -160,7 +160,7 @@ function formulationOf(task: ModelTask, options: AnyOptions): Formulation {
 }
 
 /** The user's units as the runner's. The time limit counts from now. */
-export function runOptionsOf({ threads, memory, timeLimit, signal, onProgress }: RunSettings): RunOptions {
+export function runOptionsOf({ threads, device, memory, timeLimit, signal, onProgress }: RunSettings): RunOptions {
   const deadline = timeLimit === undefined || timeLimit === Infinity ? undefined : Date.now() + 1000 * timeLimit;
-  return { threads, memory: memory && Math.ceil(memory * 2 ** 20), deadline, signal, onProgress };
+  return { threads, device, memory: memory && Math.ceil(memory * 2 ** 20), deadline, signal, onProgress };
 }

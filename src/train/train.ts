@@ -11,11 +11,12 @@ import {
   type UnlabelledInput,
 } from '../data/dataset.ts';
 import type { Classifier } from '../model/classifier.ts';
-import { type Model, modelFromData } from '../model/load.ts';
+import type { Model } from '../model/load.ts';
 import type { ModelTask } from '../model/model-data.ts';
 import type { MultiLabelModel } from '../model/multi-label.ts';
 import type { OneClassModel } from '../model/one-class.ts';
 import type { Regressor } from '../model/regressor.ts';
+import { modelFromData } from '../model/with-gpu.ts';
 import { typedAs } from '../preprocess/infer.ts';
 import { defaultRunner } from '../solvers/runner.ts';
 import { buildModel } from './build.ts';

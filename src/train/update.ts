@@ -19,7 +19,7 @@ import { classFinder } from '../data/labels.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { Decider } from '../model/decider.ts';
 import { dataOf } from '../model/given.ts';
-import { type Model, modelFromData } from '../model/load.ts';
+import type { Model } from '../model/load.ts';
 import type {
   ClassifierData,
   DecisionFunctions,
@@ -29,6 +29,7 @@ import type {
   RegressorData,
 } from '../model/model-data.ts';
 import { checkShape } from '../model/shape.ts';
+import { modelFromData } from '../model/with-gpu.ts';
 import { encode } from '../preprocess/encode.ts';
 import { carryCalibration } from './carry-calibration.ts';
 import type { AnyOptions, KernelOption, RunSettings } from './options.ts';
@@ -82,7 +83,8 @@ export async function update<Same extends { readonly data: ModelData }>(
     old,
   );
   const decider = new Decider(old);
-  const decide = (rows: Features): Promise<Float64Array> => runSteps(decider.evaluate(rows, options.threads), control);
+  const decide = (rows: Features): Promise<Float64Array> =>
+    runSteps(decider.evaluate(rows, { threads: options.threads }), control);
 
   const { y, weights, options: own } = await join(old, support, added, x, decide);
   const all = Float64Array.from([...weights, ...(added.weights ?? Array.from(added.y, () => 1))]);
@@ -116,7 +118,11 @@ export async function update<Same extends { readonly data: ModelData }>(
     seconds: (performance.now() - began) / 1000,
     // The other warnings would judge the model by its support vectors, which are the hardest rows.
     warnings: data.training.warnings.filter((warning) => warning.startsWith('Training did not converge')),
-    notes: [...notes, ...newLabelNotes(old, data)],
+    notes: [
+      ...notes,
+      ...newLabelNotes(old, data),
+      ...data.training.notes.filter((note) => note === data.training.deviceNote),
+    ],
   };
   const functions = { ...data.functions, support: { ...fitted, rows: numbers } };
   const learnt = { ...carryCalibration(old, data), functions, features: data.features, training };

@@ -3,9 +3,11 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type PreviewServer, preview } from 'vite';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { crossValidate, generateSamples, trainClassifier } from '../../src/index.ts';
+import { crossValidate, generateSamples, loadModel, trainClassifier } from '../../src/index.ts';
 import { projectWithPackage, useBrowser } from '../support/browser.ts';
+import { judge } from '../support/kkt.ts';
 import { needs } from '../support/needs.ts';
+import { makeRows, toDense } from '../support/problems.ts';
 
 const chromium = needs('chromium');
 const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
@@ -20,7 +22,7 @@ function expectClose(actual: number[], expected: number[], within: number) {
 
 describe.skipIf(!chromium)('in Chromium', () => {
   const root = projectWithPackage();
-  const open = useBrowser(chromium);
+  const open = useBrowser(chromium, ['--enable-unsafe-webgpu']);
   const servers: PreviewServer[] = [];
   const settings = { root, configFile: false, logLevel: 'error' } as const;
 
@@ -143,6 +145,35 @@ describe.skipIf(!chromium)('in Chromium', () => {
         ];
       });
       expect(found).toEqual(['not-separable', 'from the listener', 'even,even,odd,odd']);
+    });
+
+    test('trains and predicts on the GPU, whose code it loads only then', async () => {
+      const { x, labels: y } = makeRows(3, isolated ? 4200 : 400, 7);
+      const page = await open(url);
+      const found = await page.evaluate(
+        async (data) => {
+          const gpuFiles = async () => {
+            const files = performance.getEntriesByType('resource').map(async ({ name }) => (await fetch(name)).text());
+            return (await Promise.all(files)).filter((text) => text.includes('@compute')).length;
+          };
+          const { training } = await mm.trainClassifier(data);
+          const before = await gpuFiles();
+          const model = await mm.trainClassifier(data, { device: 'gpu' });
+          const rows = data.x.slice(0, 300);
+          const decisions = await model.decideAsync(rows, { device: 'gpu' });
+          const devices = [training.device, model.training.device];
+          return { devices, loaded: [before, await gpuFiles()], decisions, bytes: [...model.toBytes()] };
+        },
+        { x, y },
+      );
+      expect(found.devices).toEqual(['cpu', 'gpu']);
+      expect(found.loaded[0]).toBe(0);
+      expect(found.loaded[1]).toBeGreaterThan(0);
+      const model = await loadModel(Uint8Array.from(found.bytes));
+      expect(judge({ x: toDense(x), y, formulation: model.data.formulation }, model.data.functions).gap).toBeLessThan(
+        1.6e-3,
+      );
+      expectClose(found.decisions, model.decide(x.slice(0, 300)) as number[], 1e-4);
     });
 
     test('loads a model made in Node, and predicts as it does', async () => {

@@ -28,10 +28,13 @@ export function projectWithPackage(): string {
 }
 
 /** Starts Chromium for a suite. Each page that the result opens closes with its test, and must throw nothing uncaught. */
-export function useBrowser(executablePath: string): (url: string, options?: BrowserContextOptions) => Promise<Page> {
+export function useBrowser(
+  executablePath: string,
+  args: string[] = [],
+): (url: string, options?: BrowserContextOptions) => Promise<Page> {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath });
+    browser = await chromium.launch({ executablePath, args });
   });
   afterAll(() => browser.close());
   return async (url, options) => {

@@ -7,6 +7,8 @@ const onPath = (program: string) => (process.env.PATH ?? '').split(delimiter).ma
 
 const PLACES = {
   chromium: onPath('chromium'),
+  /** Chromium's software GPU, as a driver for Vulkan. */
+  swiftshader: ['/usr/lib/chromium/vk_swiftshader_icd.json'],
   'redis-server': onPath('redis-server'),
   bun: onPath('bun'),
   deno: onPath('deno'),

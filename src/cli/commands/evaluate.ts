@@ -1,10 +1,11 @@
 import { basename } from 'node:path';
 import { baselineWarnings, metricServed } from '../../analysis/metrics/baseline.ts';
 import { count } from '../../core/wording.ts';
+import type { DeviceName } from '../../kernels/devices.ts';
 import { defineCommand, parse } from '../command.ts';
 import { checkPaths, filesOf } from '../files.ts';
 import { DATA, modelDataFlags, type ReadingFlags } from '../flags/data.ts';
-import { kernelFileFlag, positiveFlag, threadsFlag } from '../flags/training.ts';
+import { deviceFlag, kernelFileFlag, positiveFlag, threadsFlag } from '../flags/training.ts';
 import { MODEL, openModel } from '../model-file.ts';
 import type { Run } from '../process.ts';
 import { explainerFor, importancesOf, writeModelReport } from '../report.ts';
@@ -16,6 +17,7 @@ type Flags = ReadingFlags & {
   report?: string;
   json?: boolean;
   threads?: number;
+  device?: DeviceName;
   kernelFile?: string;
   positive?: string;
 };
@@ -31,15 +33,17 @@ export const run: Run = async (args, signal) => {
     .option('--json', 'print the metrics as JSON')
     .addOption(positiveFlag('as in training'))
     .addOption(threadsFlag())
+    .addOption(deviceFlag('cpu'))
     .addOption(kernelFileFlag());
   const { operands, flags } = parse<Flags>(command, args, modelDataFlags);
-  const { report, threads, positive } = flags;
+  const { report, threads, device, positive } = flags;
   checkPaths([...operands, ...filesOf(flags)], [report]);
   const model = await openModel(operands[0], flags);
   const batches = batchesFor(model, operands[1], flags, { labelled: true });
   const explainer = report ? explainerFor(model, { threads, signal }) : undefined;
   const { evaluation } = await score(model, batches, {
     threads,
+    device,
     signal,
     positive,
     explainer,

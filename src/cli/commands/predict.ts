@@ -7,7 +7,7 @@ import { slicesOf } from '../../model/slices.ts';
 import { defineCommand, parse } from '../command.ts';
 import { checkPaths, filesOf, writeOutput } from '../files.ts';
 import { DATA, modelDataFlags, type ReadingFlags } from '../flags/data.ts';
-import { kernelFileFlag, threadsFlag } from '../flags/training.ts';
+import { deviceFlag, kernelFileFlag, threadsFlag } from '../flags/training.ts';
 import { number, words } from '../flags/values.ts';
 import { MODEL, openModel } from '../model-file.ts';
 import { type Cell, type ColumnFlags, type Columns, predictionColumns } from '../prediction-columns.ts';
@@ -16,7 +16,13 @@ import { batchesFor } from '../scoring.ts';
 import { harmless, note } from '../terminal.ts';
 
 type Flags = ReadingFlags &
-  ColumnFlags & { output?: string; keep?: string[]; json?: boolean; threads?: number; kernelFile?: string };
+  ColumnFlags &
+  Pick<PredictOptions, 'threads' | 'device'> & {
+    output?: string;
+    keep?: string[];
+    json?: boolean;
+    kernelFile?: string;
+  };
 
 /** Some rows of the output. */
 interface Part {
@@ -39,13 +45,14 @@ export const run: Run = async (args, signal) => {
     .option('--keep <columns>', 'copy these columns of the data to the output', words)
     .option('--json', 'write a JSON array of records in place of CSV')
     .addOption(threadsFlag())
+    .addOption(deviceFlag('cpu'))
     .addOption(kernelFileFlag());
   const { operands, flags } = parse<Flags>(command, args, modelDataFlags);
-  const { output = '-', keep, threads } = flags;
+  const { output = '-', keep, threads, device } = flags;
   checkPaths([...operands, ...filesOf(flags)], [output]);
   const model = await openModel(operands[0], flags);
   const batches = batchesFor(model, operands[1], flags, { keep });
-  const parts = predictAll(model, predictionColumns(model, flags), batches, { threads, signal });
+  const parts = predictAll(model, predictionColumns(model, flags), batches, { threads, device, signal });
   await writeOutput(output, flags.json ? asJson(parts) : asCsv(parts, output === '-' && process.stdout.isTTY), signal);
 };
 

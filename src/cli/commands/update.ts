@@ -6,7 +6,7 @@ import { type UpdateOptions, update } from '../../train/update.ts';
 import { defineCommand, parse } from '../command.ts';
 import { checkPaths, filesOf } from '../files.ts';
 import { DATA, modelDataFlags, type ReadingFlags } from '../flags/data.ts';
-import { kernelFileFlag, memoryFlag, threadsFlag } from '../flags/training.ts';
+import { deviceFlag, kernelFileFlag, memoryFlag, threadsFlag } from '../flags/training.ts';
 import { given, number } from '../flags/values.ts';
 import { MODEL, openModel } from '../model-file.ts';
 import type { Run } from '../process.ts';
@@ -28,6 +28,7 @@ export const run: Run = async (args, signal) => {
     .option('--time-limit <seconds>', 'stop then, with the best so far', number)
     .option('--json', 'print the result as JSON')
     .addOption(threadsFlag())
+    .addOption(deviceFlag('auto'))
     .addOption(memoryFlag())
     .addOption(kernelFileFlag());
   const { operands, flags } = parse<Flags>(command, args, modelDataFlags);
@@ -41,7 +42,7 @@ export const run: Run = async (args, signal) => {
     model.task === 'classify' && typeof model.classes[0] === 'string' && typeof reading.target === 'string';
   const columns = isText ? { [reading.target as string]: 'category' as const } : undefined;
   const data = await readDataset(operands[1], { ...reading, columns, weights: flags.weightColumn });
-  const options = { ...given(flags, ['threads', 'memory', 'timeLimit']), signal };
+  const options = { ...given(flags, ['threads', 'device', 'memory', 'timeLimit']), signal };
   const updated = await withProgress<Model>({ label: 'Updating' }, (onProgress) =>
     update(model, data, { ...options, onProgress }),
   );

@@ -32,7 +32,18 @@ const SAME_NAMES = [
     'columns',
   ],
   ...['solver', 'tolerance', 'maxIterations', 'maxPasses', 'learningRate', 'batchSize', 'start', 'landmarks'],
-  ...['history', 'threads', 'memory', 'timeLimit', 'seed', 'groupDuplicates', 'reweight', 'ngrams', 'targetTransform'],
+  ...[
+    'history',
+    'threads',
+    'device',
+    'memory',
+    'timeLimit',
+    'seed',
+    'groupDuplicates',
+    'reweight',
+    'ngrams',
+    'targetTransform',
+  ],
 ] as const satisfies (keyof AnyOptions)[];
 
 async function kernelOf(flags: KernelFlags): Promise<KernelOption | undefined> {

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { DeviceName } from '../../kernels/devices.ts';
 import { KERNEL_PARAMETERS } from '../../train/kernel-option.ts';
 import { SOLVER_NAMES } from '../../train/options.ts';
 import { taskFlag } from './data.ts';
@@ -109,6 +110,7 @@ export function resourceFlags(command: Command): void {
   command
     .optionsGroup('Resources:')
     .addOption(threadsFlag())
+    .addOption(deviceFlag('auto'))
     .addOption(memoryFlag())
     .option('--time-limit <seconds>', 'stop then, with the best so far', number)
     .addOption(seedFlag());
@@ -116,6 +118,10 @@ export function resourceFlags(command: Command): void {
 
 export function threadsFlag(): Option {
   return new Option('--threads <count>', 'the most to use (default: all cores)').argParser(number);
+}
+
+export function deviceFlag(usual: DeviceName): Option {
+  return new Option('--device <name>', `where kernel values are computed: auto, cpu or gpu (default: ${usual})`);
 }
 
 export function memoryFlag(): Option {

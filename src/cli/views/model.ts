@@ -20,14 +20,14 @@ const CALIBRATION = {
 /** What `--json` says of a model. */
 export function modelSummary({ data, calibrated }: Model) {
   const { task, formulation, features, target, functions, training } = data;
-  const { rows, solver, objective, gap, iterations, converged, warnings, notes } = training;
+  const { rows, solver, device, objective, gap, iterations, converged, warnings, notes } = training;
   return {
     ...{ task, target, ...(task === 'classify' && { classes: data.classes, positive: data.positive }) },
     ...(task === 'multi-label' && { labels: data.labels }),
     threshold: 'threshold' in data ? data.threshold : undefined,
     ...{ formulation, kernel: functions.kernel, solver, calibrated },
     ...{ rows, features, supportVectors: functions.support ? rowCount(functions.support.vectors) : 0 },
-    ...{ objective, gap, iterations, converged, warnings, notes },
+    ...{ device, objective, gap, iterations, converged, warnings, notes },
     selectedFeatures: selectionOf(data),
     columns: describeColumns(data.encoder),
   };

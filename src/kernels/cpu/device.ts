@@ -14,7 +14,7 @@ import type { Kernel } from '../kernel.ts';
 import type { Device, PackedPoints, Use } from '../matrix.ts';
 import { type Formats, packData } from '../packing/data.ts';
 import { findDuplicates, orderByLength } from '../packing/duplicates.ts';
-import { centreByColumn } from '../packing/layout.ts';
+import { centreByColumn, type Layout } from '../packing/layout.ts';
 import { roundRows } from '../packing/rounding.ts';
 import type { Format, Rows } from '../rows.ts';
 import { CpuMatrix } from './cpu-matrix.ts';
@@ -23,6 +23,8 @@ import { isNarrow, type KdTree, sortIntoTree } from './kd-tree.ts';
 import { Neighbourhood } from './neighbourhood.ts';
 
 export interface CpuData extends PackedPoints, Formats {
+  /** Of numeric rows. */
+  layout?: Layout;
   rounded?: Format;
   /** Present when a task's kernel is narrow, with the gammas that are. The packed rows are then in its order. */
   tree?: KdTree;
@@ -40,9 +42,9 @@ function* pack(pool: ThreadPool, arena: Arena, x: Features, uses: Use[], centreL
   if (kernel.type !== 'custom') pool.expect(uses.reduce((sum, { rows }) => sum + 0.2 * rows ** 2, 0));
   const { exact, fast, basis } = yield* packData(pool, arena, kernel, x, { centreLinear });
   const order = orderByLength(arena, exact.rows);
-  const data: CpuData = { exact, fast, order, narrowGammas: [], custom: pairFunction(kernel, x, x) };
-  if (uses.some(({ rows }) => rows > SMALL_PROBLEM)) data.duplicates = yield* findDuplicates(pool, arena, exact.rows);
   const { layout } = basis;
+  const data: CpuData = { exact, fast, layout, order, narrowGammas: [], custom: pairFunction(kernel, x, x) };
+  if (uses.some(({ rows }) => rows > SMALL_PROBLEM)) data.duplicates = yield* findDuplicates(pool, arena, exact.rows);
   if (kernel.type === 'linear' && layout) data.centre = centreByColumn(layout);
   for (const gamma of new Set(uses.flatMap(({ kernel }) => (kernel.type === 'rbf' ? [kernel.gamma] : [])))) {
     if (yield* isNarrow(pool, gamma, data)) data.narrowGammas.push(gamma);

@@ -10,12 +10,23 @@ import { type Format, laneBytes, type Rows } from '../rows.ts';
  * A sign bit, the least exponent, the number whose addition rounds to a whole, and a polynomial for 2^f on [−½, ½].
  * Its error is smooth, and so adds up where roundings cancel. It must be far below them: 3e-9 in float32.
  */
-const DECAY_32 = [-0, -80, 1.5 * 2 ** 23, 1, Math.LN2, 0.24022648, 0.0555036, 0.009618506, 0.0013390807, 1.5326473e-4];
+export const DECAY_32 = [
+  -0,
+  -80,
+  1.5 * 2 ** 23,
+  1,
+  Math.LN2,
+  0.24022648,
+  0.0555036,
+  0.009618506,
+  0.0013390807,
+  1.5326473e-4,
+];
 const DECAY_64 = [-0, -900, 1.5 * 2 ** 52, 1];
 for (let k = 1; k <= 12; k++) DECAY_64.push((DECAY_64[k + 2] * Math.LN2) / k);
 
 /** A kernel as shape(scale × sum + offset), where the sum is a product or a distance. Shapes work in powers of 2. */
-interface Formula {
+export interface Formula {
   shape: keyof typeof SHAPE;
   scale: number;
   offset?: number;
@@ -25,7 +36,7 @@ interface Formula {
   decay?: number;
 }
 
-function formulaOf(kernel: Kernel): Formula {
+export function formulaOf(kernel: Kernel): Formula {
   const { LOG2E, LN2 } = Math;
   switch (kernel.type) {
     case 'polynomial':
@@ -49,6 +60,14 @@ function formulaOf(kernel: Kernel): Formula {
   }
 }
 
+/** What is summed over the columns. */
+export type Term = keyof typeof TERM;
+
+export function termOf(kernel: Kernel, format: Format): Term {
+  if (kernel.type === 'laplacian') return 'absoluteDifference';
+  return usesDifferences(kernel, format) ? 'squaredDifference' : 'product';
+}
+
 function panelBytes({ storage, lane, words, longest }: Rows, degree: number): number {
   if (storage === 'text') return 32 * (longest + 1) * (degree + 1);
   if (lane === 'binary') return 0;
@@ -60,8 +79,6 @@ function panelBytes({ storage, lane, words, longest }: Rows, degree: number): nu
 export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format: Format, points: Rows): Pointer {
   const { rows, valueBytes } = format;
   const { shape, scale, offset = 0, degree = 0, linear = 0, quadratic = 0, decay = 0 } = formulaOf(kernel);
-  const differences = usesDifferences(kernel, format);
-  const term = kernel.type === 'laplacian' ? 'absoluteDifference' : differences ? 'squaredDifference' : 'product';
   // What must start as zeros: the table of lines of sparse rows, or the whole panel of binary rows.
   const zeros = rows.storage === 'sparse' ? rows.words * (rows.lane === 'binary' ? 32 : 4) : 0;
   const end = LINES + 64 * Math.ceil(zeros / 64);
@@ -86,12 +103,12 @@ export function writeSetup(arena: Arena, threads: number, kernel: Kernel, format
     storage: STORAGE[rows.storage],
     lane: LANE[rows.lane],
     valueBytes,
-    term: TERM[term],
+    term: TERM[termOf(kernel, format)],
     rowStarts: rows.starts,
     rowNorms: rows.norms,
     pointStarts: points.starts,
     pointNorms: points.norms,
-    usesNorms: isDistanceKernel(kernel) && !differences,
+    usesNorms: isDistanceKernel(kernel) && !usesDifferences(kernel, format),
     scratches,
     constants,
     panelOffset,

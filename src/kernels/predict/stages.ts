@@ -14,7 +14,7 @@ import type { Format } from '../rows.ts';
 import type { Projection } from './projection.ts';
 
 /** A decision value is computed in float32 when its error is below this, the default tolerance. */
-const ALLOWED_ERROR = 1e-3;
+export const ALLOWED_ERROR = 1e-3;
 /** With fewer support vectors than this, float64 costs next to nothing. */
 const FEW_VECTORS = 128;
 /** With a wider band, times the number of functions, too many rows would be computed twice. */

@@ -11,7 +11,7 @@ import { pointsOf } from './points.ts';
 import { Precisions } from './precisions.ts';
 import { type Method, Session } from './session.ts';
 
-interface DualData<Packed> {
+export interface DualData<Packed> {
   packed: Packed;
   /** The job's rows. */
   count: number;

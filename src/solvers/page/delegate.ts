@@ -1,7 +1,6 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import { throwIfAborted } from '../../core/steps.ts';
 import { startThread, type Thread } from '../../engine/threads/thread.ts';
-import { script } from '../../generated/solver-script.ts';
 import type { FitResult, Job, RunOptions } from '../job.ts';
 import type { Answer, Order } from './coordinator.ts';
 
@@ -10,13 +9,18 @@ export class Delegate {
   private readonly waiting = new Map<number, (answer: Answer) => void>();
   private thread: Thread | undefined;
   private lastId = 0;
+  private readonly script: string;
+
+  constructor(script: string) {
+    this.script = script;
+  }
 
   /** How many jobs are under way. */
   get load(): number {
     return this.waiting.size;
   }
 
-  async run(job: Job, { signal, onProgress, deadline, threads, memory }: RunOptions): Promise<FitResult[][]> {
+  async run(job: Job, { signal, onProgress, deadline, threads, device, memory }: RunOptions): Promise<FitResult[][]> {
     throwIfAborted(signal);
     const id = ++this.lastId;
     let abandon = () => {};
@@ -33,7 +37,7 @@ export class Delegate {
             reject(error);
           }
         });
-        this.send({ order: 'run', id, job, limits: { deadline, threads, memory } });
+        this.send({ order: 'run', id, job, limits: { deadline, threads, device, memory } });
       });
     } catch (error) {
       this.thread?.post({ order: 'cancel', id } satisfies Order);
@@ -46,6 +50,7 @@ export class Delegate {
   }
 
   private send(order: Order): void {
+    const { script } = this;
     if (!this.thread) {
       this.thread = startThread(script, (reason) => this.fail(reason));
       this.thread.listen((answer: Answer) => this.waiting.get(answer.id)?.(answer));

@@ -1,5 +1,7 @@
 import { together } from '../../core/progress.ts';
 import { canShareMemory, coreCount } from '../../engine/threads/thread.ts';
+import { script } from '../../generated/solver-script.ts';
+import { mayUseGpu } from '../device.ts';
 import { defaultMemory, type Runner } from '../job.ts';
 import { Delegate } from './delegate.ts';
 
@@ -7,14 +9,21 @@ import { Delegate } from './delegate.ts';
 const MOST_WORKERS = 8;
 
 const delegates: Delegate[] = [];
+/** Its script has the code for the GPU as well, and is loaded only for a job that may use it. */
+let withGpu: Delegate | undefined;
 
 /**
  * Runs a job off a page's main thread. In a cross-origin isolated page one worker takes it, with helpers that share
  * its memory. Elsewhere the tasks are dealt out, like cards, to workers that share nothing.
  */
 export const runInWorkers: Runner = async (job, options) => {
+  if (mayUseGpu(job, options.device) && (options.device === 'gpu' || (await hasHardwareGpu()))) {
+    const { script } = await import('../../generated/gpu-solver-script.ts');
+    withGpu ??= new Delegate(script);
+    return withGpu.run(job, options);
+  }
   const workers = canShareMemory() ? 1 : Math.min(options.threads ?? Infinity, coreCount(), MOST_WORKERS);
-  while (delegates.length < workers) delegates.push(new Delegate());
+  while (delegates.length < workers) delegates.push(new Delegate(script));
   const chosen = delegates
     .slice(0, workers)
     .sort((a, b) => a.load - b.load)
@@ -24,7 +33,11 @@ export const runInWorkers: Runner = async (job, options) => {
 
   const results = await together([...chosen.entries()], options, ([hand, delegate], control) => {
     const tasks = job.tasks.filter((_, task) => task % hands === hand);
-    return delegate.run({ ...job, tasks }, { ...options, ...control, memory });
+    return delegate.run({ ...job, tasks }, { ...options, ...control, device: 'cpu', memory });
   });
   return job.tasks.map((_, task) => results[task % hands][Math.floor(task / hands)]);
 };
+
+async function hasHardwareGpu(): Promise<boolean> {
+  return (await navigator.gpu?.requestAdapter())?.info.isFallbackAdapter === false;
+}

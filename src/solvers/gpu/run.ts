@@ -1,0 +1,109 @@
+import { MaxMarginError } from '../../core/errors.ts';
+import { type Control, isPast, runSteps } from '../../core/steps.ts';
+import type { Matrix } from '../../data/features.ts';
+import { GPU, gpuStartNanoseconds } from '../../engine/costs.ts';
+import { coreCount } from '../../engine/threads/thread.ts';
+import { type CpuData, cpu } from '../../kernels/cpu/device.ts';
+import type { DeviceName } from '../../kernels/devices.ts';
+import { type Gpu, GpuFailure, lacksPackage, openGpu } from '../../kernels/gpu/adapter.ts';
+import { GpuDevice } from '../../kernels/gpu/device.ts';
+import type { Backend, Resources } from '../backend.ts';
+import { type DualData, dualBackend } from '../dual/backend.ts';
+import type { FitResult, Job, Task } from '../job.ts';
+import { supportShare } from './pilot.ts';
+
+/** A job that the CPU has packed. */
+export interface PackedJob {
+  job: Job;
+  data: DualData<CpuData>;
+  resources: Resources;
+  control: Control;
+  /** Solves it with the given back end, or else on the CPU. */
+  solve(backend?: Backend<unknown>): Promise<FitResult[][]>;
+}
+
+const HINT = 'A GPU would make this fit faster. If this machine has one, run npm install webgpu.';
+/** A fit is long from this many seconds on. */
+const LONG = 5;
+let hasHinted = false;
+
+/** Solves on the GPU if it was asked for or will be faster, and says so in the results. */
+export async function solveOnBestDevice(packed: PackedJob, asked: DeviceName): Promise<FitResult[][]> {
+  const { job, data, resources, control, solve } = packed;
+  const workload = asked === 'gpu' ? undefined : await workloadOf(packed);
+  if (isPast(control.deadline) || (workload && !gains(workload, GPU.fastest))) return solve();
+  if (workload && lacksPackage()) return solveAndHint(solve);
+  const { pool } = resources;
+  pool.trace?.enter('start the GPU', 1);
+  const gpu = await (workload ? hardwareGpu() : openGpu()).finally(() => pool.trace?.leave());
+  if (!gpu) return solve();
+  const device = new GpuDevice(gpu);
+  try {
+    try {
+      const sending = device.upload(pool, data.packed, job.x as Matrix, job.tasks[0].kernel);
+      await runSteps(pool.traced('upload', job.y.length, sending), control);
+      if (workload && !gains({ ...workload, start: 0 }, await runSteps(device.speed(), control))) return await solve();
+    } catch (error) {
+      if (!(error instanceof GpuFailure)) throw error;
+      device.failure = error;
+    }
+    const results = await solve(device.failure ? undefined : (dualBackend(device) as Backend<unknown>));
+    for (const result of device.wasUsed ? results.flat() : []) result.device = 'gpu';
+    if (device.failure) results[0][0].deviceNote = `The GPU ${device.failure.message}, so the CPU finished the work.`;
+    return results;
+  } finally {
+    device.release();
+  }
+}
+
+/** The part of a job's time that depends on the device. */
+interface Workload {
+  /** Nanoseconds: for its kernel values on all cores, for the GPU's start, and for what the GPU adds to the rest. */
+  onCpu: number;
+  start: number;
+  overhead: number;
+  multiplyAdds: number;
+}
+
+/** It goes by the machine's cores and not by the `threads` option, which must not change a model. */
+async function workloadOf({ job, data, resources, control }: PackedJob): Promise<Workload> {
+  const { tasks, y } = job;
+  const { rows: count, columns } = job.x as Matrix;
+  const solve = (task: Task) => dualBackend(cpu).solve(data, job, task, resources);
+  const piloting = resources.pool.traced('pilot', 1, supportShare(job, tasks[tasks.length >> 1], solve));
+  const share = await runSteps(piloting, control);
+  const cores = coreCount();
+  const workload = { onCpu: 0, start: gpuStartNanoseconds(count * columns), overhead: 0, multiplyAdds: 0 };
+  for (const { rows = y, fits, kernel } of tasks) {
+    // A warm start does about a third of the work.
+    const support = (share * rows.length * (2 + fits.length)) / 3;
+    const isNarrow = kernel.type === 'rbf' && data.packed.narrowGammas.includes(kernel.gamma);
+    if (!isNarrow) workload.onCpu += (support * rows.length * cpu.nanoseconds(data.packed, kernel)) / cores;
+    workload.overhead += support * GPU.supportVectorNs;
+    workload.multiplyAdds += support * rows.length * columns;
+  }
+  return workload;
+}
+
+/** `speed` is in multiply-adds a nanosecond. */
+function gains({ onCpu, start, overhead, multiplyAdds }: Workload, speed: number): boolean {
+  return onCpu > start + overhead + multiplyAdds / speed;
+}
+
+async function hardwareGpu(): Promise<Gpu | undefined> {
+  try {
+    const gpu = await openGpu();
+    return gpu.isSoftware ? undefined : gpu;
+  } catch (error) {
+    if (!(error instanceof MaxMarginError)) throw error;
+  }
+}
+
+async function solveAndHint(solve: PackedJob['solve']): Promise<FitResult[][]> {
+  const began = performance.now();
+  const results = await solve();
+  if (hasHinted || performance.now() - began < 1000 * LONG) return results;
+  hasHinted = true;
+  results[0][0].deviceNote = HINT;
+  return results;
+}

@@ -1,0 +1,44 @@
+import { onTestFinished, vi } from 'vitest';
+import { needs } from './needs.ts';
+
+export const swiftshader = needs('swiftshader');
+process.env.VK_ICD_FILENAMES = swiftshader;
+
+let dawn: GPU;
+
+/**
+ * Gives one test a software GPU of its own, as `navigator.gpu`. It may claim small buffers or to be hardware, and `adapt`
+ * may change its device. The result counts the requests for it.
+ */
+export async function useGpu({ bufferBytes = 2 ** 27, isHardware = false, adapt = (_: GPUDevice) => {} } = {}) {
+  dawn ??= (await import('webgpu')).create([]);
+  const devices: GPUDevice[] = [];
+  const seen = { requests: 0 };
+  const requestAdapter = async () => {
+    seen.requests++;
+    const adapter = await dawn.requestAdapter();
+    const requestDevice = async () => {
+      const device = await adapter.requestDevice();
+      Object.defineProperty(device, 'limits', { value: limits });
+      devices.push(device);
+      adapt(device);
+      return device;
+    };
+    const limits = { maxBufferSize: bufferBytes, maxStorageBufferBindingSize: bufferBytes };
+    return { limits, info: { isFallbackAdapter: !isHardware }, requestDevice };
+  };
+  vi.stubGlobal('navigator', { gpu: { requestAdapter } });
+  onTestFinished(async () => {
+    vi.unstubAllGlobals();
+    for (const device of devices) device.destroy();
+    await Promise.all(devices.map(({ lost }) => lost));
+  });
+  return seen;
+}
+
+/** Calls `action` in place of a device's method, the given time that it is called. */
+export function onCall(device: GPUDevice, method: string, time: number, action: (original) => unknown): void {
+  const original = device[method].bind(device);
+  let calls = 0;
+  device[method] = (...args) => (++calls === time ? action(() => original(...args)) : original(...args));
+}
