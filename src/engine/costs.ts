@@ -143,12 +143,14 @@ export function newtonNanoseconds(free: number, variables: number): { factoring:
   };
 }
 
-/**
- * A whole task, if a tenth of the rows become support vectors and a warm start does a third of the work. Measured: 0.9
- * ms for a pair of letter-poly.
- */
+/** The kernel values of a task in which this share of the rows become support vectors. A warm start needs a third. */
+export function valuesNeeded(rows: number, fits: number, share: number): number {
+  return (share * rows ** 2 * (2 + fits)) / 3;
+}
+
+/** A whole task, if a tenth of the rows become support vectors. Measured: 0.9 ms for a pair of letter-poly. */
 export function dualNanoseconds(rows: number, fits: number, eachValue: number): number {
-  return (0.1 * rows ** 2 * eachValue * (2 + fits)) / 3 + fits * (1e5 + 500 * rows);
+  return valuesNeeded(rows, fits, 0.1) * eachValue + fits * (1e5 + 500 * rows);
 }
 
 // Linear models

@@ -1,10 +1,11 @@
 import { MaxMarginError } from '../../core/errors.ts';
 import { type Control, isPast, runSteps } from '../../core/steps.ts';
 import type { Matrix } from '../../data/features.ts';
-import { GPU, gpuStartNanoseconds } from '../../engine/costs.ts';
+import { GPU, gpuStartNanoseconds, valuesNeeded } from '../../engine/costs.ts';
 import { coreCount } from '../../engine/threads/thread.ts';
 import { type CpuData, cpu } from '../../kernels/cpu/device.ts';
 import type { DeviceName } from '../../kernels/devices.ts';
+import { nanosecondsPerValue } from '../../kernels/evaluation/evaluator.ts';
 import { type Gpu, GpuFailure, lacksPackage, openGpu } from '../../kernels/gpu/adapter.ts';
 import { GpuDevice } from '../../kernels/gpu/device.ts';
 import type { Backend, Resources } from '../backend.ts';
@@ -30,9 +31,9 @@ let hasHinted = false;
 /** Solves on the GPU if it was asked for or will be faster, and says so in the results. */
 export async function solveOnBestDevice(packed: PackedJob, asked: DeviceName): Promise<FitResult[][]> {
   const { job, data, resources, control, solve } = packed;
+  if (asked === 'auto' && lacksPackage()) return solveAndHint(solve);
   const workload = asked === 'gpu' ? undefined : await workloadOf(packed);
   if (isPast(control.deadline) || (workload && !gains(workload, GPU.fastest))) return solve();
-  if (workload && lacksPackage()) return solveAndHint(solve);
   const { pool } = resources;
   pool.trace?.enter('start the GPU', 1);
   const gpu = await (workload ? hardwareGpu() : openGpu()).finally(() => pool.trace?.leave());
@@ -72,15 +73,15 @@ async function workloadOf({ job, data, resources, control }: PackedJob): Promise
   const solve = (task: Task) => dualBackend(cpu).solve(data, job, task, resources);
   const piloting = resources.pool.traced('pilot', 1, supportShare(job, tasks[tasks.length >> 1], solve));
   const share = await runSteps(piloting, control);
+  const { rounded, fast, exact } = data.packed;
   const cores = coreCount();
   const workload = { onCpu: 0, start: gpuStartNanoseconds(count * columns), overhead: 0, multiplyAdds: 0 };
   for (const { rows = y, fits, kernel } of tasks) {
-    // A warm start does about a third of the work.
-    const support = (share * rows.length * (2 + fits.length)) / 3;
+    const values = valuesNeeded(rows.length, fits.length, share);
     const isNarrow = kernel.type === 'rbf' && data.packed.narrowGammas.includes(kernel.gamma);
-    if (!isNarrow) workload.onCpu += (support * rows.length * cpu.nanoseconds(data.packed, kernel)) / cores;
-    workload.overhead += support * GPU.supportVectorNs;
-    workload.multiplyAdds += support * rows.length * columns;
+    if (!isNarrow) workload.onCpu += (values * nanosecondsPerValue(kernel, rounded ?? fast ?? exact)) / cores;
+    workload.overhead += (values / rows.length) * GPU.supportVectorNs;
+    workload.multiplyAdds += values * columns;
   }
   return workload;
 }
