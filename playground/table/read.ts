@@ -27,8 +27,8 @@ export async function readContents(bytes: ArrayBuffer, options: ReadOptions): Pr
 export async function sheetNames(bytes: ArrayBuffer): Promise<string[]> {
   try {
     if ((await openSource(bytes, {})).format !== 'xlsx') return [];
-    const { readSheets } = await import('../../src/formats/workbook.ts');
-    return (await readSheets(bytes)).map(({ name }) => name);
+    const { listSheets } = await import('../../src/formats/workbook.ts');
+    return listSheets(new Uint8Array(bytes)).map(({ name }) => name);
   } catch {
     // Reading the contents meets the same fault, and explains it.
     return [];

@@ -1,71 +1,77 @@
-// What read-excel-file does not tell of a workbook: which sheets are hidden, merged cells, and formulas without values.
-import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
-import readWorkbook from 'read-excel-file/universal';
-import type { Cell } from '../data/column-builder.ts';
+// The parts of an xlsx archive: its sheets, and the strings and date styles that their cells refer to.
+import { unzipSync } from 'fflate';
 import { checkMemory } from './memory.ts';
+import { type Cells, type Lookups, readCells, richText } from './worksheet.ts';
+import { attributesOf, readElements } from './xml.ts';
 
 export interface Sheet {
   name: string;
   hidden: boolean;
-  /** Its writer asked the next spreadsheet that opens it to calculate its formulas. */
-  awaitsCalculation: boolean;
-  rows: Cell[][];
-  /** The sheet as the file has it. */
-  xml: () => string;
+  /** Unpacks and parses the sheet. */
+  read: () => Cells;
 }
 
-const WORKBOOK = 'xl/workbook.xml';
-const SHEET = /<(?:\w+:)?sheet\s[^>]*>(?:\s*<\/(?:\w+:)?sheet>)?/g;
+/** The numbers of the built-in formats of dates and times, in all locales. */
+const DATE_FORMAT_RANGES = [
+  [14, 22],
+  [27, 36],
+  [45, 47],
+  [50, 58],
+  [71, 81],
+];
+const DATE_FIELD = /^(ss?|m{1,5}|hh?|[ap]m?|d{1,4}|a{3,5}|y|(yy){1,2}|e|(ee){1,2})$/;
+/** Days from the start of each calendar to 1970. */
+const EPOCHS = { 1900: 25_569, 1904: 24_107 };
 
-function attribute(element: string, name: string): string {
-  return new RegExp(`[\\s:]${name}\\s*=\\s*(["'])(.*?)\\1`).exec(element)?.[2] ?? '';
-}
+const isTrue = (flag = ''): boolean => flag === '1' || flag === 'true';
 
 /** The sheets that hold cells, and so not those that hold a chart. */
-export async function readSheets(bytes: ArrayBuffer): Promise<Sheet[]> {
-  const parts = unzipSync(new Uint8Array(bytes), {
+export function listSheets(bytes: Uint8Array): Sheet[] {
+  const links = attributesOf(unpack(bytes, 'xl/_rels/workbook.xml.rels'), 'Relationship');
+  const linksTo = (kind: string): typeof links => links.filter(({ Type }) => Type?.endsWith(`/${kind}`));
+  const follow = ({ Target = '' }): string => unpack(bytes, Target.startsWith('/') ? Target.slice(1) : `xl/${Target}`);
+  const workbook = unpack(bytes, 'xl/workbook.xml');
+  if (!workbook) throw new Error('The archive holds no workbook.');
+  const lookups: Lookups = {
+    strings: linksTo('sharedStrings').flatMap((link) => readElements(follow(link), 'si', richText)),
+    isDateStyle: linksTo('styles').flatMap((link) => dateStyles(follow(link))),
+    epoch: EPOCHS[isTrue(attributesOf(workbook, 'workbookPr')[0]?.date1904) ? 1904 : 1900],
+    awaitsCalculation: isTrue(attributesOf(workbook, 'calcPr')[0]?.fullCalcOnLoad),
+  };
+  return attributesOf(workbook, 'sheet').flatMap(({ id, name = '', state = '' }) => {
+    const link = linksTo('worksheet').find(({ Id }) => Id === id);
+    return link ? { name, hidden: /hidden/i.test(state), read: () => readCells(follow(link), lookups) } : [];
+  });
+}
+
+/** A part's text, which is empty if the archive lacks the part. */
+function unpack(bytes: Uint8Array, path: string): string {
+  const parts = unzipSync(bytes, {
     filter({ name, originalSize }) {
-      checkMemory(3 * originalSize);
-      return /\.(xml|rels)$/.test(name);
+      if (name === path) checkMemory(3 * originalSize);
+      return name === path;
     },
   });
-  const paths = new Map<string, string>();
-  for (const link of strFromU8(parts['xl/_rels/workbook.xml.rels']).match(/<(?:\w+:)?Relationship\s[^>]*>/g) ?? []) {
-    const path = attribute(link, 'Target').replace(/^(\/xl\/)?/, 'xl/');
-    if (attribute(link, 'Type').endsWith('/worksheet')) paths.set(attribute(link, 'Id'), path);
-  }
-  // The library fails on a chart's sheet, and knows only "1" for true.
-  const workbook = strFromU8(parts[WORKBOOK])
-    .replace(SHEET, (element) => (paths.has(attribute(element, 'id')) ? element : ''))
-    .replace(/date1904\s*=\s*["']true["']/, 'date1904="1"');
-  const mended = zipSync({ ...parts, [WORKBOOK]: strToU8(workbook) }, { level: 0 });
-  const elements = workbook.match(SHEET) ?? [];
-  return (await readWorkbook(mended.buffer as ArrayBuffer)).map(({ sheet, data }, at) => ({
-    name: sheet,
-    hidden: /hidden/i.test(attribute(elements[at], 'state')),
-    awaitsCalculation: /^(1|true)$/.test(attribute(workbook, 'fullCalcOnLoad')),
-    rows: data as Cell[][],
-    xml: () => strFromU8(parts[paths.get(attribute(elements[at], 'id')) as string]),
-  }));
+  return new TextDecoder().decode(parts[path]);
 }
 
-/** Copies a merged cell's value down to each of its rows. A title that spans columns stays one cell. */
-export function fillMergedCells(rows: Cell[][], xml: string): void {
-  for (const [, letters, first, last] of xml.matchAll(/<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)/g)) {
-    const column = [...letters].reduce((number, letter) => 26 * number + letter.charCodeAt(0) - 64, 0) - 1;
-    const value = rows[+first - 1]?.[column] ?? null;
-    for (const row of value === null ? [] : rows.slice(+first, +last)) row[column] = value;
-  }
+/** For each style, whether it shows a number as a date or a time. Nothing else tells dates from numbers. */
+function dateStyles(xml: string): boolean[] {
+  const codes = new Map(attributesOf(xml, 'numFmt').map(({ numFmtId, formatCode }) => [numFmtId, formatCode]));
+  const [styles = [], bases = []] = ['cellXfs', 'cellStyleXfs'].map(
+    (list) => readElements(xml, list, ({ children }) => children.map(({ attributes }) => attributes))[0],
+  );
+  return styles.map(({ xfId, numFmtId = bases[Number(xfId)]?.numFmtId }) => {
+    const id = Number(numFmtId);
+    return DATE_FORMAT_RANGES.some(([first, last]) => id >= first && id <= last) || isDateCode(codes.get(numFmtId));
+  });
 }
 
-/** The cells whose formulas no spreadsheet has calculated. Programs save them with no value, or all with 0. */
-export function uncalculatedCells({ awaitsCalculation }: Sheet, xml: string): string[] {
-  const formula =
-    /<(?:\w+:)?c\s([^>]*[^/])>\s*<(?:\w+:)?f\b(?:[^>]*\/>|[^>]*>[^<]*<[^>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?/g;
-  const cells = /<(\w+:)?f[\s>]/.test(xml) ? [...xml.matchAll(formula)] : [];
-  const areAllZero = awaitsCalculation && cells.every(([, , value]) => value === '0');
-  const isUnsaved = ([, attributes, value]: string[]): boolean => !value && attribute(` ${attributes}`, 't') !== 'str';
-  return cells
-    .filter((cell) => areAllZero || isUnsaved(cell))
-    .map(([, attributes]) => attribute(` ${attributes}`, 'r'));
+/** Whether a section of the format has fields of a date and no others, beside its literals and colours. */
+function isDateCode(code = ''): boolean {
+  const bare = code
+    .toLowerCase()
+    .replace(/\\.|"[^"]*"|(?<=[smhd]\]?)[.,]0{1,3}/g, ' ')
+    .replace(/\[(?![smhd]{1,2}\])[^\]]*\]/g, '');
+  return bare.split(';').some((section) => section.match(/[a-z0#?%]+/g)?.every((field) => DATE_FIELD.test(field)));
 }

@@ -1,5 +1,4 @@
 import { MaxMarginError } from '../core/errors.ts';
-import { sumOf } from '../core/statistics.ts';
 import { count, some } from '../core/wording.ts';
 import { invalidData, quote, quoteAll } from '../data/messages.ts';
 import { nameFinder, type Table } from '../data/table.ts';
@@ -7,43 +6,48 @@ import type { Chunks } from './blocks.ts';
 import { gridOfRows, tablesOfGrid } from './grid.ts';
 import type { Reading } from './options.ts';
 import { wholeBytes } from './source.ts';
-import { fillMergedCells, readSheets, type Sheet, uncalculatedCells } from './workbook.ts';
+import { listSheets, type Sheet } from './workbook.ts';
+import type { Cells } from './worksheet.ts';
 
 /** A workbook's unpacked XML and its cells, over its bytes. */
 const GROWTH = 15;
 
 export async function* readTables(chunks: Chunks, reading: Reading): AsyncGenerator<Table> {
-  const sheets = await readSheets(await wholeBytes(chunks, GROWTH)).catch((error: unknown) => {
+  const { rows, uncalculated } = readWorkbook(new Uint8Array(await wholeBytes(chunks, GROWTH)), reading);
+  checkFormulas(uncalculated, reading);
+  const margin = (rows[0] ?? []).findIndex((_, at) => rows.some((row) => row[at] !== null));
+  yield* tablesOfGrid(gridOfRows(margin > 0 ? rows.map((row) => row.slice(margin)) : rows), reading);
+}
+
+function readWorkbook(bytes: Uint8Array, reading: Reading): Cells {
+  try {
+    return chooseSheet(listSheets(bytes), reading);
+  } catch (error) {
     if (error instanceof MaxMarginError) throw error;
     throw invalidData(
       'The file is not a readable xlsx workbook. If it is a zip archive, unpack it; otherwise save it again.',
       error,
     );
-  });
-  const sheet = chooseSheet(sheets, reading);
-  const { rows } = sheet;
-  const xml = sheet.xml();
-  checkFormulas(uncalculatedCells(sheet, xml), reading);
-  fillMergedCells(rows, xml);
-  const margin = (rows[0] ?? []).findIndex((_, at) => rows.some((row) => row[at] !== null));
-  yield* tablesOfGrid(gridOfRows(margin > 0 ? rows.map((row) => row.slice(margin)) : rows), reading);
+  }
 }
 
 /** The sheet that was asked for, or else the visible one with the most cells: the others are often notes. */
-function chooseSheet(sheets: Sheet[], { sheet: wanted, notes }: Reading): Sheet {
+function chooseSheet(sheets: Sheet[], { sheet: wanted, notes }: Reading): Cells {
   const names = sheets.map(({ name }) => name);
   if (wanted !== undefined) {
     const named = sheets[nameFinder(names)(wanted)];
-    if (named) return named;
+    if (named) return named.read();
     throw invalidData(`There is no sheet ${quote(wanted)}. The sheets are ${quoteAll(names)}.`);
   }
-  const sizeOf = ({ rows }: Sheet): number => sumOf(rows, (row) => row.filter((cell) => cell !== null).length);
-  const shown = sheets.filter((sheet) => !sheet.hidden && sizeOf(sheet) > 0);
+  const shown = sheets
+    .flatMap(({ name, hidden, read }) => (hidden ? [] : { name, ...read() }))
+    .filter(({ filled }) => filled > 0);
   if (shown.length === 0) {
-    const cure = sheets.some(sizeOf) ? `Name a hidden one with --sheet: ${quoteAll(names)}.` : 'Save the table in it.';
+    const hidesCells = sheets.some(({ hidden, read }) => hidden && read().filled > 0);
+    const cure = hidesCells ? `Name a hidden one with --sheet: ${quoteAll(names)}.` : 'Save the table in it.';
     throw invalidData(`The workbook shows no sheet with cells. ${cure}`);
   }
-  const largest = shown.reduce((leader, sheet) => (sizeOf(sheet) > sizeOf(leader) ? sheet : leader));
+  const largest = shown.reduce((leader, sheet) => (sheet.filled > leader.filled ? sheet : leader));
   if (shown.length > 1) {
     const others = quoteAll(shown.map(({ name }) => name));
     notes.push(`Read the sheet ${quote(largest.name)}, the largest of ${others}. Choose another with --sheet.`);

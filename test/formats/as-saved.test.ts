@@ -1,9 +1,11 @@
 // Files as pandas, DuckDB, spreadsheets and Weka write them.
 import { readFileSync } from 'node:fs';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { parseBatches } from '../../src/formats/batches.ts';
 import { dateParser } from '../../src/formats/date-pattern.ts';
+import { listSheets } from '../../src/formats/workbook.ts';
+import * as xmlReader from '../../src/formats/xml.ts';
 import { crossValidate, evaluate, parseDataset, trainClassifier } from '../../src/index.ts';
 import { parseDuration } from '../../src/preprocess/durations.ts';
 import { cellsOf, collect, encode, fitEncoder, makeRecords, readPlain, rowsOf } from '../support/tables.ts';
@@ -100,6 +102,57 @@ describe('xlsx', () => {
     const [words, digit, usual] = await Promise.all(['true', '1', 'false'].map(spelt));
     const first = ({ x }) => Date.parse(Object.values(x)[0][0]) / 864e5;
     expect([first(words), first(digit)]).toEqual([first(usual) + 1462, first(usual) + 1462]);
+  });
+
+  /** The one row of a workbook with these cells. Its style 1 has the given format. */
+  const rowOf = (cells, { strings = '', format = 'General', end = '</sheetData></worksheet>' } = {}) => {
+    const link = (kind) => `<Relationship Id="${kind}" Type="x/${kind}" Target="${kind}.xml"/>`;
+    const parts = {
+      '_rels/workbook.xml.rels': `<a>${['worksheet', 'styles', 'sharedStrings'].map(link).join('')}</a>`,
+      'workbook.xml': '<workbook><sheet name="one" r:id="worksheet"/></workbook>',
+      'styles.xml': `<a><numFmt numFmtId="164" formatCode='${format}'/><cellXfs><xf/><xf numFmtId="164"/></cellXfs></a>`,
+      'sharedStrings.xml': `<sst>${strings}</sst>`,
+      'worksheet.xml': `<worksheet><cols><col/></cols><sheetData><row>${cells}</row>${end}`,
+    };
+    const archive = zipSync(Object.fromEntries(Object.entries(parts).map(([at, xml]) => [`xl/${at}`, strToU8(xml)])));
+    return listSheets(archive)[0].read().rows[0];
+  };
+
+  test.each([
+    ['<c r="B1"><v>1.5E-3</v></c><c r="C1" s="0"/>', [null, 0.0015]],
+    ["<x:c t='n' r='A1'>\n<x:v>0</x:v>\n</x:c><x:c r='B1'/><c r='C1'><v>2</v></c>", [0, null, 2]],
+    ['<c r="A1" t="e"><v>#N/A</v></c><c r="B1" t="b"><v>0</v></c>', [null, false]],
+    ['<c r="A1" t="d"><v>2020-02-03</v></c>', [new Date('2020-02-03')]],
+    ['<c r="A1" t="str"><f>B1&amp;"x"</f><v>a &lt; b_x0021_</v></c>', ['a < b!']],
+    ['<c r="A1" t="inlineStr"><is><t><![CDATA[a & b]]></t></is></c>', ['a & b']],
+    ['<c r="A1" t="s"><v>1</v></c>', ['bold 東京']],
+  ])('the cells %s', (cells, row) => {
+    const strings = '<si><t/></si><si><r><t>bold </t></r><r><t>東京</t></r><rPh><t>とうきょう</t></rPh></si>';
+    expect(rowOf(cells, { strings })).toEqual(row);
+  });
+
+  test.each([
+    ['[$-409]d\\-mmm\\-yy;@', true],
+    ['[h]:mm:ss.00', true],
+    ['yyyy"年"m"月"', true],
+    ['General', false],
+    ['[Red]0.00 "d"', false],
+    ['0.00E+00', false],
+  ])('whether %s shows a date', (format, isDate) => {
+    const [cell] = rowOf('<c r="A1" s="1"><v>43864.5</v></c>', { format });
+    expect(cell).toEqual(isDate ? new Date('2020-02-03T12:00Z') : 43864.5);
+  });
+
+  test('a sheet that is cut short is refused', () =>
+    expect(() => rowOf('<c r="A1"><v>1</v></c>', { end: '' })).toThrow(/cut short/));
+
+  test('plain cells are spared the XML parser', () => {
+    const parse = vi.spyOn(xmlReader, 'readElements');
+    const plain = '<c r="A1" s="0" t="n"><v>1</v></c><c r="B1" t="inlineStr"><is><t>a</t></is></c>';
+    const formula = '<c r="C1"><f>A1</f><v>1</v></c>';
+    expect(rowOf(plain + formula)).toEqual([1, 'a', 1]);
+    expect(parse.mock.calls.map(([xml]) => xml).filter((xml) => xml.includes('<c '))).toEqual([formula]);
+    parse.mockRestore();
   });
 });
 
