@@ -22,7 +22,8 @@ function wordsOfLine(line: string): string[] {
 /** Papa Parse takes a quote as such only at the very start of a cell. */
 function withoutPadding(text: string, separator: string): string {
   const escaped = `\\u{${separator.charCodeAt(0).toString(16)}}`;
-  return text.includes(' "')
+  // Looking back from each quote is far quicker than looking ahead from each separator.
+  return new RegExp(`"(?<=(?:^|${escaped}) +")`, 'mu').test(text)
     ? text.replace(new RegExp(`(^|${escaped}) +(?="(?!"[^"${escaped}\n]))`, 'gmu'), '$1')
     : text;
 }

@@ -1,6 +1,6 @@
 import type { Steps } from '../core/steps.ts';
 import { withRoom } from '../data/column-builder.ts';
-import { eachRow } from '../data/each-row.ts';
+import { CELLS_A_TEXT, eachRow } from '../data/each-row.ts';
 import type { Matrix } from '../data/features.ts';
 import { checkLimit } from '../data/limits.ts';
 import type { Table } from '../data/table.ts';
@@ -11,9 +11,6 @@ import { mapFeatures } from './feature-maps.ts';
 import { selectFeatures } from './select-features.ts';
 import { widthOf } from './summary.ts';
 import type { ColumnEncoder, TableEncoder } from './types.ts';
-
-/** A text takes about as long as this many numbers. */
-const CELLS_A_TEXT = 100;
 
 function writerOf(encoder: Exclude<ColumnEncoder, { type: 'ignore' }>, source: Source, format: 1 | 2): ColumnWriter {
   if (encoder.type === 'category') return new CategoryWriter(encoder, source);

@@ -1,5 +1,6 @@
 // The features of categories, tags and texts.
 
+import { withRoom } from '../data/column-builder.ts';
 import { itemsOf } from '../data/items.ts';
 import { type Column, cellAt } from '../data/table.ts';
 import { type ColumnWriter, type Sink, type Source, Strays } from './column-writer.ts';
@@ -66,32 +67,47 @@ export function tagWriter({ tags }: EncoderOf<'tags'>, { column, start }: Source
   };
 }
 
+/** Tells the place in a vocabulary of each of a cell's terms, or −1. */
+export type WordFinder = (column: Column, row: number, found: (place: number) => void) => void;
+
+/** By a column's texts and by a vocabulary that was fitted to them. Fitting split them, so encoding need not. */
+export const wordFinders = new WeakMap<string[], WeakMap<string[], WordFinder>>();
+
 export function wordWriter(
   { words, rarities, ngrams }: EncoderOf<'text'>,
   { column, start }: Source,
   format: 1 | 2,
 ): ColumnWriter {
-  const known = positionsIn(words);
-  let room = new Int32Array(0);
+  const find: WordFinder =
+    wordFinders.get(column.texts)?.get(words) ??
+    ((_, row, found) => {
+      const known = positionsIn(words);
+      for (const term of termsOf(cellAt(column, row), ngrams, format)) found(known.get(term) ?? -1);
+    });
+  let places = new Int32Array(16);
+  let count = 0;
+  const values: number[] = [];
+  const add = (place: number): void => {
+    if (count === places.length) places = withRoom(places, count + 1);
+    if (place >= 0) places[count++] = place;
+  };
   return {
     write(row, sink) {
-      const written = termsOf(cellAt(column, row), ngrams, format);
-      if (written.length > room.length) room = new Int32Array(2 * written.length);
-      let found = 0;
-      for (const word of written) {
-        room[found] = known.get(word) ?? -1;
-        if (room[found] >= 0) found++;
-      }
-      const sorted = room.subarray(0, found).sort();
-      const [features, values]: number[][] = [[], []];
-      for (let at = 0, first = 0; at < found; at++) {
-        if (at + 1 < found && sorted[at] === sorted[at + 1]) continue;
-        features.push(sorted[at]);
-        values.push((1 + Math.log(at + 1 - first)) * rarities[sorted[at]]);
+      count = 0;
+      find(column, row, add);
+      const sorted = places.subarray(0, count).sort();
+      let distinct = 0;
+      let squares = 0;
+      for (let at = 0, first = 0; at < count; at++) {
+        if (at + 1 < count && sorted[at] === sorted[at + 1]) continue;
+        const value = (at > first ? 1 + Math.log(at + 1 - first) : 1) * rarities[sorted[at]];
+        squares += value * value;
+        values[distinct] = value;
+        sorted[distinct++] = sorted[at];
         first = at + 1;
       }
-      const length = Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
-      for (let at = 0; at < features.length; at++) sink.put(start + features[at], values[at] / length);
+      const length = Math.sqrt(squares);
+      for (let at = 0; at < distinct; at++) sink.put(start + sorted[at], values[at] / length);
     },
     notes: () => [],
   };

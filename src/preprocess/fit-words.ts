@@ -1,13 +1,16 @@
 // Learns to encode categories, tags and texts. Each function gives undefined for a column that never varies.
+import { sumOf } from '../core/statistics.ts';
 import type { Steps } from '../core/steps.ts';
 import { codeTotals } from '../data/census.ts';
 import { itemsOf } from '../data/items.ts';
 import { checkLimit, LIMITS } from '../data/limits.ts';
 import { quote } from '../data/messages.ts';
 import { type Column, cellAt } from '../data/table.ts';
+import { type WordFinder, wordFinders } from './encode-words.ts';
 import type { Fitting } from './fitting.ts';
-import { areBooleans, booleanCategoryOf, categoryOf, termsOf } from './tokens.ts';
-import type { EncoderOf } from './types.ts';
+import { areBooleans, booleanCategoryOf, categoryOf, visitTerms } from './tokens.ts';
+import type { EncoderOf, Ngrams } from './types.ts';
+import { chooseVocabulary, type SplitTexts, splitTexts } from './vocabulary.ts';
 
 /** The most frequent words of a text column are kept. */
 const MAX_WORDS = 100_000;
@@ -49,64 +52,45 @@ export function fitCategories(column: Column, fitting: Fitting): EncoderOf<'cate
   return categories.length > 1 || unseen ? { name, type: 'category', categories, boolean, unseen } : undefined;
 }
 
-interface Count {
-  /** Of the cells that have the term. */
-  weight: number;
-  /** The last of them, which must not count twice. */
-  cell: number;
-}
-
-interface Frequencies {
-  /** Sorted. */
-  terms: string[];
-  counts: Map<string, Count>;
-  total: number;
-}
-
-/** The most frequent of the terms into which the cells are split. */
-function* countTerms(
-  column: Column,
-  fitting: Fitting,
-  split: (cell: string) => string[],
-  most: number,
-): Steps<Frequencies | undefined> {
+/** A column's texts and their weights. They are its own list, which its folds share, unless some cells are no texts. */
+function weighTexts(column: Column, fitting: Fitting): [string[], Float64Array] {
+  if (!column.numbers && !column.vectors) return [column.texts, codeTotals(column, fitting.weights)];
   const cells = tally(column, fitting);
-  const counts = new Map<string, Count>();
-  let [total, read] = [0, 0];
-  for (const [cell, weight] of cells) {
-    total += weight;
-    for (const term of split(String(cell))) {
-      const count = counts.get(term);
-      if (!count) counts.set(term, { weight, cell: read });
-      else if (count.cell < read) {
-        count.weight += weight;
-        count.cell = read;
-      }
-    }
-    if (counts.size > 40 * most) keepMostFrequent(counts, 10 * most);
-    if (++read % 256 === 0) yield;
-  }
-  keepMostFrequent(counts, most);
-  return cells.size > 1 && counts.size > 0 ? { terms: [...counts.keys()].sort(), counts, total } : undefined;
+  return [Array.from(cells.keys(), String), Float64Array.from(cells.values())];
+}
+
+function varies(texts: string[], weights: Float64Array): boolean {
+  const first = texts.find((_, at) => weights[at] > 0);
+  return texts.some((text, at) => weights[at] > 0 && text !== first);
 }
 
 export function* fitTags(column: Column, fitting: Fitting): Steps<EncoderOf<'tags'> | undefined> {
-  const tagsOf = (cell: string): string[] => itemsOf(cell).flatMap((item) => categoryOf(item) || []);
-  const found = yield* countTerms(column, fitting, tagsOf, LIMITS.categories);
-  return found && { name: column.name, type: 'tags', tags: found.terms };
+  const [texts, weights] = weighTexts(column, fitting);
+  const split = yield* splitTexts(texts, (text, visit) => {
+    for (const tag of itemsOf(text).map((item) => categoryOf(item))) if (tag) visit(tag, 0, tag.length);
+  });
+  const { terms: tags } = yield* chooseVocabulary(split, weights, LIMITS.categories);
+  return tags.length > 0 && varies(texts, weights) ? { name: column.name, type: 'tags', tags } : undefined;
 }
+
+const splitsOfTexts = new WeakMap<string[], Partial<Record<Ngrams, SplitTexts>>>();
 
 export function* fitWords(column: Column, fitting: Fitting): Steps<EncoderOf<'text'> | undefined> {
-  const ngrams = fitting.ngrams === 'words' ? undefined : fitting.ngrams;
-  const found = yield* countTerms(column, fitting, (cell) => termsOf(cell, ngrams), MAX_WORDS);
-  if (!found) return undefined;
-  const { terms: words, counts, total } = found;
-  const rarities = words.map((word) => Math.log((1 + total) / (1 + (counts.get(word) as Count).weight)) + 1);
-  return { name: column.name, type: 'text', words, rarities, ngrams };
-}
-
-function keepMostFrequent(frequencies: Map<string, Count>, count: number): void {
-  if (frequencies.size <= count) return;
-  for (const [word] of [...frequencies].sort((a, b) => b[1].weight - a[1].weight).slice(count))
-    frequencies.delete(word);
+  const { ngrams = 'words' } = fitting;
+  const [texts, weights] = weighTexts(column, fitting);
+  const splits = splitsOfTexts.get(texts) ?? {};
+  splitsOfTexts.set(texts, splits);
+  splits[ngrams] ??= yield* splitTexts(texts, (text, visit) => visitTerms(text, visit, ngrams));
+  const { terms: words, frequencies, places } = yield* chooseVocabulary(splits[ngrams], weights, MAX_WORDS);
+  if (words.length === 0 || !varies(texts, weights)) return undefined;
+  const { offsets, numbers } = splits[ngrams];
+  const finders = wordFinders.get(texts) ?? new WeakMap<string[], WordFinder>();
+  wordFinders.set(texts, finders);
+  finders.set(words, ({ codes }, row, found) => {
+    const code = codes?.[row] ?? 0;
+    for (let at = offsets[code]; at < offsets[code + 1]; at++) found(places[numbers[at]]);
+  });
+  const total = sumOf(weights, (weight) => weight);
+  const rarities = frequencies.map((frequency) => Math.log((1 + total) / (1 + frequency)) + 1);
+  return { name: column.name, type: 'text', words, rarities, ngrams: ngrams === 'words' ? undefined : ngrams };
 }

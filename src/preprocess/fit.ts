@@ -37,13 +37,17 @@ export function* fitEncoder(x: Inputs, options: EncoderOptions = {}): Steps<Enco
     const table = declareTypes(x, options.columns);
     return options.texts ? chooseTexts(table) : yield* fitTable(table, options);
   }
-  if (isTexts(x))
-    return options.texts ? undefined : yield* fitTable(declareTypes(tableOfTexts(x), { text: 'text' }), options);
+  if (isTexts(x)) return options.texts ? undefined : yield* fitTable(textsAsTable(x), options);
   if (options.texts) throw invalidData('A string kernel reads texts, but these are numbers. Choose another kernel.');
   if (Object.keys(options.columns ?? {}).length > 0) {
     throw new MaxMarginError('invalid-option', 'Column types apply to tables and records, but the data is a matrix.');
   }
   return yield* fitMatrix(x, options);
+}
+
+/** Texts that are to be read as words. */
+export function textsAsTable(x: readonly string[]): Table {
+  return declareTypes(tableOfTexts(x), { text: 'text' });
 }
 
 function* fitMatrix(x: Matrix, { scale = 'auto', weights, onNote }: EncoderOptions): Steps<MatrixEncoder | undefined> {

@@ -31,51 +31,89 @@ export function booleanCategoryOf(cell: string | number, decimal?: Decimal): str
   return String(truthOfCell(category) ?? category);
 }
 
-/** Scripts that put no spaces between words. Models of format 1 know the first four. */
-const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Thai', 'Lao', 'Khmer', 'Myanmar', 'Tibetan'];
-/** The same as `tokenPattern` where all is ASCII, and several times faster. */
-const ASCII_TOKEN = /\$|[a-z0-9]+/g;
-const patterns: RegExp[] = [];
+/** Hears of the term that stands in the text from `from` up to `to`. */
+export type TermVisitor = (text: string, from: number, to: number) => void;
 
-/** A character of an unspaced script and the one after it, a currency sign, or a word. */
-function tokenPattern(format: 1 | 2): RegExp {
-  const unspaced = `[${UNSPACED.slice(0, 4 * format)
-    .map((script) => `\\p{sc=${script}}`)
-    .join('')}]`;
-  return new RegExp(`${unspaced}(?=(${unspaced})?)|\\p{Sc}|(?:(?!${unspaced})[\\p{L}\\p{M}\\p{N}])+`, 'gu');
+/** The kinds of character. */
+const [EARLY_UNSPACED, UNSPACED, CURRENCY, LETTER] = [1, 2, 3, 4];
+/** Scripts that put no spaces between words, of which models of format 1 know the first four; then the other kinds. */
+const KINDS = [
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u,
+  /[\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u,
+  /\p{Sc}/u,
+  /[\p{L}\p{M}\p{N}]/u,
+  /^/,
+];
+/** By format and code point, filled in as characters are met. */
+const kindsByFormat: Uint8Array[] = [];
+
+function findKind(point: number, format: 1 | 2): number {
+  const character = String.fromCodePoint(point);
+  const kind = 1 + KINDS.findIndex((pattern, at) => (format === 2 || at + 1 !== UNSPACED) && pattern.test(character));
+  kindsByFormat[format][point] = kind === EARLY_UNSPACED ? UNSPACED : kind;
+  return kindsByFormat[format][point];
 }
 
 /**
- * The words of a text in lower case, and its currency signs. Where a script has no spaces, each character and each pair
- * of neighbours stands for a word: a dictionary would differ between runtimes. Models of format 1 have no pairs.
+ * The words of a text, and its currency signs. Where a script has no spaces, each character and each pair of
+ * neighbours stands for a word: a dictionary would differ between runtimes. Models of format 1 have no pairs.
  */
-export function wordsOf(cell: string | number, format: 1 | 2 = 2): string[] {
-  const text = String(cell);
-  if (isMissing(text)) return [];
-  if (!/[^\0-~]/.test(text)) return text.toLowerCase().match(ASCII_TOKEN) ?? [];
-  patterns[format] ??= tokenPattern(format);
-  const words: string[] = [];
-  for (const [word, next] of text.normalize('NFKC').toLowerCase().matchAll(patterns[format])) {
-    words.push(word);
-    if (next && format === 2) words.push(word + next);
+function visitWords(text: string, visit: TermVisitor, format: 1 | 2): void {
+  kindsByFormat[format] ??= new Uint8Array(0x110000);
+  const kinds = kindsByFormat[format];
+  const { length } = text;
+  // Where the word under way began, and the unspaced character just before.
+  let word = 0;
+  let unspaced = -1;
+  for (let at = 0, next = 0; at < length; at = next) {
+    let point = text.charCodeAt(at);
+    if (point >= 0xd800) point = text.codePointAt(at) as number;
+    next = at + (point > 0xffff ? 2 : 1);
+    const kind = kinds[point] || findKind(point, format);
+    if (kind === LETTER) continue;
+    if (word < at) visit(text, word, at);
+    else if (kind === UNSPACED && unspaced >= 0 && format === 2) visit(text, unspaced, next);
+    if (kind <= CURRENCY) visit(text, at, next);
+    unspaced = kind === UNSPACED ? at : -1;
+    word = next;
   }
-  return words;
+  if (word < length) visit(text, word, length);
 }
 
 const LONGEST_RUN = 5;
 
-/** The words; then pairs of neighbours, "not good"; then runs of characters within each stretch between spaces, "#_go". */
-export function termsOf(cell: string | number, ngrams: Ngrams = 'words', format: 1 | 2 = 2): string[] {
-  const terms = wordsOf(cell, format);
-  if (ngrams === 'words') return terms;
-  for (let at = 1, words = terms.length; at < words; at++) terms.push(`${terms[at - 1]} ${terms[at]}`);
-  if (ngrams === 'pairs' || isMissing(String(cell))) return terms;
-  for (const stretch of String(cell).normalize('NFKC').toLowerCase().match(/\S+/g) ?? []) {
+/**
+ * In lower case: the words; then pairs of neighbours, "not good"; then runs of characters within each stretch between
+ * spaces, "#_go".
+ */
+export function visitTerms(cell: string, visit: TermVisitor, ngrams: Ngrams = 'words', format: 1 | 2 = 2): void {
+  if (isMissing(cell)) return;
+  const text = (/[^\0-~]/.test(cell) ? cell.normalize('NFKC') : cell).toLowerCase();
+  visitWords(text, visit, format);
+  if (ngrams === 'words') return;
+  let before = '';
+  const visitPair: TermVisitor = (_, from, to) => {
+    const word = text.slice(from, to);
+    if (before) visit(`${before} ${word}`, 0, before.length + 1 + word.length);
+    before = word;
+  };
+  visitWords(text, visitPair, format);
+  if (ngrams === 'pairs') return;
+  for (const stretch of text.match(/\S+/g) ?? []) {
     const padded = `_${stretch}_`;
-    for (let from = 0; from < padded.length; from++) {
-      for (let to = from + 2; to <= Math.min(padded.length, from + LONGEST_RUN); to++)
-        terms.push(`#${padded.slice(from, to)}`);
+    for (let from = 0; from + 1 < padded.length; from++) {
+      const longest = `#${padded.slice(from, from + LONGEST_RUN)}`;
+      for (let to = 3; to <= longest.length; to++) visit(longest, 0, to);
     }
   }
+}
+
+export function termsOf(cell: string | number, ngrams?: Ngrams, format?: 1 | 2): string[] {
+  const terms: string[] = [];
+  visitTerms(String(cell), (text, from, to) => terms.push(text.slice(from, to)), ngrams, format);
   return terms;
+}
+
+export function wordsOf(cell: string | number, format?: 1 | 2): string[] {
+  return termsOf(cell, 'words', format);
 }

@@ -9,7 +9,7 @@ import { isTable, pick } from '../data/table.ts';
 import { type Kernel, readsTexts } from '../kernels/kernel.ts';
 import type { Label } from '../model/model-data.ts';
 import { inTargetUnits } from '../model/target-units.ts';
-import { type Encoder, encode, fitEncoder } from '../preprocess/encoder.ts';
+import { type Encoder, encode, fitEncoder, textsAsTable } from '../preprocess/encoder.ts';
 import { mapFeatures } from '../preprocess/feature-maps.ts';
 import { firstMaps } from '../preprocess/fit-maps.ts';
 import { evenSample } from '../preprocess/profile.ts';
@@ -64,8 +64,10 @@ export function* prepare(given: Dataset<Label>, settings: Settings): Steps<Prepa
   const onNote = (note: string): void => void notes.push(note);
   const extrapolates = task === 'regress' && (kernel.type === 'linear' || kernel.type === 'polynomial');
   const purpose = { texts, novelty: task === 'one-class', linearTarget: extrapolates ? targets.y : undefined };
-  const encoder = yield* fitEncoder(dataset.x, { scale, columns, ngrams, weights, onNote, ...purpose });
-  const x = yield* encode(encoder, dataset.x, onNote);
+  // One table for both passes, so that its texts are split once.
+  const inputs = Array.isArray(dataset.x) && !texts ? textsAsTable(dataset.x) : dataset.x;
+  const encoder = yield* fitEncoder(inputs, { scale, columns, ngrams, weights, onNote, ...purpose });
+  const x = yield* encode(encoder, inputs, onNote);
   if (kernel.type === 'precomputed') checkPrecomputed(x as Matrix, encoder);
   let prepared: Prepared = {
     x,
