@@ -6,14 +6,15 @@ import { readsTexts } from '../kernels/kernel.ts';
 import { Expansion } from '../kernels/predict/expansion.ts';
 import { LinearFunctions } from '../kernels/predict/linear.ts';
 import { kernelDiagonal } from '../kernels/predict/values.ts';
-import type { ModelData } from './model-data.ts';
+import type { ModelData, RegressorData } from './model-data.ts';
+import { inTargetUnits } from './target-units.ts';
 import { isImported } from './training.ts';
 
 /** Evaluates a model's decision functions. */
 export class Decider {
   private readonly data: ModelData;
   private readonly functions?: LinearFunctions | Expansion;
-  /** Whether the kernel reads rows as they are given, and the functions are all there is to a decision value. */
+  /** Whether the kernel reads rows as they are given, and no term depends on the row's own length. */
   private readonly isPlain: boolean;
 
   constructor(data: ModelData) {
@@ -22,8 +23,7 @@ export class Decider {
     if (weights) this.functions = new LinearFunctions(weights, bias.length);
     // Another library's model should give that library's digits.
     else if (support?.rows.length) this.functions = new Expansion(kernel, support, isImported(data.training));
-    const isLogarithm = data.task === 'regress' && data.logShift !== undefined;
-    this.isPlain = !data.encoder && !isLogarithm && data.formulation.type !== 'svdd' && !readsTexts(kernel);
+    this.isPlain = !data.encoder && data.formulation.type !== 'svdd' && !readsTexts(kernel);
   }
 
   /** Rows × functions, row after row. `forLabels` allows values that are only good enough to give the same labels. */
@@ -36,12 +36,7 @@ export class Decider {
     if (!functions || count === 0) values = new Float64Array(count * bias.length);
     else if (functions instanceof Expansion) values = yield* functions.evaluate(x, threads, biases);
     else values = yield* functions.evaluate(x as Matrix, threads);
-    addBias(values, bias);
-    if (data.formulation.type === 'svdd') {
-      const diagonal = kernelDiagonal(kernel, x);
-      for (let row = 0; row < values.length; row++) values[row] -= diagonal[row];
-    }
-    return values;
+    return toDecisions(data, values, () => kernelDiagonal(kernel, x));
   }
 
   /** The values of a row that is a list of the model's features, until the next call. Any other row needs `evaluate`. */
@@ -49,9 +44,22 @@ export class Decider {
     if (!this.isPlain || !isList(row) || row.length !== this.data.features) return undefined;
     for (let k = 0; k < row.length; k++) if (!Number.isFinite(row[k])) return undefined;
     const values = this.functions?.evaluateRow(row as ArrayLike<number>);
-    if (values) addBias(values, this.data.functions.bias);
-    return values;
+    return values && toDecisions(this.data, values);
   }
+}
+
+/**
+ * Turns sums of kernel values into decision values, in place. Those of a regression are in the target's own units.
+ * SVDD needs each row's K(x, x).
+ */
+export function toDecisions(data: ModelData, sums: Float64Array, diagonalOf?: () => Float64Array): Float64Array {
+  addBias(sums, data.functions.bias);
+  const diagonal = data.formulation.type === 'svdd' && diagonalOf?.();
+  if (diagonal) for (let row = 0; row < sums.length; row++) sums[row] -= diagonal[row];
+  const { logShift } = data as RegressorData;
+  if (logShift !== undefined)
+    for (let row = 0; row < sums.length; row++) sums[row] = inTargetUnits(sums[row], logShift);
+  return sums;
 }
 
 /** Whether the labels depend on the signs of the functions alone. */

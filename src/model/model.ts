@@ -8,10 +8,9 @@ import type { Kernel } from '../kernels/kernel.ts';
 import { encodeGiven } from '../preprocess/encode.ts';
 import { Decider } from './decider.ts';
 import { writeModel } from './file.ts';
-import type { ModelData, RegressorData, Training } from './model-data.ts';
+import type { ModelData, Training } from './model-data.ts';
 import { checkShape } from './shape.ts';
 import { slicesOf } from './slices.ts';
-import { inTargetUnits } from './target-units.ts';
 
 /** One row to predict: numbers, a text, a record with the training table's columns, or a matrix of one row. */
 export type RowInput = ArrayLike<number> | string | object;
@@ -150,7 +149,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    */
   async decideEncoded(x: Features, options: PredictOptions = {}): Promise<Float64Array> {
     checkAgainst(PREDICT_OPTIONS, options, 'decideEncoded');
-    return runSteps(this.#decide(checkShape(x, this.data), options.threads), options);
+    return runSteps(this.#decider.evaluate(checkShape(x, this.data), options.threads), options);
   }
 
   /**
@@ -158,7 +157,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example const values = model.decideEncodedSync(model.encode(rows));
    */
   decideEncodedSync(x: Features): Float64Array {
-    return finishSteps(this.#decide(checkShape(x, this.data), 1));
+    return finishSteps(this.#decider.evaluate(checkShape(x, this.data), 1));
   }
 
   /**
@@ -206,12 +205,6 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
     return checkShape(yield* encodeGiven(this.data.encoder, x, onNote), this.data);
   }
 
-  *#decide(x: Features, threads?: number, forLabels = false): Steps<Float64Array> {
-    const values = yield* this.#decider.evaluate(x, threads, forLabels);
-    const { logShift } = this.data as RegressorData;
-    return logShift === undefined ? values : values.map((value) => inTargetUnits(value, logShift));
-  }
-
   *#answer<Answer>(
     x: Features,
     read: Reader<Answer>,
@@ -222,7 +215,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
     const step = width * Math.ceil(VALUES_A_STEP / width);
     const parts: Answer[][] = [];
     for (const slice of slicesOf(x, this.data)) {
-      const values = yield* asPart(this.#decide(slice.x, threads, forLabels), ...slice.part);
+      const values = yield* asPart(this.#decider.evaluate(slice.x, threads, forLabels), ...slice.part);
       for (let at = 0; at < values.length; at += step) {
         parts.push(read(values.subarray(at, at + step)));
         yield;

@@ -81,7 +81,8 @@ export async function update<Same extends { readonly data: ModelData }>(
     ),
     old,
   );
-  const decider = new Decider(old);
+  // A regression of a logarithm goes on in that logarithm.
+  const decider = new Decider(old.task === 'regress' ? { ...old, logShift: undefined } : old);
   const decide = (rows: Features): Promise<Float64Array> => runSteps(decider.evaluate(rows, options.threads), control);
 
   const { y, weights, options: own } = await join(old, support, added, x, decide);

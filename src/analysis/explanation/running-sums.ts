@@ -13,9 +13,9 @@ import { program } from '../../generated/paths.ts';
 import { writeSetup } from '../../kernels/evaluation/setup.ts';
 import { isDistanceKernel } from '../../kernels/kernel.ts';
 import type { Rows } from '../../kernels/rows.ts';
+import { toDecisions } from '../../model/decider.ts';
 import type { ModelData } from '../../model/model-data.ts';
 import { sumsOf } from '../../model/sums.ts';
-import { inTargetUnits } from '../../model/target-units.ts';
 import { type Edit, editsBetween, entriesOf, type Path, splitByPath } from './edits.ts';
 
 /** The setup is wanted for the kernel's shape alone. */
@@ -133,7 +133,9 @@ export class RunningSums {
       const nanoseconds = (decisions.length / bias.length) * this.stepNanoseconds;
       const chunk = Math.min(PATHS_ABREAST, Math.ceil(paths.length / pool.threads));
       pool.run(pool.engine.load(program).walk, paths.length, chunk, nanoseconds, this.walker, pointer);
-      return splitByPath(this.finish(decisions.slice()), paths, bias.length);
+      // SVDD comes here only with a distance kernel, whose K(x, x) is 1.
+      const values = toDecisions(this.data, decisions.slice(), () => new Float64Array(decisions.length).fill(1));
+      return splitByPath(values, paths, bias.length);
     } finally {
       arena.release();
     }
@@ -161,16 +163,5 @@ export class RunningSums {
       firstSteps[path + 1] = step;
     }
     return { firstSteps, firstEdits, features, values };
-  }
-
-  /** From sums of kernel values to what the model decides. SVDD subtracts K(x, x), which is 1 for a distance. */
-  private finish(sums: Float64Array): Float64Array {
-    const { data } = this;
-    const { bias } = data.functions;
-    const diagonal = data.formulation.type === 'svdd' ? 1 : 0;
-    const logShift = data.task === 'regress' ? data.logShift : undefined;
-    for (let at = 0; at < sums.length; at++)
-      sums[at] = inTargetUnits(sums[at] + bias[at % bias.length] - diagonal, logShift);
-    return sums;
   }
 }
