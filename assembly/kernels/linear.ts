@@ -75,10 +75,17 @@ export function multiplyWeights(
     while (offsets && count && idAt(theirColumns, count - 1) >= features) count--;
     const x = values + (first << 3);
     if (outputs == 1) setDouble(sums, row, inline.always(dotOne(x, theirColumns, count, weights)));
-    else
+    else {
+      // The last eight end where the row's sums do, and so may overlap those before.
+      const last = outputs - 8;
+      const theirSums = sums + ((row * outputs) << 3);
       for (let f = 0; f < outputs; f += 8) {
-        dotEight(x, theirColumns, count, weights + (f << 3), outputs << 3, spare);
-        for (let k = 0; k < min(8, outputs - f); k++) setDouble(sums, row * outputs + f + k, doubleAt(spare, k));
+        const start = max(0, min(f, last)) << 3;
+        inline.always(
+          dotEight(x, theirColumns, count, weights + start, outputs << 3, last < 0 ? spare : theirSums + start),
+        );
       }
+      for (let f = 0; last < 0 && f < outputs; f++) setDouble(theirSums, f, doubleAt(spare, f));
+    }
   }
 }

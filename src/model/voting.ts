@@ -85,7 +85,12 @@ function countVotes(values: Float64Array, count: number): Uint16Array {
 function largestOfRows(scores: Float64Array | Uint16Array, width: number): Int32Array {
   const best = new Int32Array(scores.length / width);
   for (let row = 0, base = 0; row < best.length; row++, base += width) {
-    for (let k = 1; k < width; k++) if (scores[base + k] > scores[base + best[row]]) best[row] = k;
+    let top = scores[base];
+    for (let k = 1; k < width; k++) {
+      if (!(scores[base + k] > top)) continue;
+      top = scores[base + k];
+      best[row] = k;
+    }
   }
   return best;
 }

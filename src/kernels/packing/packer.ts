@@ -146,8 +146,10 @@ export function* streamRows(
       // A row that is longer than a run needs more room.
       const room = end === last ? size : Math.max(RUN_VALUES, 2 * size - RUN_VALUES);
       if (!(buffers[run % 2]?.[0].length >= size))
-        buffers[run % 2] = [arena.array(Float64Array, room), arena.array(Int32Array, room)];
-      const [values, columns] = buffers[run % 2];
+        buffers[run % 2] = [arena.array(Float64Array, room), arena.array(Int32Array, room + 1)];
+      const [values, roomForColumns] = buffers[run % 2];
+      // V8 copies into shared memory a byte at a time unless both sides are aligned alike.
+      const columns = roomForColumns.subarray(from % 2);
       // Sparse rows that lack nothing are dense rows.
       const hasGaps = isSparse(x) && size < count * x.columns;
       values.set(x.values.subarray(from, from + size));
