@@ -7,7 +7,7 @@ rmSync('dist', { recursive: true, force: true });
 
 // The library's entries share their code in chunks, and load the rest on demand.
 await build({
-  entryPoints: ['src/index.ts', 'src/node.ts', 'src/predict.ts', 'src/report/index.ts'],
+  entryPoints: ['src/index.ts', 'src/node.ts', 'src/predict.ts', 'src/report/index.ts', 'src/generated/kernels.ts'],
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -16,6 +16,8 @@ await build({
   target: 'es2023',
   packages: 'external',
 });
+// The chunks lose the order that src/predict.ts asks for.
+writeFileSync('dist/predict.js', `export {} from './generated/kernels.js';\n${readFileSync('dist/predict.js')}`);
 
 // A bin is one CommonJS file with the packages that every run needs: Node starts that 40 ms sooner than sixty modules.
 // A command's code, and any other package, is still evaluated only when it is used.

@@ -28,6 +28,12 @@ function signatureOf(program, name) {
   return `  ${name}(${parameters.replace(/: (\w+)/g, (_, type) => `: ${typeOf(type)}`)}): ${typeOf(result)};`;
 }
 
+/** A byte as src/engine/wasm/program.ts reads it. The 3 makes the prefix of SIMD instructions, 0xfd, one character. */
+function spell(byte) {
+  const value = (byte + 3) % 256;
+  return ['', ' ', '!'][Math.floor(value / 92)] + String.fromCharCode(35 + (value % 92));
+}
+
 async function compile(name) {
   const target = `${OUT}/${name}.ts`;
   const inputs = [...sources.values(), readFileSync(new URL(import.meta.url))];
@@ -47,7 +53,7 @@ async function compile(name) {
   if (error) throw error;
   const exported = WebAssembly.Module.exports(new WebAssembly.Module(files['out.wasm']));
   const signatures = exported.filter(({ kind }) => kind === 'function').map((entry) => signatureOf(name, entry.name));
-  const text = Buffer.from(files['out.wasm'].map((byte) => byte + 40)).toString('latin1');
+  const text = Array.from(files['out.wasm'], spell).join('');
   writeFileSync(
     target,
     `${stamp}\nimport type { Program } from '../engine/wasm/program.ts';\n

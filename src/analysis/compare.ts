@@ -2,6 +2,7 @@ import { partOf } from '../core/progress.ts';
 import { mean, share, sum } from '../core/statistics.ts';
 import type { DataInput, Dataset, Label } from '../data/dataset.ts';
 import { currentEngine } from '../engine/engine.ts';
+import { watchPeak } from '../engine/memory/heap.ts';
 import type { Classifier } from '../model/classifier.ts';
 import { runLocally } from '../solvers/run.ts';
 import { checkKernelOption } from '../train/kernel-option.ts';
@@ -85,7 +86,7 @@ function primalOf({ training: { fits = [] } }: Classifier): number {
 }
 
 async function measure({ name, options }: Entrant, parts: { train: Dataset; test: Dataset }): Promise<Finished> {
-  const peakSince = currentEngine().heap.watchPeak();
+  const peakSince = watchPeak(currentEngine().heap);
   const model = await trainHere(parts.train, options);
   const peakMemory = peakSince();
   const running = { signal: options.signal, threads: options.threads };

@@ -23,13 +23,13 @@ export interface Naming {
   columnOf?: (field: string) => string;
 }
 
-/** Collects rows, given as lists of cells or as records, and hands them over as a table, all at once or in batches. */
-export class TableBuilder {
+/** Collects records and hands them over as a table, all at once or in batches. */
+class RecordCollector {
   rows = 0;
   private lines: Int32Array | undefined;
-  private columns: ColumnBuilder[] = [];
-  private readonly names: string[] = [];
-  private readonly positions = new Map<string, number>();
+  protected columns: ColumnBuilder[] = [];
+  protected readonly names: string[] = [];
+  protected readonly positions = new Map<string, number>();
   /** For each column, the one after it in the table. The key −1 gives the first. */
   private readonly next = new Map<number, number | undefined>();
   /** The column of the last field. A field that earlier records lacked goes after it, and not to the end. */
@@ -44,10 +44,6 @@ export class TableBuilder {
     return this.rows * this.names.length;
   }
 
-  get numberFormats(): (Decimal | undefined)[] {
-    return this.columns.map((column) => column.numberFormat);
-  }
-
   addColumn(name: string, decimal?: Decimal): number {
     const at = this.names.length;
     checkLimit('columns', at + 1, 'The table', 'Give the numbers as a matrix or in LIBSVM format.');
@@ -60,13 +56,6 @@ export class TableBuilder {
     return at;
   }
 
-  /** A cell for each column. */
-  addRow(cells: readonly Cell[], line?: number): void {
-    const { columns } = this;
-    for (let at = 0; at < columns.length; at++) columns[at].push(cells[at]);
-    this.endRow(line);
-  }
-
   /** A new field makes a new column. A nested object gives columns such as `size.width`. A flat array is one cell. */
   addRecord(record: unknown, line?: number): void {
     if (typeof record !== 'object' || record === null) {
@@ -75,22 +64,6 @@ export class TableBuilder {
     this.previous = -1;
     this.addFields(record as Record<string, unknown>, '', 0, line);
     this.endRow(line);
-  }
-
-  /** Rows that are given column by column. Plain cells go straight to their columns, and others through records. */
-  addColumns(columns: Map<string, ArrayLike<unknown>>, rows: number): void {
-    if (![...columns.values()].every(arePlain)) {
-      for (let row = 0; row < rows; row++)
-        this.addRecord(Object.fromEntries(Array.from(columns, ([name, cells]) => [name, cells[row]])));
-      return;
-    }
-    for (const [name, cells] of columns) {
-      const column = this.columns[this.positions.get(name) ?? this.addColumn(name)];
-      column.pad(this.rows);
-      for (let row = 0; row < rows; row++) column.push(cells[row] as Cell);
-    }
-    this.rows += rows;
-    this.checkSize(this.names.length);
   }
 
   /** The rows added since the last call. */
@@ -133,7 +106,7 @@ export class TableBuilder {
     }
   }
 
-  private endRow(line?: number): void {
+  protected endRow(line?: number): void {
     if (line !== undefined) {
       this.lines = withRoom(this.lines ?? new Int32Array(8), this.rows + 1);
       this.lines[this.rows] = line;
@@ -141,13 +114,43 @@ export class TableBuilder {
     if (++this.rows > LIMITS.rows || this.cells > LIMITS.values) this.checkSize(this.names.length);
   }
 
-  private checkSize(columns: number): void {
+  protected checkSize(columns: number): void {
     checkLimit('rows', this.rows, 'The table', 'Use a sample of them.');
     checkLimit('values', this.rows * columns, 'The table', 'Use fewer rows or columns.');
   }
 
   private place(line?: number): string {
     return line === undefined ? `Row ${this.rows + 1}` : `Line ${line}`;
+  }
+}
+
+/** Also takes rows and columns of cells, which the readers of files have and prediction does not. */
+export class TableBuilder extends RecordCollector {
+  get numberFormats(): (Decimal | undefined)[] {
+    return this.columns.map((column) => column.numberFormat);
+  }
+
+  /** A cell for each column. */
+  addRow(cells: readonly Cell[], line?: number): void {
+    const { columns } = this;
+    for (let at = 0; at < columns.length; at++) columns[at].push(cells[at]);
+    this.endRow(line);
+  }
+
+  /** Rows that are given column by column. Plain cells go straight to their columns, and others through records. */
+  addColumns(columns: Map<string, ArrayLike<unknown>>, rows: number): void {
+    if (![...columns.values()].every(arePlain)) {
+      for (let row = 0; row < rows; row++)
+        this.addRecord(Object.fromEntries(Array.from(columns, ([name, cells]) => [name, cells[row]])));
+      return;
+    }
+    for (const [name, cells] of columns) {
+      const column = this.columns[this.positions.get(name) ?? this.addColumn(name)];
+      column.pad(this.rows);
+      for (let row = 0; row < rows; row++) column.push(cells[row] as Cell);
+    }
+    this.rows += rows;
+    this.checkSize(this.names.length);
   }
 }
 
@@ -162,7 +165,7 @@ function arePlain(cells: ArrayLike<unknown>): boolean {
 
 export function* tableOfRecords(records: readonly unknown[], naming?: Naming): Steps<Table> {
   checkLimit('rows', records.length, 'The table', 'Use a sample of them.');
-  const builder = new TableBuilder(naming);
+  const builder = new RecordCollector(naming);
   yield* eachRow(records.length, Object.keys(records[0] ?? {}).length, (row) => builder.addRecord(records[row]));
   return builder.take();
 }

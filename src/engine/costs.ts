@@ -68,7 +68,7 @@ export const READ_AHEAD = 24;
 /** Once this share of the expensive rows is cached, new ones copy their values with those. Never: +13% on dense-1500. */
 export const MIRRORED_FROM = 0.2;
 /** The largest packed matrix. An eighth: +21% on images. */
-export const PACKED_BYTES = 2 ** 25;
+export const PACKED_BYTES = 32 << 20;
 /**
  * Rows with a smaller share of non-zeros are stored sparse. Stored dense: −9% on ijcnn1 (0.59), +88% on covtype
  * (0.22), +62% on images.
@@ -80,7 +80,7 @@ export const SPARSE_BELOW = { int16: 0.35, float64: 0.5 };
  */
 export const LONG_SPARSE_ROW = 32;
 /** A feature in a larger share of the rows stays out of the inverted index. From 0.03 to 0.3: no change on news20-binary. */
-export const COMMON_FEATURE = 1 / 8;
+export const COMMON_FEATURE = 0.125;
 /**
  * Dense rows with this many columns are rounded to 16 bits. Without that: +31% on embeddings, +19% on dense-50. With it:
  * +21% on the 10 columns of friedman, and +12% on the 20 of the small fit `few`.
@@ -106,7 +106,7 @@ export const WORKING_SET = { least: 512, usual: 1024, most: 2048, neighbours: 10
  */
 export const ROUGHLY = 0.1;
 /** The first working set's share of the variables. Half: +13% on ijcnn1. Double: +4%. */
-export const SAMPLE_SHARE = 1 / 8;
+export const SAMPLE_SHARE = 0.125;
 /** The candidates are solved alone below this share of the variables. 0.75 and 0.5: no gain on ijcnn1 or embeddings. */
 export const SHRINK_BELOW = { computed: 0.5, cached: 0.25 };
 /**

@@ -1,7 +1,8 @@
 import { asPart, type Control, type Progress, runSteps, type Steps, throwIfAborted, watched } from '../core/steps.ts';
 import { currentEngine } from '../engine/engine.ts';
+import { request } from '../engine/threads/request.ts';
 import { ThreadPool } from '../engine/threads/thread-pool.ts';
-import { request, useWorkerScript, workersOf } from '../engine/threads/workers.ts';
+import { useWorkerScript, workersOf } from '../engine/threads/workers.ts';
 import type { Trace } from '../engine/trace.ts';
 import { script } from '../generated/solver-script.ts';
 import type { Backend, Resources } from './backend.ts';

@@ -20,7 +20,7 @@ const RESERVED_PAGES = 2;
 export class Heap {
   readonly memory: WebAssembly.Memory;
   /** The words of page 0. */
-  private readonly words: Int32Array;
+  readonly words: Int32Array;
   private readonly used: Uint8Array;
   private known: ArrayBuffer;
 
@@ -71,17 +71,6 @@ export class Heap {
     Atomics.sub(this.words, PAGES_HELD, pages);
   }
 
-  /** How many pages, from the first, have ever been in use. */
-  get frontier(): number {
-    return this.words[FRONTIER];
-  }
-
-  /** Gives a function that tells the most bytes held at once since now, beyond those held now. */
-  watchPeak(): () => number {
-    const before = Atomics.store(this.words, MOST_PAGES_HELD, Atomics.load(this.words, PAGES_HELD));
-    return () => (Atomics.load(this.words, MOST_PAGES_HELD) - before) * PAGE;
-  }
-
   private findRun(pages: number): number {
     // The last page stays empty, so that no pointer to the end of an array wraps to 0.
     for (let first = this.used.indexOf(0, RESERVED_PAGES); first >= 0 && first + pages < MAX_PAGES; ) {
@@ -102,4 +91,17 @@ export class Heap {
       return false;
     }
   }
+}
+
+// These two are not methods, so that prediction's bundle goes without them.
+
+/** How many pages, from the first, have ever been in use. */
+export function frontierOf({ words }: Heap): number {
+  return words[FRONTIER];
+}
+
+/** Gives a function that tells the most bytes held at once since now, beyond those held now. */
+export function watchPeak({ words }: Heap): () => number {
+  const before = Atomics.store(words, MOST_PAGES_HELD, Atomics.load(words, PAGES_HELD));
+  return () => (Atomics.load(words, MOST_PAGES_HELD) - before) * PAGE;
 }

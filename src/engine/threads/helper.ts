@@ -1,6 +1,6 @@
 import { toPlainError } from '../../core/errors.ts';
 import { Engine } from '../engine.ts';
-import { Heap, PAGE } from '../memory/heap.ts';
+import { frontierOf, Heap, PAGE } from '../memory/heap.ts';
 import { serve } from './chunk-queue.ts';
 import type { Message, Reply } from './message.ts';
 import type { Port } from './thread.ts';
@@ -34,7 +34,7 @@ export function helperOn(port: Port, handle: (engine: Engine, request: never) =>
 function warmer(heap: Heap): () => boolean {
   let pages = 0;
   return () => {
-    const { frontier } = heap;
+    const frontier = frontierOf(heap);
     const end = (pages + 1) * PAGE;
     if (frontier < AHEAD_PAGES / 2 || pages >= frontier + AHEAD_PAGES || end > heap.memory.buffer.byteLength)
       return false;

@@ -2,15 +2,15 @@ import { MaxMarginError } from '../../core/errors.ts';
 import { script as helperScript } from '../../generated/helper-script.ts';
 import { type Engine, retireEngine } from '../engine.ts';
 import { announceMail } from './chunk-queue.ts';
-import type { Message, Reply } from './message.ts';
+import type { Message } from './message.ts';
 import { startThread, type Thread } from './thread.ts';
 
-interface Helper {
+export interface Helper {
   thread: Thread;
   mailbox: number;
   programsSent: number;
-  /** Those who wait for a reply, oldest first. */
-  waiting: ((reply: Reply) => void)[];
+  /** Told when any helper dies. */
+  onFailure?: (error: MaxMarginError) => void;
 }
 
 let script = helperScript;
@@ -87,11 +87,7 @@ export class Workers {
     const thread = startThread(script, (reason) => {
       if (this.helpers.includes(helper)) this.fail(reason);
     });
-    const helper: Helper = { thread, mailbox: ++this.started, programsSent: 0, waiting: [] };
-    thread.listen((reply: Reply) => {
-      helper.waiting.shift()?.(reply);
-      thread.hold(helper.waiting.length > 0);
-    });
+    const helper: Helper = { thread, mailbox: ++this.started, programsSent: 0 };
     thread.hold(false);
     return helper;
   }
@@ -101,24 +97,9 @@ export class Workers {
       'worker',
       `A worker thread died: ${reason}. Run the job again, or use one thread.`,
     );
-    const waiting = this.helpers.flatMap((helper) => helper.waiting.splice(0));
+    for (const helper of this.helpers) helper.onFailure?.(error);
     this.failure = error;
     this.stop();
     retireEngine(this.engine);
-    for (const answer of waiting) answer({ error });
   }
-}
-
-/** Gives one helper work of its own. Prediction never does, so this is kept out of the class and its bundle. */
-export function request<Result>(workers: Workers, number: number, work: unknown): Promise<Result> {
-  workers.prepare(number);
-  const { thread, waiting } = workers.helpers[number - 1];
-  return new Promise((resolve, reject) => {
-    workers.send(number, work);
-    thread.hold(true);
-    waiting.push((reply) => {
-      if ('result' in reply) resolve(reply.result as Result);
-      else reject(new MaxMarginError(reply.error.code, reply.error.message));
-    });
-  });
 }

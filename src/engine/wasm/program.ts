@@ -1,7 +1,10 @@
 /** A WebAssembly module, embedded at build time. It imports the shared memory and must have no static data. */
 export interface Program<Exports> {
   name: string;
-  /** A character for each byte, whose code is 40 more. Most are then printable, and gzip does far better than on base64. */
+  /**
+   * The bytes in printable ASCII, which survives any page's charset and gzips far better than base64. A byte plus 3 is a
+   * digit in base 92, counted from `#`. A space before it adds 92, and `!` adds 184.
+   */
   text: string;
   /** Never set: it carries the type of the module's exports. */
   exports?: Exports;
@@ -9,6 +12,11 @@ export interface Program<Exports> {
 
 export function compile({ text }: Program<unknown>): WebAssembly.Module {
   const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at) - 40;
-  return new WebAssembly.Module(bytes);
+  let length = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code < 35) bytes[length] = 92 * (code - 31);
+    else bytes[length++] += code - 35 - 3;
+  }
+  return new WebAssembly.Module(bytes.subarray(0, length));
 }

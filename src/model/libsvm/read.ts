@@ -6,7 +6,6 @@ import type { Kernel } from '../../kernels/kernel.ts';
 import type { ClassifierData, DecisionFunctions, ModelData, Residuals } from '../model-data.ts';
 import { checkModelData } from '../schema.ts';
 import { contestsOf } from '../voting.ts';
-import { reorderClasses } from './order.ts';
 import { badModel, ModelText } from './text.ts';
 
 /** In the order of svm-train's -s and -t. */
@@ -55,13 +54,12 @@ export function readLibsvmModel(bytes: Uint8Array, asWritten = false): ModelData
     features,
     encoder: zeroBased ? { kind: 'matrix', columns: features, firstIndex: 0, sparse: true } : undefined,
   };
-  let data = checkModelData({ ...common, ...(classifies ? classParts(text, classes) : otherParts(text, type)) });
+  const data = checkModelData({ ...common, ...(classifies ? classParts(text, classes) : otherParts(text, type)) });
   // More than two classes stay in the file's order, since that order decides a tied vote.
-  if (data.task === 'classify' && classes === 2 && !asWritten) {
-    data = reorderClasses(
-      data,
-      data.classes.toSorted((a, b) => Number(a) - Number(b)),
-    );
+  if (data.task === 'classify' && classes === 2 && !asWritten && data.classes[0] > data.classes[1]) {
+    data.classes = data.classes.toReversed();
+    for (const signed of [data.functions.bias, data.functions.support?.coefficients.values, data.sigmoids?.offsets])
+      signed?.set(signed.map((value) => -value));
   }
   if (kernel.type === 'linear' && bias.length * features <= MOST_WEIGHTS) data.functions.weights = sumWeights(data);
   return data;
