@@ -1,6 +1,8 @@
 // Lines of `number … index:value …`. This program runs in a memory of its own.
 import { digitAt, numberEnd, readNumber, Text } from './number';
 
+export { readCells } from './cells';
+
 type Numbers = usize;
 type Integers = usize;
 

@@ -16,16 +16,16 @@ export function digitAt(at: Text): u32 {
   return <u32>load<u8>(at) - 48;
 }
 
-/** Reads the number at `start`, or gives NaN. The text must end in a line break. */
-export function readNumber(start: Text): f64 {
+/** Reads the number at `start`, whose decimal mark is `mark`, or gives NaN. The text must end in a line break. */
+export function readNumber(start: Text, mark: u32 = 46): f64 {
   const sign = load<u8>(start);
-  const first = start + <usize>(sign == 45 || sign == 43);
+  const first = start + (usize(sign == 45) | usize(sign == 43));
   let at = first;
   let digits: u64 = 0;
   let power = 0;
   for (; digitAt(at) < 10; at++) digits = digits * 10 + digitAt(at);
   let count = <i32>(at - first);
-  if (load<u8>(at) == 46) {
+  if (load<u8>(at) == mark) {
     const fraction = ++at;
     for (; digitAt(at) < 10; at++) digits = digits * 10 + digitAt(at);
     power = <i32>(fraction - at);
@@ -36,7 +36,8 @@ export function readNumber(start: Text): f64 {
   if ((load<u8>(at) | 32) == 101) power += readExponent(at);
   const size =
     count <= 15 && <u32>-power <= 22 ? <f64>(<i64>digits) / exactPower(-power) : nearest(first, digits, count, power);
-  return sign == 45 ? -size : size;
+  // Signs are random, so a branch would often be mispredicted.
+  return reinterpret<f64>(reinterpret<u64>(size) | (u64(sign == 45) << 63));
 }
 
 function exactPower(power: i32): f64 {

@@ -15,61 +15,35 @@ export function isMissingNumber(text: string): boolean {
 }
 
 const LETTER_E = 101;
-const EXPONENT = /e[+-]?\d+/iy;
 const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 
-/** Reads numbers as programs write them (-12.5, 1.25e-3) from within a text. */
-export class NumberScanner {
-  /** Where the last number ended. */
-  end = 0;
-
-  /** The number at `from`, or NaN. With up to 15 digits both terms of the division are exact, so it rounds correctly. */
-  read(text: string, from: number, decimal: Decimal): number {
-    const { length } = text;
-    const mark = decimal === '.' ? 46 : 44;
-    const start = from + Number(text.charCodeAt(from) === 45);
-    let digits = 0;
-    let point = -1;
-    let at = start;
-    let code = 0;
-    for (; at < length; at++) {
-      code = text.charCodeAt(at);
-      if (code >= 48 && code <= 57) digits = digits * 10 + (code - 48);
-      else if (code === mark && point < 0) point = at;
-      else break;
-    }
-    this.end = at;
-    const count = at - start - (point < 0 ? 0 : 1);
-    if (count < 1) return NaN;
-    const hasExponent = (code | 32) === LETTER_E && point >= 0;
-    if (count <= 15 && !hasExponent)
-      return ((1 - 2 * (start - from)) * digits) / POWERS[point < 0 ? 0 : at - point - 1];
-    EXPONENT.lastIndex = at;
-    if (hasExponent && EXPONENT.test(text)) this.end = EXPONENT.lastIndex;
-    return decimal === '.' ? Number(text.slice(from, this.end)) : NaN;
-  }
-
-  /** The same, but NaN too where the digits may be a code, which a number would not give back. */
-  readQuantity(text: string, from: number, decimal: Decimal): number {
-    const number = this.read(text, from, decimal);
-    if (!Number.isInteger(number)) return Number.isFinite(number) ? number : NaN;
-    const length = this.end - from;
-    return length > 15 || (length > 1 && text.charCodeAt(from) === 48) ? NaN : number;
-  }
-}
-
-const scanner = new NumberScanner();
-
-/** A text that is a number as programs write it, or else NaN. */
+/**
+ * A text that is a number as programs write it (-12.5, 1.25e-3), or else NaN. With up to 15 digits both terms of the
+ * division are exact, so it rounds correctly.
+ */
 export function parsePlain(text: string, decimal: Decimal = '.'): number {
-  const number = scanner.read(text, 0, decimal);
-  return scanner.end === text.length ? number : NaN;
+  const { length } = text;
+  const mark = decimal === '.' ? 46 : 44;
+  const start = Number(text.charCodeAt(0) === 45);
+  let digits = 0;
+  let point = -1;
+  for (let at = start; at < length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 48 && code <= 57) digits = digits * 10 + (code - 48);
+    else if (code === mark && point < 0) point = at;
+    else return (code | 32) === LETTER_E && point >= 0 && decimal === '.' && /\d$/.test(text) ? Number(text) : NaN;
+  }
+  const count = length - start - (point < 0 ? 0 : 1);
+  if (count < 1) return NaN;
+  if (count <= 15) return ((1 - 2 * start) * digits) / POWERS[point < 0 ? 0 : length - point - 1];
+  return decimal === '.' ? Number(text) : NaN;
 }
 
-/** The same, but NaN too for what may be a code. */
+/** The same, but NaN too where the digits may be a code, which a number would not give back. */
 export function parseQuantity(text: string, decimal: Decimal = '.'): number {
-  const number = scanner.readQuantity(text, 0, decimal);
-  return scanner.end === text.length ? number : NaN;
+  const number = parsePlain(text, decimal);
+  if (!Number.isInteger(number)) return Number.isFinite(number) ? number : NaN;
+  return text.length > 15 || (text.length > 1 && text.charCodeAt(0) === 48) ? NaN : number;
 }
 
 /** Digits in groups of three (or two, as in India), then a fraction and an exponent. */

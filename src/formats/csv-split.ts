@@ -1,12 +1,9 @@
 import Papa from 'papaparse';
-import { type Decimal, NumberScanner } from '../data/cells.ts';
 
 /** As a separator: any run of spaces and tabs. */
 export const BLANKS = ' ';
 /** As a separator: the file has one column. */
 export const NONE = '\n';
-
-const LINE_FEED = 10;
 
 export interface Split {
   rows: string[][];
@@ -40,33 +37,6 @@ export function splitText(text: string, separator: string, quoted = true): Split
     false,
   );
   return { rows: data, fault: errors[0] && { row: errors[0].row ?? 0, open: errors[0].code === 'MissingQuotes' } };
-}
-
-/**
- * Splits whole lines that have no quotes. In the columns that have a decimal mark in `formats`, numbers are
- * parsed where they stand, which spares making a text of each.
- */
-export function splitNumbers(text: string, separator: string, formats: (Decimal | undefined)[]): (string | number)[][] {
-  const rows: (string | number)[][] = [];
-  const mark = separator.charCodeAt(0);
-  const scanner = new NumberScanner();
-  let cells: (string | number)[] = [];
-  for (let from = 0; from < text.length; ) {
-    const format = formats[cells.length];
-    const number = format ? scanner.readQuantity(text, from, format) : NaN;
-    // A decimal mark that separates cells too is no part of a number.
-    const after = format && format !== separator ? scanner.end : from;
-    let to = after;
-    let code = text.charCodeAt(to);
-    while (code !== mark && code !== LINE_FEED) code = text.charCodeAt(++to);
-    if (to === after && to > from && !Number.isNaN(number)) cells.push(number);
-    else cells.push(text.slice(from, to));
-    from = to + 1;
-    if (code !== LINE_FEED) continue;
-    rows.push(cells);
-    cells = [];
-  }
-  return rows;
 }
 
 /** Many files with tabs, or with one column, quote nothing. */

@@ -2,8 +2,9 @@ import { invalidData } from '../data/messages.ts';
 import type { Table } from '../data/table.ts';
 import type { TableBuilder } from '../data/table-builder.ts';
 import { type Chunks, peek } from './blocks.ts';
+import { splitNumbers } from './csv-numbers.ts';
 import { findSeparator } from './csv-separator.ts';
-import { mayBeUnquoted, splitNumbers, splitText } from './csv-split.ts';
+import { mayBeUnquoted, splitText } from './csv-split.ts';
 import { builderFor, type GridBlock, tablesOfGrid } from './grid.ts';
 import type { Reading } from './options.ts';
 import { textBlocks } from './source.ts';
@@ -47,8 +48,10 @@ class Splitter {
 
   private splitBlock(text: string, mayCarry: boolean): GridBlock {
     const formats = this.builder.numberFormats;
-    if (formats.some(Boolean) && /[,;|\t]/.test(this.separator) && !text.includes('"')) {
-      const rows = splitNumbers(text, this.separator, formats);
+    // A decimal mark that separates cells too is no part of a number.
+    const decimal = formats.find((format) => format && format !== this.separator);
+    if (decimal && /[,;|\t]/.test(this.separator) && !text.includes('"')) {
+      const rows = splitNumbers(text, this.separator, decimal, formats);
       this.carried = '';
       return { rows, lines: rows.map(() => this.line++) };
     }

@@ -4,7 +4,7 @@ import { joinRows } from '../data/join-rows.ts';
 import { checkLimit, LIMITS } from '../data/limits.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { blocksOf } from './blocks.ts';
-import { LibsvmProgram, TEXT_START } from './libsvm-program.ts';
+import { TEXT_START, textProgram } from './text-program.ts';
 
 /** Lines of `number … index:value …`. */
 export interface LibsvmRows {
@@ -24,8 +24,6 @@ export interface RowOptions {
   /** The number of the first line, for messages. 1 by default. */
   firstLine?: number;
 }
-
-let parser: LibsvmProgram | undefined;
 
 /** Parses whole lines. Comments, empty lines and `qid:` are passed over, and each row is sorted by index. */
 export function parseLibsvmRows(bytes: Uint8Array, { leading = 1, firstLine = 1 }: RowOptions = {}): LibsvmRows {
@@ -59,7 +57,7 @@ export function joinParts(parts: readonly LibsvmRows[]): LibsvmRows {
 }
 
 function parseBlock(block: Uint8Array, leadingCount: number, firstLine: number): LibsvmRows {
-  parser ??= new LibsvmProgram();
+  const parser = textProgram();
   // A leading number takes two bytes or more, and an entry four, so this much room always suffices.
   const room = (block.length + 64) & ~15;
   const [leading, ends, lines, indices, values, end] = [1, 5, 7, 9, 10, 12].map((rooms) => TEXT_START + rooms * room);

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { NumberScanner } from '../../src/data/cells.ts';
 import { csvLine } from '../../src/formats/csv-line.ts';
+import * as csvNumbers from '../../src/formats/csv-numbers.ts';
 import { parseDataset } from '../../src/formats/read.ts';
 import { readPlain, rowsOf } from '../support/tables.ts';
 
@@ -195,17 +195,19 @@ test.each([
     '12345678901234567',
     '0.1234567890123456789',
     '3 kg',
+    '+5',
+    '1.5e999',
+    '2é東😀',
   ];
   const rows = Array.from({ length: 12_000 }, (_, row) => [
     (row % 50 ? String(Math.sin(row)).slice(0, 3 + (row % 9)) : odd[(row / 50) % odd.length]).replace('.', decimal),
     row % 7 ? 'red' : '',
     String(row),
   ]);
-  const spy = vi.spyOn(NumberScanner.prototype, 'readQuantity');
+  const spy = vi.spyOn(csvNumbers, 'splitNumbers');
   const read = (cell) => readPlain([['a', 'b', 'y'], ...rows].map((row) => row.map(cell).join(separator)).join('\n'));
   const plain = await read((text) => text);
-  // Only the route for unquoted lines reads a number from the middle of a text.
-  expect(spy.mock.calls.some(([, from]) => from > 0)).toBe(true);
+  expect(spy.mock.results.some(({ value: [row] }) => typeof row[0] === 'number')).toBe(true);
   spy.mockRestore();
   expect(plain).toEqual(await read((text) => `"${text}"`));
 });

@@ -12,7 +12,7 @@ const PAGE = 65_536;
 const MAX_PAGES = 24_576;
 
 /** The parser, in a memory of its own, so that reading never grows the one that training needs. */
-export class LibsvmProgram {
+class TextProgram {
   readonly exports: Exports;
   private readonly memory = reserveMemory(1, MAX_PAGES);
 
@@ -39,4 +39,11 @@ export class LibsvmProgram {
     if (lacking > 0) this.memory.grow(Math.ceil(lacking / PAGE));
     return this.memory.buffer;
   }
+}
+
+let shared: TextProgram | undefined;
+
+export function textProgram(): TextProgram {
+  shared ??= new TextProgram();
+  return shared;
 }
