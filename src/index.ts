@@ -33,8 +33,8 @@ export { type Exported, type ExportFormat, exportModel } from './formats/export/
 export type { ReadOptions } from './formats/options.ts';
 export { parseDataset } from './formats/read.ts';
 export type { DeviceName } from './kernels/devices.ts';
+export { loadModel, modelFromData } from './model/all-routes.ts';
 export type { ThresholdRule } from './model/model-data.ts';
-export { loadModel, modelFromData } from './model/with-gpu.ts';
 export * from './predict.ts';
 export type { ColumnSummary } from './preprocess/types.ts';
 export type { Runner } from './solvers/job.ts';

@@ -9,10 +9,9 @@ import type { Kernel } from '../kernels/kernel.ts';
 import { encodeGiven } from '../preprocess/encode.ts';
 import { Decider, type Running } from './decider.ts';
 import { writeModel } from './file.ts';
-import type { ModelData, RegressorData, Training } from './model-data.ts';
+import type { ModelData, Training } from './model-data.ts';
 import { checkShape } from './shape.ts';
 import { slicesOf } from './slices.ts';
-import { inTargetUnits } from './target-units.ts';
 
 /** One row to predict: numbers, a text, a record with the training table's columns, or a matrix of one row. */
 export type RowInput = ArrayLike<number> | string | object;
@@ -151,7 +150,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    */
   async decideEncoded(x: Features, options: PredictOptions = {}): Promise<Float64Array> {
     checkAgainst(PREDICT_OPTIONS, options, 'decideEncoded');
-    return runSteps(this.#decide(checkShape(x, this.data), options), options);
+    return runSteps(this.#decider.evaluate(checkShape(x, this.data), options), options);
   }
 
   /**
@@ -159,7 +158,7 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
    * @example const values = model.decideEncodedSync(model.encode(rows));
    */
   decideEncodedSync(x: Features): Float64Array {
-    return finishSteps(this.#decide(checkShape(x, this.data), HERE));
+    return finishSteps(this.#decider.evaluate(checkShape(x, this.data), HERE));
   }
 
   /**
@@ -207,18 +206,12 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
     return checkShape(yield* encodeGiven(this.data.encoder, x, onNote), this.data);
   }
 
-  *#decide(x: Features, running: Running, forLabels = false): Steps<Float64Array> {
-    const values = yield* this.#decider.evaluate(x, running, forLabels);
-    const { logShift } = this.data as RegressorData;
-    return logShift === undefined ? values : values.map((value) => inTargetUnits(value, logShift));
-  }
-
   *#answer<Answer>(x: Features, read: Reader<Answer>, running: Running, forLabels: boolean): Steps<Answer[]> {
     const width = this.data.functions.bias.length;
     const step = width * Math.ceil(VALUES_A_STEP / width);
     const parts: Answer[][] = [];
     for (const slice of slicesOf(x, this.data)) {
-      const values = yield* asPart(this.#decide(slice.x, running, forLabels), ...slice.part);
+      const values = yield* asPart(this.#decider.evaluate(slice.x, running, forLabels), ...slice.part);
       for (let at = 0; at < values.length; at += step) {
         parts.push(read(values.subarray(at, at + step)));
         yield;

@@ -17,6 +17,7 @@ import { type Features, sequence } from '../data/features.ts';
 import { joinRows } from '../data/join-rows.ts';
 import { classFinder } from '../data/labels.ts';
 import { invalidData, quote } from '../data/messages.ts';
+import { modelFromData } from '../model/all-routes.ts';
 import { Decider } from '../model/decider.ts';
 import { dataOf } from '../model/given.ts';
 import type { Model } from '../model/load.ts';
@@ -29,7 +30,6 @@ import type {
   RegressorData,
 } from '../model/model-data.ts';
 import { checkShape } from '../model/shape.ts';
-import { modelFromData } from '../model/with-gpu.ts';
 import { encode } from '../preprocess/encode.ts';
 import { carryCalibration } from './carry-calibration.ts';
 import type { AnyOptions, KernelOption, RunSettings } from './options.ts';
@@ -82,7 +82,8 @@ export async function update<Same extends { readonly data: ModelData }>(
     ),
     old,
   );
-  const decider = new Decider(old);
+  // A regression of a logarithm goes on in that logarithm.
+  const decider = new Decider(old.task === 'regress' ? { ...old, logShift: undefined } : old);
   const decide = (rows: Features): Promise<Float64Array> =>
     runSteps(decider.evaluate(rows, { threads: options.threads }), control);
 

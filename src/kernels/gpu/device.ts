@@ -36,7 +36,7 @@ export class GpuDevice implements Device<CpuData> {
     const rows = { ...exact.rows, storage: 'dense', lane: 'float32', words: (layout as Layout).width } as const;
     this.kernel = kernel;
     void new GpuBlocks(this.buffers, kernel, { rows, valueBytes: 4 });
-    this.stored = yield* upload(pool, this.buffers, 'rows', layout as Layout, x);
+    this.stored = yield* upload(pool, this.buffers, layout as Layout, x);
   }
 
   /** Multiply-adds a nanosecond, in a product of some of the rows that is repeated until it takes a while. */

@@ -19,8 +19,8 @@ export interface GpuRows {
   parts: { part: GPUBuffer; stored: GPUBuffer }[];
 }
 
-/** Sends rows to the GPU, centred and scaled as the layout says, in place of those that had the same name. */
-export function* upload(pool: ThreadPool, buffers: Buffers, name: string, given: Layout, x: Matrix): Steps<GpuRows> {
+/** Sends rows to the GPU, centred and scaled as the layout says. The buffers must hold no others. */
+export function* upload(pool: ThreadPool, buffers: Buffers, given: Layout, x: Matrix): Steps<GpuRows> {
   const { gpu } = buffers;
   const layout: Layout = { ...given, lane: 'float64', sparse: false };
   const quads = Math.ceil(layout.width / 4) + 1;
@@ -43,8 +43,8 @@ export function* upload(pool: ThreadPool, buffers: Buffers, name: string, given:
       format = { rows: { ...rows, count: to, largestNorm }, valueBytes: 4 };
       const send = (): void => {
         if (from === first) {
-          const part = buffers.uniform(`${name} part ${first}`, Uint32Array.of(first, count, quads));
-          parts.push({ part, stored: buffers.get(`${name} ${first}`, 16 * quads * count) });
+          const part = buffers.uniform(`part from ${first}`, Uint32Array.of(first, count, quads));
+          parts.push({ part, stored: buffers.get(`rows from ${first}`, 16 * quads * count) });
         }
         const { stored } = parts[parts.length - 1];
         gpu.device.queue.writeBuffer(stored, 16 * quads * (from - first), batch, 0, 4 * quads * rows.count);

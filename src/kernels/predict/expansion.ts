@@ -47,12 +47,17 @@ interface Packed extends Omit<Context, 'pool'> {
 
 /** Functions of the form Σ coefficient × K(support vector, ·). A row's result never depends on the rows beside it. */
 export class Expansion {
+  readonly kernel: Kernel;
+  readonly support: Support;
   private readonly outputs: number;
   /** Whether to use float64 even where float32 is within the tolerance. */
   private readonly exact: boolean;
   private readonly kept: Kept<Packed>;
 
-  constructor(kernel: Kernel, { vectors, rows, coefficients }: Support, exact = false) {
+  constructor(kernel: Kernel, support: Support, exact = false) {
+    const { vectors, rows, coefficients } = support;
+    this.kernel = kernel;
+    this.support = support;
     this.exact = exact;
     this.outputs = coefficients.rows;
     this.kept = new Kept((arena) => {
@@ -200,7 +205,13 @@ function sortRows(
 }
 
 /** Lists those of the rows that have a value, with its bias, within `band` of 0. */
-function listUnclear(values: Float64Array, rows: number[], biases: Float64Array, band: number, list: number[]): void {
+export function listUnclear(
+  values: Float64Array,
+  rows: number[],
+  biases: Float64Array,
+  band: number,
+  list: number[],
+): void {
   for (const row of rows) {
     let f = 0;
     while (f < biases.length && Math.abs(values[row * biases.length + f] + biases[f]) > band) f++;

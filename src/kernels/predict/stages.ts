@@ -14,7 +14,7 @@ import type { Format } from '../rows.ts';
 import type { Projection } from './projection.ts';
 
 /** A decision value is computed in float32 when its error is below this, the default tolerance. */
-export const ALLOWED_ERROR = 1e-3;
+const ALLOWED_ERROR = 1e-3;
 /** With fewer support vectors than this, float64 costs next to nothing. */
 const FEW_VECTORS = 128;
 /** With a wider band, times the number of functions, too many rows would be computed twice. */
@@ -41,7 +41,7 @@ export interface Context {
 }
 
 /** Small functions, such as those of one class with a tiny nu, need a small error too. */
-function allowedError({ gain }: Projection): number {
+export function allowedError({ gain }: { gain: number }): number {
   return ALLOWED_ERROR * Math.min(1, gain);
 }
 
