@@ -2,7 +2,7 @@
 import type { Contributions } from '../analysis/results.ts';
 import { significant } from '../core/wording.ts';
 
-const QUANTITIES = { target: 'prediction', probability: 'probability', decision: 'decision value' } as const;
+const QUANTITIES = { target: 'prediction', decision: 'decision value' } as const;
 
 export function signed(contribution: number): string {
   return `${contribution > 0 ? '+' : ''}${significant(contribution, 3)}`;
@@ -17,8 +17,9 @@ export function describeContributions({ row, prediction, labels, quantity, value
     : quantity === 'target'
       ? significant(value, 6)
       : prediction;
+  const subject = quantity === 'probability' ? `probability of ${prediction}` : QUANTITIES[quantity];
   return {
     title: `Row ${row} is predicted as ${answer}.`,
-    sum: `The columns move the ${QUANTITIES[quantity]} from its mean, ${significant(base)}, to ${significant(value)}.`,
+    sum: `The columns move the ${subject} from its mean, ${significant(base)}, to ${significant(value)}.`,
   };
 }

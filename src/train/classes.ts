@@ -5,6 +5,7 @@ import { quote } from '../data/messages.ts';
 import type { Label, Multiclass } from '../model/model-data.ts';
 import type { Contest } from '../model/voting.ts';
 import type { Settings } from './settings.ts';
+import { checkThreshold } from './threshold-option.ts';
 
 export const MAX_CLASSES = { ovo: 500, ovr: 5000 };
 
@@ -40,7 +41,8 @@ export function numberClasses(labels: ArrayLike<Label>, weights: Float64Array | 
   return { classes: sorted.map(([label]) => label), y, totals: sorted.map(([, number]) => totals[number]) };
 }
 
-export function chooseMulticlass(classes: readonly Label[], { multiclass, kernel }: Settings): Multiclass {
+export function chooseMulticlass(classes: readonly Label[], { multiclass, kernel, threshold }: Settings): Multiclass {
+  if (threshold !== undefined) checkThreshold(classes);
   if (classes.length < 2) {
     const found = classes.length === 1 ? `Only one class (${quote(classes[0])}) is present` : 'No row has weight';
     const cure = 'To detect novelties, train a one-class model: trainOneClass, --task one-class, or -s 2 in svm-train.';

@@ -9,7 +9,6 @@ import { checkNu } from './feasible-nu.ts';
 import { labelFits } from './label-sets.ts';
 import { kernelFor, type Prepared } from './prepare.ts';
 import type { Settings } from './settings.ts';
-import { checkThreshold } from './threshold-option.ts';
 
 /** The problems to solve. The tasks' fits, in order, are the model's decision functions. */
 export interface Plan {
@@ -39,7 +38,6 @@ export function planTasks(prepared: Prepared, settings: Settings): Plan {
   }
   const { classes } = prepared;
   const multiclass = chooseMulticlass(classes, settings);
-  if (settings.threshold !== undefined) checkThreshold(classes);
   const contests = contestsOf(classes.length, multiclass);
   const classWeights = classWeightsOf(prepared, settings);
   const totals = prepared.totals.map((total, number) => total * (classWeights?.[number] ?? 1));

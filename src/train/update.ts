@@ -138,6 +138,8 @@ function supportOf(data: ModelData): Support {
   } = data;
   const refusal = (cause: string, cure: string): Error =>
     new MaxMarginError('unsupported', `This model cannot be updated, since ${cause}. ${cure}`);
+  if (!training.solver)
+    throw refusal('another library trained it, and its file does not tell the cost', 'Train the first model here.');
   if (!support)
     throw refusal('its linear solver kept no support vectors', 'Train the first model with the solver smo.');
   if (training.solver?.type === 'landmarks')
@@ -147,7 +149,6 @@ function supportOf(data: ModelData): Support {
     throw refusal("it does not keep its tube's width", 'Train the first model with epsilon.');
   if (data.task === 'multi-label' && data.balanced)
     throw refusal("it does not keep its labels' weights", 'Train the first model with a threshold in their place.');
-  if (!training.solver) throw refusal('a LIBSVM file does not tell its cost', 'Train the first model here.');
   return support;
 }
 

@@ -7,6 +7,7 @@ import { Trace } from '../../src/engine/trace.ts';
 import { generateSamples, trainClassifier } from '../../src/index.ts';
 import { Expansion } from '../../src/kernels/predict/expansion.ts';
 import { LinearFunctions } from '../../src/kernels/predict/linear.ts';
+import { gainsByNearby, signsFromNearby } from '../../src/kernels/predict/nearby.ts';
 import { dotOf } from '../support/jobs.ts';
 import { plainKernel } from '../support/plain-kernels.ts';
 import { expectClose, toDense, toSparse } from '../support/problems.ts';
@@ -115,4 +116,20 @@ it('linear functions match plain sums, in a batch on two threads and alone', asy
     expectClose([...functions.evaluateRow(x[0].subarray(0, features))], [...found.subarray(0, outputs)], 1e-13);
   });
   await fc.assert(property, { seed: 4, numRuns: 40 });
+});
+
+it('labels rows under a narrow kernel by their neighbours, and settles those near the boundary', async () => {
+  const random = new Random(9);
+  const [vectors, rows] = [4200, 4300].map((count) => draw(count, 2, () => random.uniform()));
+  const values = Float64Array.from(vectors, () => random.normal());
+  const { expansion, plain } = expansionOf({ type: 'rbf', gamma: 2000 }, vectors, values);
+  expect(gainsByNearby(expansion, dense(rows))).toBe(true);
+  expect(gainsByNearby(expansionOf({ type: 'rbf', gamma: 20 }, vectors, values).expansion, dense(rows))).toBe(false);
+  const wanted = rows.slice(0, 500).map(plain);
+  const [trace, bias] = [new Trace(), 1e-4 - wanted[0]];
+  const found = await runSteps(signsFromNearby(expansion, dense(rows), 2, Float64Array.of(bias), trace));
+  expect(trace.entries.has('product over neighbours')).toBe(true);
+  expect(wanted.filter((value, row) => value + bias > 0 !== found[row] + bias > 0)).toEqual([]);
+  expectClose([...found.subarray(0, 500)], wanted, 0.005);
+  expect(found[0]).toBe(finishSteps(expansion.evaluate(dense(rows.slice(0, 2))))[0]);
 });

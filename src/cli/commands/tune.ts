@@ -55,7 +55,7 @@ function searchFlags(command: Command): void {
     .option('--grid <name=values>', `fit every point; give it once for each parameter: ${forms}`, addToGrid)
     .option(
       '--metric <name>',
-      `${[...CLASSIFICATION_METRICS, 'macroF1', ...REGRESSION_METRICS].join(', ')} (default: r2, or accuracy, weighted if the classes are)`,
+      `${[...CLASSIFICATION_METRICS, 'macroF1', ...REGRESSION_METRICS].join(', ')} (default: r2; or accuracy, weighted if the classes are; or with a threshold, averagePrecision)`,
       metric,
     );
 }
