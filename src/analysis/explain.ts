@@ -22,7 +22,7 @@ export interface ExplainOptions extends Omit<PredictOptions, 'device'> {
   metric?: Metric;
   /** How often each column is shuffled: 5 times by default. */
   repeats?: number;
-  /** The most rows to use. By default 2,000 for importance and 100 for one row, and fewer with many columns. */
+  /** The most rows to use. By default 2,000 for importance and 100 for one row, and fewer with many columns or classes. */
   sample?: number;
   seed?: number;
 }
@@ -37,8 +37,8 @@ const EXPLAIN_OPTIONS = {
   ...RUNNING,
 } satisfies Record<keyof ExplainOptions, unknown>;
 
-/** Up to this many columns get the full sample; more get a smaller one, down to a tenth. */
-const FEW_COLUMNS = 25;
+/** Up to this many columns and decision functions get the full sample; more get a smaller one, down to a tenth. */
+const FEW = { columns: 25, functions: 500 };
 
 /**
  * Tells how much a model relies on each column of the data, or with `row`, what each adds to that row's prediction.
@@ -107,6 +107,7 @@ export class Explainer {
   }
 }
 
-function sampleSize(model: AnyModel, full: number): number {
-  return Math.ceil(full * Math.min(1, Math.max(0.1, FEW_COLUMNS / columnCount(model.data))));
+function sampleSize({ data }: AnyModel, full: number): number {
+  const share = Math.min(1, FEW.columns / columnCount(data)) * Math.min(1, FEW.functions / data.functions.bias.length);
+  return Math.ceil(full * Math.max(0.1, share));
 }

@@ -24,14 +24,17 @@ export function functionCount({ classes: { length }, multiclass }: Voting): numb
   return multiclass === 'ovr' ? length : (length * (length - 1)) / 2;
 }
 
-/** Each row's class number, from rows × functions of decision values. A tie goes to the earliest class. */
-export function chooseClasses(voting: Voting, values: Float64Array): Int32Array {
+/**
+ * Each row's class number, from rows × functions of decision values. A tie goes to the earliest class. A caller that
+ * has a calibrated model's `probabilities` spares computing them again.
+ */
+export function chooseClasses(voting: Voting, values: Float64Array, probabilities?: Float64Array): Int32Array {
   const count = voting.classes.length;
   const isOneVote = count === 2 && voting.multiclass === 'ovo' && !voting.sigmoids;
   if (voting.threshold || isOneVote) return sidesOf(values, voting.threshold?.cutoffs[0] ?? 0);
   if (voting.sigmoids) {
     const { classWeights } = voting;
-    const probabilities = classProbabilities(voting, values);
+    probabilities ??= classProbabilities(voting, values);
     return largestOfRows(
       classWeights ? probabilities.map((p, at) => p * classWeights[at % count]) : probabilities,
       count,
@@ -72,11 +75,19 @@ function sidesOf(values: Float64Array, cutoff: number): Int32Array {
   return sides;
 }
 
-function countVotes(values: Float64Array, count: number): Uint16Array {
+/** Rows × classes of pairs won. */
+export function countVotes(values: Float64Array, count: number): Uint16Array {
   const votes = new Uint16Array((2 * values.length) / (count - 1));
   for (let at = 0, base = 0; at < values.length; base += count) {
     for (let earlier = 0; earlier < count; earlier++) {
-      for (let later = earlier + 1; later < count; later++) votes[base + (values[at++] >= 0 ? later : earlier)]++;
+      // Without a branch, which would often be mispredicted.
+      let lost = 0;
+      for (let later = earlier + 1; later < count; later++) {
+        const vote = +(values[at++] >= 0);
+        votes[base + later] += vote;
+        lost += vote;
+      }
+      votes[base + earlier] += count - 1 - earlier - lost;
     }
   }
   return votes;

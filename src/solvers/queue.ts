@@ -1,4 +1,4 @@
-import { finishSteps, isPast, type Steps, watched } from '../core/steps.ts';
+import { finishSteps, isPast, type Progress, type Steps, watched } from '../core/steps.ts';
 import type { Engine } from '../engine/engine.ts';
 import { ThreadPool } from '../engine/threads/thread-pool.ts';
 import type { Resources } from './backend.ts';
@@ -22,15 +22,13 @@ const NEXT = 0;
 export const CANCELLED = 1;
 /** How many threads are using the packed data. */
 export const ACTIVE = 2;
-/** From here, each task's progress in thousandths. */
+/** The sum of the tasks' progress, in thousandths. */
 export const PROGRESS = 3;
 
 export type Finished = [place: number, results: FitResult[]][];
 
 export function fractionDone({ words, tasks }: Queue): number {
-  let sum = 0;
-  for (let k = 0; k < tasks.length; k++) sum += words[PROGRESS + k];
-  return sum / 1000 / tasks.length;
+  return words[PROGRESS] / 1000 / tasks.length;
 }
 
 /** Takes tasks until none is left. */
@@ -44,11 +42,15 @@ export function* workOn(queue: Queue, pool: ThreadPool): Steps<Finished> {
   ) {
     const [place, task] = tasks[k];
     const steps = backendOf(task.solver).solve(packed, labels, task, { pool, memory });
-    const results = yield* watched(steps, (progress) => {
-      words[PROGRESS + k] = 1000 * progress.fraction;
+    let reported = 0;
+    const report = (progress: Progress): Progress => {
+      const done = Math.floor(1000 * progress.fraction);
+      Atomics.add(words, PROGRESS, done - reported);
+      reported = done;
       return progress;
-    });
-    words[PROGRESS + k] = 1000;
+    };
+    const results = yield* watched(steps, report);
+    report({ fraction: 1 });
     finished.push([place, results]);
   }
   return finished;

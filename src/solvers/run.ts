@@ -94,7 +94,7 @@ function queueOf(
 ): Queue {
   const labels: Labels = { y: job.y, weights: job.weights };
   const tasks = [...job.tasks.entries()].sort(([a], [b]) => costs[b] - costs[a]);
-  const words = new Int32Array(new SharedArrayBuffer(4 * (PROGRESS + tasks.length)));
+  const words = new Int32Array(new SharedArrayBuffer(4 * (PROGRESS + 1)));
   return { packed, labels, tasks, words, memory: memory / pool.threads, deadline };
 }
 

@@ -1,6 +1,6 @@
 import type { Label, MultiLabelData } from '../../model/model-data.ts';
 import { chooseLabels } from '../../model/multi-label.ts';
-import { chooseClasses, classProbabilities, contestsOf, type Voting } from '../../model/voting.ts';
+import { chooseClasses, classProbabilities, countVotes, type Voting } from '../../model/voting.ts';
 
 /** What it takes to read a model's decision values. */
 export type Reading =
@@ -33,10 +33,11 @@ export function readOutputs(reading: Reading, values: Float64Array, withScores =
     return { classes: [], lists, predicted: Int32Array.from(lists, ({ length }) => length), calibrated: false };
   }
   const voting = reading.task === 'classify' ? reading : OUTSIDE_OR_INSIDE;
+  const scores = withScores ? classScores(voting, values) : undefined;
   return {
     classes: voting.classes,
-    predicted: chooseClasses(voting, values),
-    scores: withScores ? classScores(voting, values) : undefined,
+    predicted: chooseClasses(voting, values, voting.sigmoids && scores),
+    scores,
     calibrated: voting.sigmoids !== undefined,
   };
 }
@@ -54,18 +55,18 @@ function classScores(voting: Voting, values: Float64Array): Float64Array {
 
 /** Each class's votes, with ties broken by its summed decision values squeezed into (−⅓, ⅓), as in scikit-learn. */
 function rankedVotes(values: Float64Array, count: number): Float64Array {
-  const contests = contestsOf(count, 'ovo');
-  const scores = new Float64Array((values.length / contests.length) * count);
+  const scores = new Float64Array(countVotes(values, count));
   const sums = new Float64Array(count);
   for (let at = 0, base = 0; at < values.length; base += count) {
     sums.fill(0);
-    for (const { negative = 0, positive } of contests) {
-      const value = values[at++];
-      scores[base + (value >= 0 ? positive : negative)]++;
-      sums[positive] += value;
-      sums[negative] -= value;
+    for (let earlier = 0; earlier < count; earlier++) {
+      let sum = sums[earlier];
+      for (let later = earlier + 1; later < count; later++) {
+        sums[later] += values[at];
+        sum -= values[at++];
+      }
+      scores[base + earlier] += sum / (3 * (Math.abs(sum) + 1));
     }
-    for (let k = 0; k < count; k++) scores[base + k] += sums[k] / (3 * (Math.abs(sums[k]) + 1));
   }
   return scores;
 }

@@ -36,15 +36,15 @@ export interface Strategy {
   isThrifty?: boolean;
 }
 
-/** On many rows, the search finds its way on a sample and takes only its last steps on them all. */
+/** On many rows or classes, the search finds its way on a sample and takes only its last steps on them all. */
 export async function climb(board: Scoreboard, strategy: Strategy, control: Control): Promise<void> {
   const sample = strategy.trustsSample && (await runSteps(thinned(board.study), { signal: control.signal }));
   if (!sample) return strategy.explore(board, control);
-  const rehearsal = new Scoreboard(sample, board.metric);
+  const rehearsal = new Scoreboard(sample.study, board.metric);
   const halfTime = control.deadline && (Date.now() + control.deadline) / 2;
   await climb(rehearsal, strategy, { ...during(control, 0, 0.3), deadline: halfTime });
   const best = rehearsal.best();
-  const start = best && strategy.carry(best.parameters, sample.dataset.y.length / board.study.dataset.y.length);
+  const start = best && strategy.carry(best.parameters, sample.share);
   const rest = during(control, 0.3, 1);
   return start ? ascend(board, start, strategy, rest) : strategy.explore(board, rest);
 }

@@ -1,10 +1,13 @@
 import { chunksOf } from '../../core/chunks.ts';
-import { mapInSlices, secondsLeft } from '../../core/progress.ts';
-import { type Control, isPast } from '../../core/steps.ts';
+import { inTurn, mapInSlices, secondsLeft } from '../../core/progress.ts';
+import { type Control, isPast, runSteps, type Steps } from '../../core/steps.ts';
 import { type Dataset, selectInputs } from '../../data/dataset.ts';
+import { selectRows } from '../../data/features.ts';
+import { Decider } from '../../model/decider.ts';
 import type { ModelTask } from '../../model/model-data.ts';
 import type { FitResult } from '../../solvers/job.ts';
 import { defaultRunner } from '../../solvers/runner.ts';
+import { buildModel } from '../../train/build.ts';
 import type { AnyOptions } from '../../train/options.ts';
 import { type Plan, planTasks } from '../../train/plan.ts';
 import type { Prepared } from '../../train/prepare.ts';
@@ -14,7 +17,7 @@ import { train } from '../../train/train.ts';
 import { findWarnings } from '../../train/warnings.ts';
 import { readOutputs } from '../metrics/outputs.ts';
 import type { Truth } from '../metrics/tally.ts';
-import { FoldJob } from './fold-job.ts';
+import { FoldJob, hasPairs } from './fold-job.ts';
 import type { FoldOutputs, Study } from './study.ts';
 
 export interface Fold {
@@ -29,7 +32,7 @@ export interface Fold {
   shares: boolean;
 }
 
-/** Fits every candidate on every one of these folds in one job, building no model. Gives `outputs[candidate][fold]`. */
+/** Fits every candidate on every one of these folds in one job. Gives `outputs[candidate][fold]`. */
 export async function fitTogether(
   { settings, whole, run }: Study,
   candidates: AnyOptions[],
@@ -47,20 +50,21 @@ export async function fitTogether(
     });
   });
   const results = await (settings.runner ?? defaultRunner)(batch.job, { ...run, ...control });
-  return chunksOf(await mapInSlices(readers.flat(), signal, (read) => read(results)), folds.length);
+  const outputs = await inTurn(readers.flat(), { signal }, (read) => runSteps(read(results), { signal }));
+  return chunksOf(outputs, folds.length);
 }
 
-function readFits(
+function* readFits(
   { heldOut: rows, truth, prepared }: Fold,
   settings: Settings,
   plan: Plan,
   fits: FitResult[],
-): FoldOutputs {
-  const inUnits = toTarget(prepared);
-  const values = new Float64Array(rows.length * fits.length);
-  for (const [f, { heldOut = [] }] of fits.entries()) {
-    for (let row = 0; row < heldOut.length; row++) values[row * fits.length + f] = inUnits(heldOut[row]);
-  }
+): Steps<FoldOutputs> {
+  const values = hasPairs(plan)
+    ? yield* new Decider(buildModel(prepared, settings, plan, fits)).evaluate(selectRows(prepared.x, rows), {
+        threads: settings.threads,
+      })
+    : heldOutValues(prepared, rows.length, fits);
   return {
     rows,
     truth,
@@ -76,6 +80,15 @@ function readFits(
     cutShort: fits.some(({ stop }) => stop === 'time-limit'),
     warnings: () => findWarnings(prepared, settings, plan, fits),
   };
+}
+
+function heldOutValues(prepared: Prepared, rows: number, fits: FitResult[]): Float64Array {
+  const inUnits = toTarget(prepared);
+  const values = new Float64Array(rows * fits.length);
+  for (const [f, { heldOut = [] }] of fits.entries()) {
+    for (let row = 0; row < heldOut.length; row++) values[row * fits.length + f] = inUnits(heldOut[row]);
+  }
+  return values;
 }
 
 /** Calibration and thresholds have folds of their own within each fold, so they take a whole model. */
