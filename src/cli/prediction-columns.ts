@@ -1,10 +1,10 @@
 import { MaxMarginError } from '../core/errors.ts';
 import type { Model } from '../model/load.ts';
-import type { Label, ModelData } from '../model/model-data.ts';
+import type { ClassifierData, Label, ModelData } from '../model/model-data.ts';
 import { labelProbabilities } from '../model/multi-label.ts';
 import { inlierScore } from '../model/one-class.ts';
 import { intervalsAt } from '../model/regressor.ts';
-import { classProbabilities, contestsOf } from '../model/voting.ts';
+import { chooseClasses, classProbabilities, contestsOf } from '../model/voting.ts';
 
 export interface ColumnFlags {
   probabilities?: boolean;
@@ -45,10 +45,22 @@ function predictions(model: Model, { json }: ColumnFlags): Columns {
   const spelt = new Map(
     data.task === 'classify' && !json ? data.spellings?.map((text, at) => [data.classes[at], text]) : [],
   );
+  const labelsOf = (decisions: Float64Array): Label[] =>
+    data.task === 'classify' && data.sigmoids
+      ? Array.from(chooseClasses(data, decisions, probabilitiesOf(data, decisions)), (at) => data.classes[at])
+      : model.fromDecisions(decisions);
   return {
     names: ['prediction'],
-    cells: (decisions) => model.fromDecisions(decisions).map((label) => spelt.get(label) ?? label),
+    cells: (decisions) => labelsOf(decisions).map((label) => spelt.get(label) ?? label),
   };
+}
+
+const knownProbabilities = new WeakMap<Float64Array, Float64Array>();
+
+/** A calibrated model's predictions need them too, and with many classes they take most of the time. */
+function probabilitiesOf(data: ClassifierData, decisions: Float64Array): Float64Array {
+  if (!knownProbabilities.has(decisions)) knownProbabilities.set(decisions, classProbabilities(data, decisions));
+  return knownProbabilities.get(decisions) as Float64Array;
 }
 
 function uncalibrated(what: string): MaxMarginError {
@@ -73,7 +85,7 @@ function probabilities(data: ModelData): Columns {
     };
   }
   const names = data.classes.map((label) => `probability_${label}`);
-  return { names, cells: (decisions) => classProbabilities(data, decisions) };
+  return { names, cells: (decisions) => probabilitiesOf(data, decisions) };
 }
 
 function interval(data: ModelData, coverage: number): Columns {

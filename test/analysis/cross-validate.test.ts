@@ -88,6 +88,21 @@ describe('cross-validation', () => {
     expect(await jobsFor({ scale: 'standard' })).toEqual([[1], [1], [1], [1], [1]]);
   });
 
+  it.each([{}, { scale: 'standard' }])(
+    'asks no pair of classes about the rows of the others, with %j',
+    async (more) => {
+      const asked = [];
+      const runner = (job, running) => {
+        for (const { rows, fits } of job.tasks)
+          asked.push(fits.flatMap(({ heldOut = [] }) => [...heldOut]).filter((row) => !rows.includes(row)));
+        return runLocally(job, running);
+      };
+      await crossValidate(trainClassifier, { x, y: x.map((_, row) => row % 3) }, { ...more, runner });
+      expect(asked.length).toBeGreaterThanOrEqual(3);
+      expect(asked.flat()).toEqual([]);
+    },
+  );
+
   it('leaves one out when there are as many folds as rows', async () => {
     const [few, y] = [x.slice(0, 23), targets.slice(0, 23)];
     const found = await crossValidate(trainRegressor, { x: few, y }, { ...tight, folds: 23 });

@@ -30,6 +30,14 @@ describe('importance', () => {
     expect(await explain(model, { x: toSparse(x), y: labels })).toEqual(dense);
   });
 
+  it('takes a smaller sample for a model of very many classes', async () => {
+    const y = Array.from({ length: 1200 }, (_, row) => row % 45);
+    const data = { x: y.map((label) => [label % 7, Math.floor(label / 7)]), y };
+    const rowsFor = async (multiclass) =>
+      (await explain(await trainClassifier(data, { multiclass }), data, { repeats: 1 })).rows;
+    expect([await rowsFor('ovr'), await rowsFor('ovo')]).toEqual([1200, Math.ceil((2000 * 500) / 990)]);
+  });
+
   it.each([
     ['dense', (rows) => rows],
     ['sparse', toSparse],

@@ -129,6 +129,16 @@ describe('the default search', () => {
     expect(score).toBeGreaterThan(0.985);
   });
 
+  it.each(['accuracy', 'f1'])('finds its way on some of many classes, and scores them all by %s', async (metric) => {
+    const y = Array.from({ length: 45 * 4 }, (_, row) => row % 45);
+    const x = y.map((label, row) => [(label % 7) + row / 2000, Math.floor(label / 7)]);
+    const seen = [];
+    const runner = (job, options) => seen.push(new Set(job.y).size) && runLocally(job, options);
+    const found = await tune(trainClassifier, { x, y }, { runner, folds: 2, metric, positive: 44 });
+    expect([seen[0], seen.at(-1)]).toEqual([24, 45]);
+    expect(found).toMatchObject({ score: 1, metrics: { rows: y.length } });
+  });
+
   it("follows a regression target's units", async () => {
     const sine = (seed) => {
       const { x, y } = generateSamples('sine', { rows: 200, seed });
