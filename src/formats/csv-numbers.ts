@@ -1,6 +1,8 @@
 import type { Decimal } from '../data/cells.ts';
 import { TEXT_START, textProgram } from './text-program.ts';
 
+let utf8 = new Uint8Array(0);
+
 /**
  * Splits whole lines that have no quotes. In the columns whose decimal mark in `formats` is `decimal`, numbers are
  * parsed where they stand, which spares making a text of each.
@@ -16,7 +18,10 @@ export function splitNumbers(
   const room = (text.length + 16) & ~7;
   const [numbersAt, endsAt, linesAt, end] = [3, 11, 15, 19].map((rooms) => TEXT_START + rooms * room);
   const buffer = parser.buffer(end);
-  const { written } = new TextEncoder().encodeInto(text, new Uint8Array(buffer, TEXT_START, 3 * room));
+  // Browsers refuse to encode straight into shared memory.
+  if (utf8.length < 3 * room) utf8 = new Uint8Array(4 * room);
+  const { written } = new TextEncoder().encodeInto(text, utf8);
+  new Uint8Array(buffer, TEXT_START).set(utf8.subarray(0, written));
   const marks = [separator.charCodeAt(0), decimal.charCodeAt(0)] as const;
   const count = parser.exports.readCells(TEXT_START, TEXT_START + written, ...marks, numbersAt, endsAt, linesAt);
   const numbers = new Float64Array(buffer, numbersAt, room);

@@ -59,6 +59,13 @@ describe.skipIf(!chromium)("the playground's table in Chromium", () => {
     expect(await page.locator('#result').isHidden()).toBe(true);
   });
 
+  test('a table of numbers that fills several blocks is read', async () => {
+    const page = await open(url.href);
+    const rows = Array.from({ length: 10_000 }, (_, k) => `${Math.sin(k)},${k % 2 ? 'a' : 'b'}`);
+    expect(await drop(page, ['size,kind', ...rows].join('\n'))).toMatch(/^Read 10,000 rows/);
+    expect(await page.locator('#columns option:checked').first().textContent()).toBe('number (auto)');
+  });
+
   test('a last column that is empty or has a stray word does not lock the file out', async () => {
     const page = await open(url.href);
     const row = (k) => `${k % 2 ? 'a' : 'b'},${100 + (k % 3)},${k === 7 ? 'oops' : (k % 2) + k / 100},`;
