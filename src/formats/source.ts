@@ -1,4 +1,5 @@
 import { MaxMarginError } from '../core/errors.ts';
+import { nextTurn } from '../core/steps.ts';
 import { invalidData, quote } from '../data/messages.ts';
 import { type Chunks, joinBytes, lineBlocks, peek } from './blocks.ts';
 import { gunzip } from './gunzip.ts';
@@ -11,11 +12,20 @@ export type Source = string | Uint8Array | ArrayBuffer | Chunks;
 
 const HEAD_BYTES = 65_536;
 const MAX_WHOLE_BYTES = 500_000_000;
+const BYTES_A_TURN = 2 ** 20;
+
+/** Bytes that are all at hand, with the pauses that a stream would have, so that a page does not freeze. */
+async function* withPauses(bytes: Uint8Array): Chunks {
+  for (let at = 0; at < bytes.length; at += BYTES_A_TURN) {
+    if (at > 0) await nextTurn();
+    yield bytes.subarray(at, at + BYTES_A_TURN);
+  }
+}
 
 async function* chunksOf(source: Source): Chunks {
-  if (typeof source === 'string') yield new TextEncoder().encode(source);
-  else if (source instanceof Uint8Array) yield source;
-  else if (source instanceof ArrayBuffer) yield new Uint8Array(source);
+  if (typeof source === 'string') yield* withPauses(new TextEncoder().encode(source));
+  else if (source instanceof Uint8Array) yield* withPauses(source);
+  else if (source instanceof ArrayBuffer) yield* withPauses(new Uint8Array(source));
   else if (Symbol.asyncIterator in Object(source)) yield* source;
   else throw invalidData(`The data to parse must be a text, bytes or a stream of bytes, not ${quote(source)}.`);
 }

@@ -211,3 +211,11 @@ test.each([
   spy.mockRestore();
   expect(plain).toEqual(await read((text) => `"${text}"`));
 });
+
+test('the event loop turns while a long text is parsed', async () => {
+  let turned = false;
+  await parseDataset('a,y\n1,x\n2,y\n');
+  setImmediate(() => (turned = true));
+  await parseDataset(`a,y\n${'1,x\n2,y\n'.repeat(200_000)}`);
+  expect(turned).toBe(true);
+});
