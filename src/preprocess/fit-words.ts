@@ -10,7 +10,7 @@ import { type WordFinder, wordFinders } from './encode-words.ts';
 import type { Fitting } from './fitting.ts';
 import { areBooleans, booleanCategoryOf, categoryOf, visitTerms } from './tokens.ts';
 import type { EncoderOf, Ngrams } from './types.ts';
-import { chooseVocabulary, type SplitTexts, splitTexts } from './vocabulary.ts';
+import { chooseVocabulary, SplitTexts, type Vocabulary } from './vocabulary.ts';
 
 /** The most frequent words of a text column are kept. */
 const MAX_WORDS = 100_000;
@@ -66,7 +66,7 @@ function varies(texts: string[], weights: Float64Array): boolean {
 
 export function* fitTags(column: Column, fitting: Fitting): Steps<EncoderOf<'tags'> | undefined> {
   const [texts, weights] = weighTexts(column, fitting);
-  const split = yield* splitTexts(texts, (text, visit) => {
+  const split = new SplitTexts(texts, (text, visit) => {
     for (const tag of itemsOf(text).map((item) => categoryOf(item))) if (tag) visit(tag, 0, tag.length);
   });
   const { terms: tags } = yield* chooseVocabulary(split, weights, LIMITS.categories);
@@ -75,20 +75,27 @@ export function* fitTags(column: Column, fitting: Fitting): Steps<EncoderOf<'tag
 
 const splitsOfTexts = new WeakMap<string[], Partial<Record<Ngrams, SplitTexts>>>();
 
+/** Goes on with what earlier fits have split of the same texts. */
+function* chooseWords(texts: string[], weights: Float64Array, ngrams: Ngrams): Steps<[SplitTexts, Vocabulary]> {
+  const earlier = splitsOfTexts.get(texts)?.[ngrams];
+  const split = earlier ?? new SplitTexts(texts, (text, visit) => visitTerms(text, visit, ngrams));
+  const vocabulary = yield* chooseVocabulary(split, weights, MAX_WORDS);
+  // What a full lexicon lacks must not depend on those fits.
+  const { isFull } = split.lexicon;
+  splitsOfTexts.set(texts, { ...splitsOfTexts.get(texts), [ngrams]: isFull ? undefined : split });
+  return earlier && isFull ? yield* chooseWords(texts, weights, ngrams) : [split, vocabulary];
+}
+
 export function* fitWords(column: Column, fitting: Fitting): Steps<EncoderOf<'text'> | undefined> {
   const { ngrams = 'words' } = fitting;
   const [texts, weights] = weighTexts(column, fitting);
-  const splits = splitsOfTexts.get(texts) ?? {};
-  splitsOfTexts.set(texts, splits);
-  splits[ngrams] ??= yield* splitTexts(texts, (text, visit) => visitTerms(text, visit, ngrams));
-  const { terms: words, frequencies, places } = yield* chooseVocabulary(splits[ngrams], weights, MAX_WORDS);
+  const [split, { terms: words, frequencies, places }] = yield* chooseWords(texts, weights, ngrams);
   if (words.length === 0 || !varies(texts, weights)) return undefined;
-  const { offsets, numbers } = splits[ngrams];
   const finders = wordFinders.get(texts) ?? new WeakMap<string[], WordFinder>();
   wordFinders.set(texts, finders);
   finders.set(words, ({ codes }, row, found) => {
-    const code = codes?.[row] ?? 0;
-    for (let at = offsets[code]; at < offsets[code + 1]; at++) found(places[numbers[at]]);
+    const numbers = split.numbersOf(codes?.[row] ?? 0);
+    for (let at = 0; at < numbers.length; at++) found(places[numbers[at]] ?? -1);
   });
   const total = sumOf(weights, (weight) => weight);
   const rarities = frequencies.map((frequency) => Math.log((1 + total) / (1 + frequency)) + 1);

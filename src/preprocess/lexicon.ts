@@ -15,6 +15,10 @@ export class Lexicon {
   /** Only the layout of the slots depends on it. Without it, a text could be written to make its words collide. */
   private readonly seed = (Math.random() * 2 ** 32) | 0;
 
+  get isFull(): boolean {
+    return this.terms.length >= MAX_TERMS;
+  }
+
   /** The number of the term that stands in the text from `from` up to `to`, or −1 if there is no room for it. */
   numberOf(text: string, from: number, to: number): number {
     const { slots, starts, characters } = this;
@@ -29,7 +33,7 @@ export class Lexicon {
       while (at < to && characters[at + shift] === text.charCodeAt(at)) at++;
       if (at === to) return term;
     }
-    return this.terms.length < MAX_TERMS ? this.add(text.slice(from, to), hash) : -1;
+    return this.isFull ? -1 : this.add(text.slice(from, to), hash);
   }
 
   private add(written: string, hash: number): number {

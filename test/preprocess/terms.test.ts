@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { isMissing } from '../../src/data/cells.ts';
-import { toInputs } from '../../src/data/inputs.ts';
+import { selectInputs, toInputs } from '../../src/data/inputs.ts';
 import { crossValidate, trainClassifier } from '../../src/index.ts';
 import { Lexicon } from '../../src/preprocess/lexicon.ts';
 import * as tokens from '../../src/preprocess/tokens.ts';
@@ -59,6 +59,15 @@ test.each(NGRAMS)('with %s, the training rows are encoded as new rows are', (ngr
   const weights = Float64Array.from({ length: table.rows }, (_, row) => row % 3);
   const encoder = fitEncoder(table, { columns: { cell: 'text' }, ngrams, weights });
   expect(rowsOf(encode(encoder, table))).toEqual(rowsOf(encode(structuredClone(encoder), table)));
+});
+
+test('a part of a table splits its own texts alone', () => {
+  const table = toInputs(['one two', 'two three', 'three four'].map((cell) => ({ cell })));
+  const visit = vi.spyOn(tokens, 'visitTerms');
+  const { columns } = fitEncoder(selectInputs(table, [0, 1]), { columns: { cell: 'text' } });
+  expect(columns[0].words).toEqual(['one', 'three', 'two']);
+  expect(visit.mock.calls.map(([cell]) => cell)).toEqual(['one two', 'two three']);
+  visit.mockRestore();
 });
 
 test('training, and all the folds together, split each text once', async () => {
