@@ -148,7 +148,8 @@ export class Refinement {
 
   private *renew(points: Uint32Array): Steps<undefined> {
     const { state, precisions, arena } = this;
-    const matrix = this.refreshes > 1 ? precisions.exact : precisions.finer;
+    // Before any refresh, the others are no better than the solver's own matrix either.
+    const matrix = this.refreshes > 1 ? precisions.exact : this.refreshed ? precisions.finer : precisions.current;
     state.pool.trace?.count('recompute sums', points.length);
     yield* recompute(matrix, supportOf(arena, state.pointCoefficients(arena)), state.sums, points, this.goal / 100);
     this.run.screening.clear(points);
