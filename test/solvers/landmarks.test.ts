@@ -81,6 +81,18 @@ describe('landmarks', () => {
     expect(await runFits({ x, y }, task, [classify(10)], { threads: 3 })).toEqual([one]);
   });
 
+  it('use float32 where its error does not show at the tolerance', async () => {
+    const { x, y } = ringRows(3000);
+    const fit = async (tolerance: number) => {
+      const [trace, task] = [new Trace(), landmarks(200, { type: 'rbf', gamma: 20 }, tolerance)];
+      const [{ objective }] = await runFits({ x, y }, task, [classify(1000)], {}, trace);
+      return { objective, isFloat32: trace.entries.has('product in float32') };
+    };
+    const [usual, fine] = [await fit(1e-3), await fit(1e-9)];
+    expect([usual.isFloat32, fine.isFloat32]).toEqual([true, false]);
+    expect(Math.abs(usual.objective / fine.objective - 1)).toBeLessThan(2e-3);
+  });
+
   it('reach the minimum by a sparse Hessian where the kernel is narrow, with the same bits on any threads', async () => {
     const { x, y } = ringRows(3000);
     const kernel: Kernel = { type: 'rbf', gamma: 20 };

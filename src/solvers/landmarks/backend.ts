@@ -57,13 +57,21 @@ function* pack(job: Job, pool: ThreadPool, arena: Arena): Steps<LandmarkData> {
   return data;
 }
 
-/** Float32 is used when its error, times the size that coefficients reach, is within the default tolerance. */
-function kernelsFor(data: LandmarkData, { kernel }: Task, terms: Terms, { pool, arena }: Workspace): Kernels {
+/**
+ * An error e in the decision values adds about e² to the objective, whose share `tolerance` is what a fit must reach. So
+ * float32 is used when its error, times the size that coefficients reach, is well below the root of that.
+ */
+function kernelsFor(
+  data: LandmarkData,
+  { kernel, tolerance }: Task,
+  terms: Terms,
+  { pool, arena }: Workspace,
+): Kernels {
   if (!(largestValue(kernel, data.exact.rows.largestNorm) < 1e100)) {
     throw new MaxMarginError('overflow', 'The kernel overflows. Scale the features, or lower gamma or the degree.');
   }
   const cost = terms.costs.reduce((most, next) => Math.max(most, Math.abs(next)), 1);
-  const format = data.fast && valueError(kernel, data.fast) * cost < 1e-3 ? data.fast : data.exact;
+  const format = data.fast && valueError(kernel, data.fast) * cost < Math.sqrt(tolerance) / 8 ? data.fast : data.exact;
   const [blocks, exact] = [format, data.exact].map(
     (one) => new Blocks(pool, arena, kernel, one, one.rows, data.custom),
   );
