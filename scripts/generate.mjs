@@ -53,6 +53,7 @@ async function compile(name) {
   if (error) throw error;
   const exported = WebAssembly.Module.exports(new WebAssembly.Module(files['out.wasm']));
   const signatures = exported.filter(({ kind }) => kind === 'function').map((entry) => signatureOf(name, entry.name));
+  writeFileSync(`${OUT}/${name}.wasm`, files['out.wasm']);
   const text = Array.from(files['out.wasm'], spell).join('');
   writeFileSync(
     target,

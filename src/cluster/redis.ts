@@ -38,7 +38,7 @@ async function loadPeers(): Promise<[Connection['bullmq'], { Redis: typeof Redis
     // Awaited one by one within the try, which is how a bundler knows that they are optional.
     return [await import('bullmq'), await import('ioredis')];
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw error;
+    if (!(error as NodeJS.ErrnoException).code?.endsWith('MODULE_NOT_FOUND')) throw error;
     throw clusterError('A cluster needs two more packages. Install them beside maxmargin: npm install bullmq ioredis');
   }
 }

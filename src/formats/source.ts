@@ -63,11 +63,13 @@ async function* withoutStart(chunks: Chunks, count: number): Chunks {
 /** Unpacks the bytes and tells their format. A text format comes as UTF-8, without a byte-order mark. */
 export async function openSource(source: Source, options: ReadOptions): Promise<{ format: Format; chunks: Chunks }> {
   let [head, chunks] = await withHead(chunksOf(source));
-  if (head.startsWith('\x1f\x8b')) [head, chunks] = await withHead(gunzip(chunks));
+  // Numbers, since a minifier writes an escape past ASCII as the character, which a page with no charset misreads.
+  const beginsWith = (...bytes: number[]): boolean => head.startsWith(String.fromCharCode(...bytes));
+  if (beginsWith(0x1f, 0x8b)) [head, chunks] = await withHead(gunzip(chunks));
   const binary = head.startsWith('PK\x03\x04') ? 'xlsx' : head.startsWith('PAR1\x15') ? 'parquet' : undefined;
   if (binary) return { format: options.format ?? binary, chunks };
-  const encoding = { '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' }[head.slice(0, 2)] ?? options.encoding;
-  if (head.startsWith('\xef\xbb\xbf')) [head, chunks] = [head.slice(3), withoutStart(chunks, 3)];
+  const encoding = beginsWith(0xff, 0xfe) ? 'utf-16le' : beginsWith(0xfe, 0xff) ? 'utf-16be' : options.encoding;
+  if (beginsWith(0xef, 0xbb, 0xbf)) [head, chunks] = [head.slice(3), withoutStart(chunks, 3)];
   else if (encoding && typeof source !== 'string') [head, chunks] = await withHead(toUtf8(chunks, encoding));
   if (head.length < HEAD_BYTES - 3 && head.trim() === '') throw invalidData('The file is empty.');
   return { format: options.format ?? (options.separator ? 'csv' : textFormat(head)), chunks };

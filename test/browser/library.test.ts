@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import { build, type PreviewServer, preview } from 'vite';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { crossValidate, generateSamples, trainClassifier } from '../../src/index.ts';
-import { projectWithPackage, useBrowser } from '../support/browser.ts';
+import { ISOLATION, projectWithPackage, useBrowser } from '../support/browser.ts';
 import { needs } from '../support/needs.ts';
 
 const chromium = needs('chromium');
-const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 const WITHOUT_WORKERS = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src data:";
 /** The least that the docs ask of a content security policy. */
 const POLICY = `${WITHOUT_WORKERS}; worker-src blob:; style-src 'unsafe-inline'`;

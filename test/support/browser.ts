@@ -1,6 +1,10 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
@@ -45,4 +49,23 @@ export function useBrowser(executablePath: string): (url: string, options?: Brow
     await page.goto(url);
     return page;
   };
+}
+
+export const ISOLATION = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+};
+
+/** Serves a folder for one test, with no charset and these headers. `onPost` gets the JSON that a page sends back. */
+export async function serveFolder(folder: string, headers = {}, onPost?: (value: unknown) => void): Promise<string> {
+  const server = createServer(async (request, response) => {
+    const { method, url } = request;
+    if (method === 'POST') onPost(await json(request));
+    const body = await readFile(join(folder, url === '/' ? 'index.html' : url)).catch(() => undefined);
+    const type = url.endsWith('.js') ? 'text/javascript' : 'text/html';
+    response.writeHead(body ? 200 : 404, { ...headers, 'Content-Type': type }).end(body);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${server.address().port}/`;
 }

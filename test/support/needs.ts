@@ -10,6 +10,9 @@ const PLACES = {
   'redis-server': onPath('redis-server'),
   bun: onPath('bun'),
   deno: onPath('deno'),
+  firefox: [...onPath('firefox-esr'), ...onPath('firefox')],
+  /** The folder of programs from npm that only a few tests use: workerd, Jest, webpack and TypeScript 5. */
+  tools: [join(homedir(), '.cache/maxmargin/tools/node_modules/.bin')],
   'svm-grid': onPath('svm-grid'),
   /** The folder of LIBSVM 3.37's programs. Debian's 3.24, which may be on the PATH, lacks one-class probabilities. */
   libsvm: [process.env.LIBSVM_BIN ?? join(homedir(), '.cache/maxmargin/libsvm/bin')],
