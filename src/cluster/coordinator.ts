@@ -50,11 +50,11 @@ export class Coordinator {
       );
     }
     const rows = rowsOf(job);
-    const data = fingerprint(rows);
+    const data = await fingerprint(rows);
     const deadline = options.deadline && options.deadline - Date.now() + (await this.store.now());
-    const orders = chunksOf(job.tasks, Math.ceil(job.tasks.length / MOST_PARCELS)).map(
-      (tasks): Order => ({ id: fingerprint([VERSION, data, tasks]), parcel: { data, tasks, deadline } }),
-    );
+    const orders: Order[] = [];
+    for (const tasks of chunksOf(job.tasks, Math.ceil(job.tasks.length / MOST_PARCELS)))
+      orders.push({ id: await fingerprint([VERSION, data, tasks]), parcel: { data, tasks, deadline } });
     const isRepeated = orders.some(({ id }) => this.sent.parcel.has(id));
     this.sent.data.add(data);
     for (const { id } of orders) this.sent.parcel.add(id);
@@ -79,6 +79,7 @@ export class Coordinator {
 
   /** Outcomes are kept when the work did not finish, so that it can be resumed. */
   async cleanUp(finished: boolean): Promise<void> {
+    await this.store.holdQueue();
     await this.store.remove('parcel', this.sent.parcel);
     await this.store.remove('data', this.sent.data);
     if (finished) await this.store.remove('outcome', this.sent.parcel);
@@ -91,6 +92,7 @@ export class Coordinator {
       throwIfAborted(options.signal);
       if (Date.now() - renewed > RENEW_MS) {
         if (await this.hasWorkers(began)) await this.offer(left, rows, renewed === 0);
+        await this.store.holdQueue(left.map(({ id }) => id));
         renewed = Date.now();
       }
       await sleep(POLL_MS);
@@ -103,13 +105,7 @@ export class Coordinator {
   private async offer(orders: Order[], rows: Rows, isFirst: boolean): Promise<void> {
     await this.store.holdData(orders[0].parcel.data, rows);
     await Promise.all(orders.map(({ id, parcel }) => this.store.holdParcel(id, parcel, isFirst)));
-    await this.queue.addBulk(
-      orders.map(({ id }) => ({
-        name: 'parcel',
-        data: {},
-        opts: { jobId: id, removeOnComplete: true, removeOnFail: true },
-      })),
-    );
+    await this.queue.addBulk(orders.map(({ id }) => ({ name: 'parcel', data: {}, opts: { jobId: id } })));
   }
 
   /** Takes the outcomes that have come, and gives the orders that are left. */

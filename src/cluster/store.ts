@@ -3,6 +3,7 @@ import { deserialize, serialize } from 'node:v8';
 import type { Redis } from 'ioredis';
 import manifest from '../../package.json' with { type: 'json' };
 import type { PlainError } from '../core/errors.ts';
+import { runSteps, type Steps } from '../core/steps.ts';
 import type { FitResult, Task } from '../solvers/job.ts';
 import { clusterError } from './redis.ts';
 
@@ -25,30 +26,43 @@ export type Outcome = { results: FitResult[][] } | { error: PlainError };
 const CHUNK_BYTES = 4 << 20;
 /** A restart of Redis may spoil one. */
 const UPLOAD_ATTEMPTS = 3;
-/** Rows and parcels last only while a coordinator renews them, so that a killed one leaves nothing behind. */
+/** Rows, parcels and the queue last only while they are renewed, so that a killed process leaves nothing behind. */
 const LEASE_SECONDS = 60;
 /** Outcomes wait this long for a killed coordinator to come back. */
 const OUTCOME_SECONDS = 24 * 3600;
 const PRESENCE_MS = 3000;
 const WORKERS = 'maxmargin:workers';
+/** The keys that BullMQ makes for our queue, and would keep for ever. Its locks expire by themselves. */
+const QUEUE_KEYS = ['meta', 'id', 'wait', 'marker', 'active', 'stalled', 'events'];
 
 function keyOf(kind: 'data' | 'parcel' | 'outcome', id: string): string {
   return `maxmargin:${kind}:${id}`;
 }
 
-function digest(hash: Hash, value: unknown): Hash {
+function* digest(hash: Hash, value: unknown): Steps<void> {
   if (ArrayBuffer.isView(value)) {
-    return hash.update(`${value.constructor.name}${value.byteLength}`).update(value as Uint8Array);
+    hash.update(`${value.constructor.name}${value.byteLength}`);
+    const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+    for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield void hash.update(bytes.subarray(at, at + CHUNK_BYTES));
+  } else if (typeof value !== 'object' || value === null) {
+    yield void hash.update(JSON.stringify([typeof value, String(value)]));
+  } else {
+    for (const [key, part] of Object.entries(value)) {
+      if (part === undefined) continue;
+      yield* digest(hash.update(`(${key}`), part);
+      hash.update(')');
+    }
   }
-  if (typeof value !== 'object' || value === null) return hash.update(JSON.stringify([typeof value, String(value)]));
-  for (const [key, part] of Object.entries(value))
-    if (part !== undefined) digest(hash.update(`(${key}`), part).update(')');
-  return hash;
 }
 
-/** The same for equal plain data on any machine, which serialised bytes need not be. */
-export function fingerprint(value: unknown): string {
-  return digest(createHash('sha256'), value).digest('hex');
+/**
+ * The same for equal plain data on any machine, which serialised bytes need not be. It is taken in slices, between which
+ * a worker renews its lock.
+ */
+export async function fingerprint(value: unknown): Promise<string> {
+  const hash = createHash('sha256');
+  await runSteps(digest(hash, value));
+  return hash.digest('hex');
 }
 
 /** What coordinators and workers keep in Redis, beside the queue. Values are structured clones: data, never code. */
@@ -68,6 +82,12 @@ export class Store {
   async announce(): Promise<void> {
     await this.redis.hset(WORKERS, VERSION, await this.now());
     await this.redis.expire(WORKERS, LEASE_SECONDS);
+  }
+
+  /** Renews the queue, and its jobs for these parcels. */
+  async holdQueue(ids: string[] = []): Promise<void> {
+    const keys = [...QUEUE_KEYS, ...ids].map((name) => `${QUEUE.prefix}:${QUEUE.name}:${name}`);
+    await Promise.all(keys.map((key) => this.redis.expire(key, LEASE_SECONDS)));
   }
 
   async liveVersions(): Promise<string[]> {

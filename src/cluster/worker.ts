@@ -3,7 +3,7 @@ import { toPlainError } from '../core/errors.ts';
 import { checkAgainst, functionOption } from '../core/options.ts';
 import { count, duration } from '../core/wording.ts';
 import type { RunOptions } from '../solvers/job.ts';
-import { runLocally } from '../solvers/run.ts';
+import { defaultRunner } from '../solvers/runner.ts';
 import type { RunSettings } from '../train/options.ts';
 import { RUN_OPTIONS, runOptionsOf } from '../train/settings.ts';
 import { clusterError, connect, reasonOf, within } from './redis.ts';
@@ -40,13 +40,15 @@ class ParcelRunner {
   /** Says that this worker is alive, and stops work that nobody waits for any more. */
   async beat(): Promise<void> {
     const { running } = this;
-    await this.store.announce();
+    await Promise.all([this.store.announce(), this.store.holdQueue()]);
     if (running && !(await this.store.isWanted(running.id))) running.unwanted.abort();
   }
 
   /** Leaving no outcome is safe: a coordinator queues a parcel again until it has one. */
   async process(id: string, losses: number): Promise<void> {
-    if (!(await this.store.isWanted(id))) return;
+    // Taking a job may have made the list of active ones anew.
+    const [isWanted] = await Promise.all([this.store.isWanted(id), this.store.holdQueue([id])]);
+    if (!isWanted) return;
     const unwanted = new AbortController();
     const signal = AbortSignal.any([unwanted.signal, this.options.signal ?? unwanted.signal]);
     this.running = { id, unwanted };
@@ -72,7 +74,7 @@ class ParcelRunner {
     this.options.onNote?.(
       `Task ${id.slice(0, 8)} began: ${count(job.tasks.flatMap(({ fits }) => fits).length, 'fit')}.`,
     );
-    const results = await runLocally(job, { ...options, deadline });
+    const results = await defaultRunner(job, { ...options, deadline });
     this.options.onNote?.(`Task ${id.slice(0, 8)} ended after ${duration((performance.now() - began) / 1000)}.`);
     return { results };
   }
@@ -82,7 +84,7 @@ class ParcelRunner {
       this.latest = undefined;
       const sent = await this.store.readData(id);
       if (sent === undefined) return undefined;
-      if (fingerprint(sent) !== id) throw refusal('rows, which do not match their hash');
+      if ((await fingerprint(sent)) !== id) throw refusal('rows, which do not match their hash');
       this.latest = { id, rows: checkRows(sent) };
     }
     return this.latest.rows;
@@ -107,6 +109,8 @@ export async function runWorker(url: string, options: WorkerOptions = {}): Promi
     stalledInterval: LOCK_MS / 4,
     maxStalledCount: 2 * MOST_LOSSES,
     runRetryDelay: BEAT_MS,
+    removeOnComplete: { count: 0 },
+    removeOnFail: { count: 0 },
   });
   // While Redis is away, the same error comes several times a second.
   let lastReason = '';

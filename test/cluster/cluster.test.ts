@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:
 import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { Store } from '../../src/cluster/store.ts';
+import { fingerprint, QUEUE, Store } from '../../src/cluster/store.ts';
 import {
   crossValidate,
   type Dataset,
@@ -70,6 +70,24 @@ describe.skipIf(!program)('a search on a cluster', () => {
     expect(victim.tasks('ended').length).toBeLessThan(victim.tasks('began').length);
     expect(heir.tasks('began')).toContain(victim.tasks('began').at(-1));
     for (const kind of ['data', 'parcel', 'outcome']) expect(await keysOf(client, kind)).toEqual([]);
+  });
+
+  it('leaves no key without an expiry when the last worker dies, and none that stops a later run', async () => {
+    const { url, client } = await startRedis(program, folder);
+    const victim = await startWorker(url);
+    const running = withCluster(url, search, { patience: 0.5 });
+    await victim.until(/began/);
+    await victim.kill();
+    await expect(running).rejects.toThrow(/No worker/);
+    const keys = await client.keys('*');
+    const jobs = keys.filter((key) => new RegExp(`:${QUEUE.name}:\\w{64}$`).test(key));
+    expect(jobs.length).toBeGreaterThan(1);
+    for (const key of keys) expect(await client.ttl(key), key).not.toBe(-1);
+
+    // The jobs may expire before the lists that name them.
+    await client.del(jobs);
+    await startWorker(url);
+    expect(await withCluster(url, search)).toEqual(local);
   });
 
   it('resumes from the finished tasks when the coordinator is killed', async () => {
@@ -231,4 +249,16 @@ describe.skipIf(!program)('a cluster', () => {
     ]);
     expect([status, String(stderr)]).toEqual([1, expect.stringContaining('npm install bullmq ioredis')]);
   });
+});
+
+it('lets the event loop turn while large rows are hashed, so that a worker keeps its lock', async () => {
+  // Each look at the clock finds a slice of time used up.
+  let now = performance.now();
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 100));
+  const turns = vi.spyOn(globalThis, 'setImmediate');
+  onTestFinished(() => [clock, turns].forEach((spy) => void spy.mockRestore()));
+  const values = new Float64Array(2 ** 23);
+  const before = await fingerprint({ values });
+  expect(turns.mock.calls.length).toBeGreaterThanOrEqual(16);
+  expect(await fingerprint({ values: values.fill(1, -1) })).not.toBe(before);
 });
