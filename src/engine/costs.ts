@@ -6,7 +6,7 @@
 // Threads
 
 /**
- * A job runs this long alone before it asks for workers, which take 16 ms to start. 5 ms: +30% on linear-a9a. 80 ms:
+ * A job asks for one more worker for each such amount of work. They take 16 ms to start. 5 ms: +30% on linear-a9a. 80 ms:
  * +12% on linear-letter.
  */
 export const WORTH_STARTING_NS = 30e6;

@@ -33,6 +33,10 @@ export function fractionDone({ words, tasks }: Queue): number {
   return sum / 1000 / tasks.length;
 }
 
+export function hasTasksLeft({ words, tasks }: Queue): boolean {
+  return Atomics.load(words, NEXT) < tasks.length;
+}
+
 /** Takes tasks until none is left. */
 export function* workOn(queue: Queue, pool: ThreadPool): Steps<Finished> {
   const { words, tasks, packed, labels, memory } = queue;

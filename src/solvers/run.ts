@@ -8,12 +8,13 @@ import { script } from '../generated/solver-script.ts';
 import type { Backend, Resources } from './backend.ts';
 import { backendOf } from './backends.ts';
 import { defaultMemory, type FitResult, type Job, type RunOptions } from './job.ts';
-import { ACTIVE, CANCELLED, type Finished, fractionDone, PROGRESS, type Queue, workOn } from './queue.ts';
+import { ACTIVE, CANCELLED, type Finished, fractionDone, hasTasksLeft, PROGRESS, type Queue, workOn } from './queue.ts';
 import type { Labels } from './rows.ts';
 
 /** The default bound is 1 GiB. The rest of it is left to the runtime and to the solver's own arrays. */
 const CACHE_SHARE = 0.75;
 const REPORT_EVERY_MS = 50;
+const DOUBLE_THREADS_MS = 100;
 
 /** Runs a job on this machine's threads. A trace learns how the calling thread spends its time. */
 export async function runLocally(job: Job, options: RunOptions, trace?: Trace): Promise<FitResult[][]> {
@@ -85,12 +86,18 @@ async function sideBySide(queue: Queue, { pool }: Resources, control: Control): 
       const timer = setTimeout(() => wake(), 20);
       wake = () => resolve(clearTimeout(timer));
     });
-  for (let helper = 1; helper < Math.min(pool.threads, tasks.length); helper++) {
-    request<Finished>(workers, helper, queue)
-      .then((theirs) => finished.push(...theirs))
-      .catch((error) => (failure ??= error))
-      .then(() => wake());
-  }
+  let busy = 1;
+  const employ = (threads: number): void => {
+    for (; busy < Math.min(threads, pool.threads, tasks.length) && hasTasksLeft(queue); busy++) {
+      request<Finished>(workers, busy, queue)
+        .then((theirs) => finished.push(...theirs))
+        .catch((error) => (failure ??= error))
+        .then(() => wake());
+    }
+  };
+  employ(workers.size + 1);
+  // The estimate that started those threads may be far too low.
+  const growth = setInterval(() => workers.failure || employ(2 * busy), DOUBLE_THREADS_MS);
   try {
     const steps = pool.traced('solve side by side', tasks.length, workOn(queue, pool));
     const own = await runSteps(
@@ -105,6 +112,7 @@ async function sideBySide(queue: Queue, { pool }: Resources, control: Control): 
     }
     return [...own, ...finished].sort(([a], [b]) => a - b).map(([, results]) => results);
   } finally {
+    clearInterval(growth);
     Atomics.store(words, CANCELLED, 1);
     while (Atomics.load(words, ACTIVE) > 0 && !workers.failure) await pause();
   }

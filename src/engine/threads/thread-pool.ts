@@ -30,9 +30,9 @@ export class ThreadPool {
   /** Notes work that is certain to come, and says whether helpers are, or now will be, at hand. */
   expect(nanoseconds: number): boolean {
     if (this.threads === 1) return false;
-    const isLong = this.spent + nanoseconds >= WORTH_STARTING_NS;
-    if (!isLong && this.workers.size === 0) return false;
-    this.workers.prepare(isLong ? this.threads - 1 : 0);
+    // Each helper must be worth its own start.
+    const wanted = Math.min(this.threads - 1, Math.floor((this.spent + nanoseconds) / WORTH_STARTING_NS));
+    if (wanted > 0 || this.workers.size > 0) this.workers.prepare(wanted);
     return this.workers.size > 0;
   }
 
