@@ -1,6 +1,7 @@
 import { dataOf } from '../model/given.ts';
 import type { ModelData } from '../model/model-data.ts';
 import { featureNames, firstIndexOf } from '../preprocess/summary.ts';
+import type { MatrixEncoder } from '../preprocess/types.ts';
 
 /**
  * The names of the features that a model depends on: those that `select` kept, less any whose weights are all 0.
@@ -26,5 +27,7 @@ export function selectedFeatures(model: { readonly data: ModelData }): string[] 
 export function selectionOf(data: ModelData): string[] | undefined {
   const { encoder, training } = data;
   const isSparse = training.solver?.type === 'linear' && training.solver.penalty === 'l1';
-  return isSparse || encoder?.selected ? selectedFeatures({ data }) : undefined;
+  return isSparse || (encoder?.selected && !(encoder as MatrixEncoder).compacted)
+    ? selectedFeatures({ data })
+    : undefined;
 }

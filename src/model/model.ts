@@ -6,6 +6,8 @@ import { type FeatureInput, isList, type MatrixInput } from '../data/inputs.ts';
 import { invalidData } from '../data/messages.ts';
 import type { Kernel } from '../kernels/kernel.ts';
 import { encodeGiven } from '../preprocess/encode.ts';
+import { withAllColumns } from '../preprocess/select-features.ts';
+import type { MatrixEncoder } from '../preprocess/types.ts';
 import { Decider } from './decider.ts';
 import { writeModel } from './file.ts';
 import type { ModelData, RegressorData, Training } from './model-data.ts';
@@ -72,6 +74,8 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   /** With the linear kernel, a weight for each feature; a row of them for each function when there are several. */
   get weights(): number[] | number[][] | undefined {
     const { weights } = this.data.functions;
+    const { compacted, selected, columns } = (this.data.encoder ?? {}) as MatrixEncoder;
+    if (weights && compacted && selected) return oneOrAll(toRows(withAllColumns(weights, selected, columns), columns));
     return weights && oneOrAll(toRows(weights, this.data.features));
   }
 

@@ -85,6 +85,7 @@ export const encoderSchema = where(
       scaling: optional(object({ center: doubles, spread: doubles })),
       sparse: boolean,
       selected,
+      compacted: optional(oneOf(true)),
     },
   }),
 );

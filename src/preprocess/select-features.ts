@@ -32,3 +32,11 @@ export function* selectFeatures(x: Matrix, selected: readonly number[] | undefin
     columns: selected.length,
   };
 }
+
+/** Rows of weights for the selected features, as rows for all `width` of them with 0 for the others. */
+export function withAllColumns(weights: Float64Array, selected: readonly number[], width: number): Float64Array {
+  const all = new Float64Array((weights.length / selected.length) * width);
+  for (const [at, weight] of weights.entries())
+    all[Math.floor(at / selected.length) * width + selected[at % selected.length]] = weight;
+  return all;
+}

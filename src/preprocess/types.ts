@@ -96,6 +96,8 @@ export interface TextsEncoder {
 
 export interface MatrixEncoder extends Selection {
   kind: 'matrix';
+  /** Set when `selected` lists the columns that occur in training, and so is no choice among features. */
+  compacted?: true;
   columns: number;
   /** The index that the training file gave its first column. */
   firstIndex: 0 | 1;

@@ -18,6 +18,7 @@ import { givenClassWeights } from './class-weights.ts';
 import { type Classes, numberClasses } from './classes.ts';
 import { needsVariance, settleKernel } from './kernel-option.ts';
 import { type LabelSets, numberLists } from './label-sets.ts';
+import { withOccurringColumns } from './occurring-columns.ts';
 import type { KernelOption } from './options.ts';
 import type { Settings } from './settings.ts';
 import { varianceOfValues } from './spreads.ts';
@@ -64,7 +65,8 @@ export function* prepare(given: Dataset<Label>, settings: Settings): Steps<Prepa
   const onNote = (note: string): void => void notes.push(note);
   const extrapolates = task === 'regress' && (kernel.type === 'linear' || kernel.type === 'polynomial');
   const purpose = { texts, novelty: task === 'one-class', linearTarget: extrapolates ? targets.y : undefined };
-  const encoder = yield* fitEncoder(dataset.x, { scale, columns, ngrams, weights, onNote, ...purpose });
+  const fitted = yield* fitEncoder(dataset.x, { scale, columns, ngrams, weights, onNote, ...purpose });
+  const encoder = withOccurringColumns(fitted, dataset.x, settings, onNote);
   const x = yield* encode(encoder, dataset.x, onNote);
   if (kernel.type === 'precomputed') checkPrecomputed(x as Matrix, encoder);
   let prepared: Prepared = {

@@ -29,7 +29,8 @@ export async function select(prepared: Prepared, settings: Settings, run: RunOpt
   if (prepared.classes.length === 1) return prepared;
   const selected = await eliminate(prepared, wanted, settings, run);
   const plain: MatrixEncoder = { kind: 'matrix', columns: x.columns, firstIndex: 1, sparse: true };
-  const encoder = { ...((prepared.encoder as TableEncoder | MatrixEncoder | undefined) ?? plain), selected };
+  const before = (prepared.encoder as TableEncoder | MatrixEncoder | undefined) ?? plain;
+  const encoder = { ...before, selected: selected.map((at) => before.selected?.[at] ?? at), compacted: undefined };
   const kept = await runSteps(selectFeatures(x, selected), { signal: run.signal });
   return { ...prepared, x: kept, encoder, variance: undefined };
 }

@@ -5,6 +5,7 @@ import { quote, quoteAll } from '../../data/messages.ts';
 import { KERNELS, svmType } from '../../model/libsvm/read.ts';
 import type { ClassifierData, DecisionFunctions, ModelData } from '../../model/model-data.ts';
 import { sumsOf } from '../../model/sums.ts';
+import { withAllColumns } from '../../preprocess/select-features.ts';
 import { firstIndexOf } from '../../preprocess/summary.ts';
 import { type Affine, columnNotes, type Input, preprocessingOf } from './inputs.ts';
 import { type PairLayout, pairLayout } from './pair-layout.ts';
@@ -58,10 +59,7 @@ function withAllFeatures(
   width: number,
 ): DecisionFunctions {
   if (!weights) throw cannotExport(FORMAT, 'the selection of features', 'Export to onnx, or use the linear kernel');
-  const all = new Float64Array(bias.length * width);
-  for (const [at, weight] of weights.entries())
-    all[Math.floor(at / selected.length) * width + selected[at % selected.length]] = weight;
-  return { kernel, weights: all, bias };
+  return { kernel, weights: withAllColumns(weights, selected, width), bias };
 }
 
 /** Only a linear model can take in the scaling: w·((x − c) × f) + b = (w × f)·x + b − (w × f)·c. */

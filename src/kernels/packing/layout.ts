@@ -128,5 +128,11 @@ export function chooseLayout(arena: Arena, kernel: Kernel, x: Matrix, options: L
 
 /** What is subtracted from each of the given columns. */
 export function centreByColumn({ knownColumns, packedColumn, centre }: Layout): Float64Array {
-  return Float64Array.from({ length: knownColumns }, (_, column) => centre[packedColumn?.[column] ?? column] ?? 0);
+  const byColumn = new Float64Array(knownColumns);
+  for (let column = 0; column < knownColumns; column++) {
+    const packed = packedColumn ? packedColumn[column] : column;
+    // Zeros that are never written take no memory.
+    if (packed >= 0 && centre[packed]) byColumn[column] = centre[packed];
+  }
+  return byColumn;
 }
