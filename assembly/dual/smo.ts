@@ -13,6 +13,7 @@ import {
   MASKS,
   paddedBytes,
   place,
+  roundingOf,
   rowAtHand,
   shiftGroup,
   valueAt,
@@ -144,7 +145,9 @@ function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
     const i = indexOf<T>(lead, indexBits);
     first = rowAtHand<T>(set, i, i);
     const half = valueAt<T>(base + HALF_DIAGONAL, i);
-    const j = partner<T>(base, masks, bytes, first, valueAt<T>(gradient, i), half, set.flat, tolerance, indexBits);
+    // A flat pair has values of the lead's own size. A far outlier's would shorten the steps of all other pairs.
+    const flat = roundingOf<T>(max(2 * abs(half), set.flat * 1e-7));
+    const j = partner<T>(base, masks, bytes, first, valueAt<T>(gradient, i), half, flat, tolerance, indexBits);
     if (j < 0) continue;
     second = rowAtHand<T>(set, j, i);
     const scaled = valueAt<T>(gradient, i) - valueAt<T>(gradient, j);
@@ -153,7 +156,7 @@ function takeSteps<T>(set: WorkingSet, tolerance: f64, limit: i32): i32 {
     const betaI = doubleAt(set.beta, i);
     const betaJ = doubleAt(set.beta, j);
     const room = min(doubleAt(set.upper, i) - betaI, betaJ - doubleAt(set.lower, j));
-    step = min((overshoot * difference) / (2 * max(curvature, set.flat)), room);
+    step = min((overshoot * difference) / (2 * max(curvature, flat)), room);
     place<T>(set, i, betaI + step);
     place<T>(set, j, betaJ - step);
     set.gain += step * (difference - step * curvature);

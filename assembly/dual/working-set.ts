@@ -44,7 +44,7 @@ export class WorkingSet {
   beta: Doubles;
   /** What 1 means in the scaled gradient. */
   unit: f64;
-  /** The least half curvature along a pair. */
+  /** What rounding may leave in the set's largest kernel value. */
   flat: f64;
   /** The scaled gradient midway between the last pair. */
   bias: f64;
@@ -117,6 +117,11 @@ export function shiftGroup<T>(set: WorkingSet, group: i32, shift: f64): void {
   }
 }
 
+/** A curvature below this cannot be told from 0, among kernel values of that size. */
+export function roundingOf<T>(size: f64): f64 {
+  return sizeof<T>() == 4 ? max(1e-7 * size, 1e-22) : max(2e-16 * size, 1e-200);
+}
+
 function prepare<T>(
   set: WorkingSet,
   variables: Variables,
@@ -149,7 +154,7 @@ function prepare<T>(
     setDouble(set.beta, k, doubleAt(variables.beta, k));
     setMasks<T>(set, k, doubleAt(variables.beta, k));
   }
-  set.flat = sizeof<T>() == 4 ? max(1e-7 * largest, 1e-22) : max(2e-16 * largest, 1e-200);
+  set.flat = roundingOf<T>(largest);
 }
 
 /**

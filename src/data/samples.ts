@@ -1,6 +1,8 @@
 import { MaxMarginError } from '../core/errors.ts';
 import { checkAgainst, choiceOption, numberOption, seedOption, wholeOption } from '../core/options.ts';
 import { Random } from '../core/random.ts';
+import { finishSteps, type Steps } from '../core/steps.ts';
+import { eachRow } from './each-row.ts';
 import type { DenseMatrix } from './features.ts';
 
 export const SAMPLE_SHAPES = ['linear', 'blobs', 'moons', 'circles', 'sine'] as const;
@@ -105,16 +107,21 @@ function settle(shape: SampleShape, options: SampleOptions): Required<SampleOpti
  * const { x, y } = generateSamples('moons', { rows: 500, noise: 0.2, seed: 1 });
  */
 export function generateSamples(shape: SampleShape, options: SampleOptions = {}): Samples {
+  return finishSteps(drawSamples(shape, options));
+}
+
+export function* drawSamples(shape: SampleShape, options: SampleOptions): Steps<Samples> {
   const { rows, features, noise, seed } = settle(shape, options);
   const random = new Random(seed);
   const draw = SHAPES[shape](random, features);
   const values = new Float64Array(rows * features);
-  const y = Array.from({ length: rows }, (_, row) => {
+  const y = new Array<number>(rows);
+  yield* eachRow(rows, features, (row) => {
     const point = values.subarray(row * features, (row + 1) * features);
     const target = draw(point, row);
     // A regression has its noise in the target, and none in the feature that it follows.
     for (let k = shape === 'sine' ? 1 : 0; k < features; k++) point[k] += noise * random.normal();
-    return shape === 'sine' ? target + noise * random.normal() : target;
+    y[row] = shape === 'sine' ? target + noise * random.normal() : target;
   });
   return { x: { values, rows, columns: features }, y };
 }

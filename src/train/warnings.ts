@@ -41,8 +41,9 @@ function notConverged(settings: Settings, fits: FitResult[]): string[] {
   });
 }
 
-function causeAndCure(stop: Stop, { solver, tolerance, maxPasses, maxIterations, learningRate }: Settings): string {
-  const easier = 'scale the columns or lower the cost';
+function causeAndCure(stop: Stop, settings: Settings): string {
+  const { solver, formulation, tolerance, maxPasses, maxIterations, learningRate } = settings;
+  const easier = `scale the columns or ${'cost' in formulation ? 'lower the cost' : 'raise nu'}`;
   if (stop === 'time-limit') return `time ran out. Raise the time limit, or ${easier}.`;
   if (stop === 'oscillating') {
     return `the loss oscillates, because the learning rate ${learningRate} is too large. Lower it, or leave it out.`;

@@ -1,12 +1,7 @@
 import { Option } from 'commander';
 import { inPieces } from '../../core/chunks.ts';
-import {
-  generateSamples,
-  SAMPLE_SHAPES,
-  type SampleOptions,
-  type SampleShape,
-  type Samples,
-} from '../../data/samples.ts';
+import { runSteps } from '../../core/steps.ts';
+import { drawSamples, SAMPLE_SHAPES, type SampleOptions, type SampleShape, type Samples } from '../../data/samples.ts';
 import { defineCommand, parse } from '../command.ts';
 import { checkPaths, writeOutput } from '../files.ts';
 import { seedFlag } from '../flags/training.ts';
@@ -35,7 +30,8 @@ export const run: Run = async (args, signal) => {
   const { operands, flags } = parse<Flags>(command, args);
   const { output, format, ...options } = flags;
   checkPaths([], [output]);
-  await writeOutput(output, textOf(generateSamples(operands[0] as SampleShape, options), format), signal);
+  const samples = await runSteps(drawSamples(operands[0] as SampleShape, options), { signal });
+  await writeOutput(output, textOf(samples, format), signal);
 };
 
 const THREE_DIGITS = Array.from({ length: 1000 }, (_, digits) => String(digits).padStart(3, '0'));

@@ -1,6 +1,7 @@
 import type { Steps } from '../../core/steps.ts';
 import { STEP_NS, STREAMED_ROWS } from '../../engine/costs.ts';
 import type { Pointer } from '../../engine/memory/heap.ts';
+import { STRIP_BYTES } from '../../generated/layouts.ts';
 import { type Exports, program } from '../../generated/matrix.ts';
 import { Evaluator } from './evaluator.ts';
 
@@ -10,7 +11,12 @@ import { Evaluator } from './evaluator.ts';
  */
 export class Blocks extends Evaluator {
   override readonly wasm: Exports = this.pool.engine.load(program);
-  private readonly mostRows = 4 * Math.ceil(Math.min(STREAMED_ROWS, STEP_NS / 64 / this.nanoseconds) / 4);
+  /** Where a whole panel of texts outlasts a step, the points of one strip. They then meet one row at a time. */
+  private readonly strip =
+    this.format.rows.storage === 'text' && 32 * this.nanoseconds > STEP_NS ? STRIP_BYTES / this.valueBytes : undefined;
+  private readonly mostRows = this.strip
+    ? 1
+    : 4 * Math.ceil(Math.min(STREAMED_ROWS, STEP_NS / 64 / this.nanoseconds) / 4);
   /** For binary rows, a wide panel for each thread: see assembly/matrix/binary.ts. */
   private readonly panels?: Pointer;
 
@@ -31,7 +37,7 @@ export class Blocks extends Evaluator {
       const work = count * this.nanoseconds;
       const steps = panels
         ? this.sweep(wasm.multiplyBinary, points.length, work, [...args, panels, this.format.rows.words], 128)
-        : this.sweep(wasm.multiplyBlock, points.length, work, args);
+        : this.sweep(wasm.multiplyBlock, points.length, work, args, this.strip);
       yield* this.pool.traced(`product in ${this.format.rows.lane}`, count * points.length, steps);
     }
   }
@@ -42,7 +48,7 @@ export class Blocks extends Evaluator {
       if (top > 0) yield;
       const count = Math.min(this.mostRows, rows.length - top);
       const args = [this.setup, points.byteOffset, rows.byteOffset + 4 * top, count, targets.byteOffset + 4 * top];
-      const grain = this.nanoseconds < 20 ? 128 : 32;
+      const grain = this.strip ?? (this.nanoseconds < 20 ? 128 : 32);
       yield* this.sweep(this.wasm.storeBlock, points.length, count * this.nanoseconds, args, grain);
     }
   }

@@ -66,7 +66,7 @@ export class Evaluator {
     const diagonal = arena.array(Float64Array, points.length);
     if (this.hasUnitDiagonal) return diagonal.fill(1);
     const args = [this.setup, points.byteOffset, diagonal.byteOffset];
-    yield* this.sweep(this.wasm.diagonalBlock, points.length, 8 * this.nanoseconds, args);
+    yield* this.sweep(this.wasm.diagonalBlock, points.length, 8 * this.nanoseconds, args, 1);
     return diagonal;
   }
 

@@ -1,4 +1,4 @@
-import type { Steps } from '../../core/steps.ts';
+import { type Steps, untilTimeIsUp } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
 import type { Arena } from '../../engine/memory/arena.ts';
 import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
@@ -44,7 +44,9 @@ export function* packTexts(
     largestNorm: 1,
   };
   const evaluator = new Evaluator(pool, arena, kernel, { rows, valueBytes: lane === 'float32' ? 4 : 8 });
-  const own = yield* evaluator.diagonal(arena, arena.copy(Uint32Array, sequence(count)));
-  for (let row = 0; row < count; row++) norms[row] = lengths[row] < kernel.length ? 0 : 1 / Math.sqrt(own[row]);
+  // Once time is up, no fit will ask for a kernel value.
+  if (yield) return rows;
+  const own = yield* untilTimeIsUp(evaluator.diagonal(arena, arena.copy(Uint32Array, sequence(count))));
+  for (let row = 0; own && row < count; row++) norms[row] = lengths[row] < kernel.length ? 0 : 1 / Math.sqrt(own[row]);
   return rows;
 }

@@ -29,6 +29,11 @@ export interface KernelFacts {
 
 /** Below this share of the kernel's size, a margin or a radius is rounding noise. */
 const NO_MARGIN = 1e-8;
+/**
+ * An RBF kernel always leaves some margin, and to prove it below `NO_MARGIN` takes millions of steps. So past the usual
+ * number of steps the bar rises with their cube, as far as the margin of a cost of 100,000.
+ */
+const RISING_BAR = { leastSteps: 20_000, stepsForEachRow: 4, mostGrowth: 1000 };
 
 const plain = ([bias]: number[], objective: number): Reading => ({ scale: 1, bias, objective });
 
@@ -42,7 +47,11 @@ function nuClasses(nu: number, { targets, weights }: TrainingRows, kernel: Kerne
   // A fold may hold less of a class than the whole did.
   const total = Math.min((nu * all) / 2, positive, all - positive);
   if (!(total > 0)) return classes(1);
-  const least = NO_MARGIN * kernel.largest * Math.min(total, all / weights.length);
+  const noise = NO_MARGIN * kernel.largest * Math.min(total, all / weights.length);
+  const usualSteps = Math.max(RISING_BAR.leastSteps, RISING_BAR.stepsForEachRow * weights.length);
+  // With an unbounded kernel on unscaled rows, a useful margin can be that small beside the largest value.
+  const mostGrowth = kernel.largest === 1 ? RISING_BAR.mostGrowth : 1;
+  let least = noise;
   const marginOf = ([upper, lower]: number[]): number => (lower - upper) / 2;
   return {
     signs: 'target',
@@ -50,8 +59,12 @@ function nuClasses(nu: number, { targets, weights }: TrainingRows, kernel: Kerne
     linear: () => 0,
     totals: [total, -total],
     // The solution is divided by the margin, and so is its error.
-    toleranceScale: (biases, gap) =>
-      Math.abs(marginOf(biases)) + gap <= least ? Infinity : within(least, marginOf(biases)),
+    toleranceScale(biases, gap, steps) {
+      const bar = noise * Math.min(mostGrowth, Math.max(1, steps / usualSteps) ** 3);
+      const isHopeless = Math.abs(marginOf(biases)) + gap <= bar;
+      least = isHopeless ? bar : noise;
+      return isHopeless ? Infinity : within(noise, marginOf(biases));
+    },
     read(biases, objective, converged, mayAbstain) {
       if (converged && !(marginOf(biases) > least)) {
         if (mayAbstain) return { scale: 0, bias: 0, objective: 0 };

@@ -22,6 +22,6 @@ export interface DualProblem {
   start: Float64Array;
   /** One for each group. */
   totals: number[];
-  /** What to multiply the tolerance by, given each group's bias and the gap. */
-  toleranceScale(biases: number[], gap: number): number;
+  /** What to multiply the tolerance by, given each group's bias, the gap and the steps so far. */
+  toleranceScale(biases: number[], gap: number, steps: number): number;
 }

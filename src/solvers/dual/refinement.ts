@@ -1,3 +1,4 @@
+import { sum, sumOf } from '../../core/statistics.ts';
 import { type Steps, untilTimeIsUp } from '../../core/steps.ts';
 import { sequence } from '../../data/features.ts';
 import { type Arena, padded } from '../../engine/memory/arena.ts';
@@ -25,6 +26,8 @@ const SAMPLE = 32;
 const TOO_UNEVEN = 30;
 /** When the sums have been recomputed this often, the matrix is too coarse. */
 const MOST_REFRESHES = 3;
+/** The floor is lowered only where the terms are this many times smaller than it assumes, and keeps that much room. */
+const OUTLIER_ROOM = 10;
 
 export interface Outcome {
   stop: Stop;
@@ -98,6 +101,7 @@ export class Refinement {
     const isEstimated = !state.matrix.traits.isNarrow && screening.isUnused;
     if (halt === 'converged' && isEstimated && this.error < SURELY_SMALL * tolerance) return halt;
     rounding.correctSize(state.summarise().size);
+    if (run.isPositive && (rounding.floor >= 0.25 * tolerance || rounding.usualShare < 1)) yield* this.weighOutliers();
     const stale = screening.stalePoints(this.arena, state, this.watched);
     if (stale.length > 0) return yield* this.renew(stale);
     yield* this.measure();
@@ -111,6 +115,19 @@ export class Refinement {
     // The estimate was too gloomy.
     if (halt === 'noisy' && state.gap > this.goal && error < state.gap / 8) return void rounding.lowerTo(2 * error);
     return yield* this.refresh(halt === 'stalled' || rounding.floor >= tolerance || this.refreshes >= MOST_REFRESHES);
+  }
+
+  /**
+   * The floor takes every kernel value to be the largest. But |Kᵢⱼ| ≤ √(Kᵢᵢ Kⱼⱼ), and a far outlier has a tiny β, so the
+   * terms of a sum may all be much smaller.
+   */
+  private *weighOutliers(): Steps<void> {
+    const { state, arena } = this;
+    const diagonal = yield* this.precisions.exact.diagonal();
+    const squares = state.pointCoefficients(arena).map((value) => value ** 2);
+    const usual = sumOf(squares, (square, point) => square * diagonal[point]) / sum(squares);
+    const share = OUTLIER_ROOM * Math.sqrt(usual / state.matrix.traits.largest);
+    this.run.rounding.usualShare = Math.min(1, share || 1);
   }
 
   private get goal(): number {
@@ -193,7 +210,7 @@ export class Refinement {
     const finer = arena.array(Float64Array, padded(state.matrix.size));
     yield* recompute(this.precisions.finer, support, finer, support.points, this.goal / 100);
     return support.points.reduce(
-      (sum, point, k) => sum + (support.amounts[k] * (finer[point] - state.sums[point])) / 2,
+      (total, point, k) => total + (support.amounts[k] * (finer[point] - state.sums[point])) / 2,
       0,
     );
   }

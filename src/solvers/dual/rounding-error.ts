@@ -11,6 +11,8 @@ export class RoundingError {
   squaredChange: number;
   /** The size of a term that a product may leave out. */
   negligible: number;
+  /** The share of the largest kernel value that sets the floor. Under 1 where only far outliers come near it. */
+  usualShare = 1;
   private readonly tolerance: number;
   /** ‖β‖². */
   private size: number;
@@ -30,7 +32,7 @@ export class RoundingError {
 
   /** What float64 itself leaves in a sum. */
   get floor(): number {
-    return this.ofExactValue * Math.sqrt(Math.max(0, this.size));
+    return this.usualShare * this.ofExactValue * Math.sqrt(Math.max(0, this.size));
   }
 
   /** `wasRaised` says that float32 has proved too coarse, as the skipping of terms may have. */

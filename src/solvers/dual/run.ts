@@ -1,4 +1,5 @@
 import type { Progress } from '../../core/steps.ts';
+import { isPositive } from '../../kernels/kernel.ts';
 import type { Task } from '../job.ts';
 import type { DualProblem } from './problem.ts';
 import { RoundingError } from './rounding-error.ts';
@@ -11,6 +12,8 @@ export class Run {
   readonly smo: Smo;
   readonly screening: Screening;
   readonly rounding: RoundingError;
+  /** Whether the kernel is positive semi-definite. */
+  readonly isPositive: boolean;
   /** Called at each look at the whole problem. */
   readonly onRound?: (state: State, steps: number) => void;
   steps = 0;
@@ -32,6 +35,7 @@ export class Run {
   constructor(problem: DualProblem, task: Task, state: State, parts: Pick<Run, 'smo' | 'screening' | 'onRound'>) {
     const { objective, size } = state.summarise();
     this.problem = problem;
+    this.isPositive = isPositive(task.kernel);
     this.smo = parts.smo;
     this.screening = parts.screening;
     this.onRound = parts.onRound;
@@ -57,7 +61,7 @@ export class Run {
     this.biases = state.biases;
     if (!isRough) this.gap = state.gap;
     if (isWhole) this.onRound?.(state, this.steps);
-    this.tolerance = this.asked * this.problem.toleranceScale(state.biases, state.gap);
+    this.tolerance = this.asked * this.problem.toleranceScale(state.biases, state.gap, this.steps);
   }
 
   /** Notes steps that lowered the objective by `gain`. */

@@ -42,6 +42,7 @@ export class Delegate {
     } finally {
       signal?.removeEventListener('abort', abandon);
       this.waiting.delete(id);
+      this.thread?.hold(this.load > 0);
     }
   }
 
@@ -51,6 +52,7 @@ export class Delegate {
       this.thread.listen((answer: Answer) => this.waiting.get(answer.id)?.(answer));
       this.send({ order: 'start', script });
     }
+    this.thread.hold(true);
     this.thread.post(order);
   }
 
