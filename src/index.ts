@@ -32,6 +32,8 @@ export type { ColumnType, Table } from './data/table.ts';
 export { type Exported, type ExportFormat, exportModel } from './formats/export/index.ts';
 export type { ReadOptions } from './formats/options.ts';
 export { parseDataset } from './formats/read.ts';
+export type { DeviceName } from './kernels/devices.ts';
+export { loadModel, modelFromData } from './model/all-routes.ts';
 export type { ThresholdRule } from './model/model-data.ts';
 export * from './predict.ts';
 export type { ColumnSummary } from './preprocess/types.ts';

@@ -10,8 +10,9 @@ import {
   type MultiLabelInput,
   type UnlabelledInput,
 } from '../data/dataset.ts';
+import { modelFromData } from '../model/all-routes.ts';
 import type { Classifier } from '../model/classifier.ts';
-import { type Model, modelFromData } from '../model/load.ts';
+import type { Model } from '../model/load.ts';
 import type { ModelTask } from '../model/model-data.ts';
 import type { MultiLabelModel } from '../model/multi-label.ts';
 import type { OneClassModel } from '../model/one-class.ts';

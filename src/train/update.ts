@@ -17,9 +17,10 @@ import { type Features, sequence } from '../data/features.ts';
 import { joinRows } from '../data/join-rows.ts';
 import { classFinder } from '../data/labels.ts';
 import { invalidData, quote } from '../data/messages.ts';
+import { modelFromData } from '../model/all-routes.ts';
 import { Decider } from '../model/decider.ts';
 import { dataOf } from '../model/given.ts';
-import { type Model, modelFromData } from '../model/load.ts';
+import type { Model } from '../model/load.ts';
 import type {
   ClassifierData,
   DecisionFunctions,
@@ -81,8 +82,10 @@ export async function update<Same extends { readonly data: ModelData }>(
     ),
     old,
   );
-  const decider = new Decider(old);
-  const decide = (rows: Features): Promise<Float64Array> => runSteps(decider.evaluate(rows, options.threads), control);
+  // A regression of a logarithm goes on in that logarithm.
+  const decider = new Decider(old.task === 'regress' ? { ...old, logShift: undefined } : old);
+  const decide = (rows: Features): Promise<Float64Array> =>
+    runSteps(decider.evaluate(rows, { threads: options.threads }), control);
 
   const { y, weights, options: own } = await join(old, support, added, x, decide);
   const all = Float64Array.from([...weights, ...(added.weights ?? Array.from(added.y, () => 1))]);
@@ -116,7 +119,11 @@ export async function update<Same extends { readonly data: ModelData }>(
     seconds: (performance.now() - began) / 1000,
     // The other warnings would judge the model by its support vectors, which are the hardest rows.
     warnings: data.training.warnings.filter((warning) => warning.startsWith('Training did not converge')),
-    notes: [...notes, ...newLabelNotes(old, data)],
+    notes: [
+      ...notes,
+      ...newLabelNotes(old, data),
+      ...data.training.notes.filter((note) => note === data.training.deviceNote),
+    ],
   };
   const functions = { ...data.functions, support: { ...fitted, rows: numbers } };
   const learnt = { ...carryCalibration(old, data), functions, features: data.features, training };
@@ -131,6 +138,8 @@ function supportOf(data: ModelData): Support {
   } = data;
   const refusal = (cause: string, cure: string): Error =>
     new MaxMarginError('unsupported', `This model cannot be updated, since ${cause}. ${cure}`);
+  if (!training.solver)
+    throw refusal('another library trained it, and its file does not tell the cost', 'Train the first model here.');
   if (!support)
     throw refusal('its linear solver kept no support vectors', 'Train the first model with the solver smo.');
   if (training.solver?.type === 'landmarks')
@@ -140,7 +149,6 @@ function supportOf(data: ModelData): Support {
     throw refusal("it does not keep its tube's width", 'Train the first model with epsilon.');
   if (data.task === 'multi-label' && data.balanced)
     throw refusal("it does not keep its labels' weights", 'Train the first model with a threshold in their place.');
-  if (!training.solver) throw refusal('a LIBSVM file does not tell its cost', 'Train the first model here.');
   return support;
 }
 

@@ -22,6 +22,10 @@ function columnsOf({ words, lane }: Rows): number {
   return lane === 'int16' ? 2 * words : words;
 }
 
+export function areMostlyNegligible(values: Float64Array): boolean {
+  return values.filter((value) => value < 1e-7).length > 0.6 * values.length;
+}
+
 /** Whether most values of the RBF kernel are negligible, going by a sample. */
 export function* isNarrow(pool: ThreadPool, gamma: number, { fast, exact }: Formats): Steps<boolean> {
   if (!fast || fast.rows.count < KD_TREE.fewestRows || columnsOf(fast.rows) > KD_TREE.mostColumns) return false;
@@ -36,7 +40,7 @@ export function* isNarrow(pool: ThreadPool, gamma: number, { fast, exact }: Form
     for (let k = 0; k < 32; k++) targets[k] = values.byteOffset + 256 * k;
     const blocks = new Blocks(pool, arena, { type: 'rbf', gamma }, exact);
     yield* blocks.store(sample.subarray(32), sample.subarray(0, 32), targets);
-    return values.filter((value) => value < 1e-7).length > 0.6 * values.length;
+    return areMostlyNegligible(values);
   } finally {
     arena.release();
   }

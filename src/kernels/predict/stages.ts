@@ -41,7 +41,7 @@ export interface Context {
 }
 
 /** Small functions, such as those of one class with a tiny nu, need a small error too. */
-function allowedError({ gain }: Projection): number {
+export function allowedError({ gain }: { gain: number }): number {
   return ALLOWED_ERROR * Math.min(1, gain);
 }
 
