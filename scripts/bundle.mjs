@@ -20,6 +20,12 @@ async function buildAscii(options, mode) {
   return outputFiles.map(({ path }) => path);
 }
 
+/** CommonJS has no `import.meta`. */
+const WITH_OWN_URL = {
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: "'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
+};
+
 function markAsCommonJs(folder) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(`${folder}/package.json`, '{ "type": "commonjs" }\n');
@@ -46,6 +52,7 @@ await buildAscii({
   format: 'cjs',
   minifyWhitespace: true,
   supported: { 'dynamic-import': false },
+  ...WITH_OWN_URL,
 });
 markAsCommonJs('dist/cjs');
 
@@ -92,8 +99,7 @@ const bins = {
   minify: true,
   lineLimit: 120,
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED[name]),
-  define: { 'import.meta.url': 'bundleUrl' },
-  banner: { js: "'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
+  ...WITH_OWN_URL,
 };
 await buildAscii(bins, 0o755);
 markAsCommonJs('dist/bin');
