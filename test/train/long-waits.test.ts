@@ -15,6 +15,7 @@ import { readDataset } from '../../src/node.ts';
 import { runLocally } from '../../src/solvers/run.ts';
 import { casePath } from '../support/cases.ts';
 import { runJson } from '../support/cli.ts';
+import { dotOf } from '../support/jobs.ts';
 import { expectClose } from '../support/problems.ts';
 
 afterEach(() => void vi.restoreAllMocks());
@@ -88,6 +89,16 @@ describe('the subsequence kernel on long texts', () => {
     const wanted = Array.from(kernelMatrix(kernel, [texts[5]], texts));
     for (const found of [stored, sums]) expectClose(Array.from(found.subarray(0, 19)), wanted, within);
     arena.release();
+  });
+
+  it('predicts a support vector at a time, with the sums of the kernel matrix', async () => {
+    const x = textsOf(40, 300);
+    const model = await trainClassifier({ x, y: x.map((_, row) => row % 2) }, { kernel });
+    const passes = vi.spyOn(ThreadPool.prototype, 'run');
+    const [decision] = await model.decideAsync([x[3]]);
+    expect(passes.mock.calls.length).toBeGreaterThanOrEqual(model.supportRows.length);
+    const values = kernelMatrix(kernel, [x[3]], model.supportVectors);
+    expect(decision).toBeCloseTo(dotOf(values, model.coefficients) + model.bias, 10);
   });
 
   it('packs no text once time is up', async () => {

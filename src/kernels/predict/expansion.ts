@@ -37,6 +37,8 @@ const PACKED_BYTES = 2 ** 26;
 const VALUES_IN_A_BATCH = 2 ** 20;
 /** Fewer rows than this do not pay for a rough copy of the support vectors. */
 const FEW_ROWS = 64;
+/** A whole tile of subsequence values among longer texts would put off a pause for too long. */
+const LONG_TEXT = 250;
 
 interface Packed extends Omit<Context, 'pool'> {
   /** As suits the support vectors, and, once a row has needed it, as floats for the rows that are not whole numbers. */
@@ -62,7 +64,9 @@ export class Expansion {
     this.outputs = coefficients.rows;
     this.kept = new Kept((arena) => {
       const ids = kernel.type === 'precomputed' ? rows : sequence(rows.length);
-      return { arena, kernel, vectors, projection: new Projection(arena, ids, coefficients), stages: [] };
+      const isSlow = kernel.type === 'subsequence' && (vectors as string[]).some(({ length }) => length > LONG_TEXT);
+      const projection = new Projection(arena, ids, coefficients, isSlow ? 1 : undefined);
+      return { arena, kernel, vectors, projection, stages: [] };
     });
   }
 

@@ -17,20 +17,22 @@ export class Projection {
   readonly rows: Uint32Array;
   private readonly offsets: Uint32Array;
   private readonly entries: Uint32Array;
+  private readonly tileRows: number;
   private readonly usesOfRow: number;
   /** The coefficients, their columns and where each output's begin. */
   private readonly matrix: [Pointer, Pointer, Pointer];
 
-  /** `coefficients` has a row for each output, and a column for each of `rows`. */
-  constructor(arena: Arena, rows: ArrayLike<number>, coefficients: SparseMatrix) {
+  /** `coefficients` has a row for each output, and a column for each of `rows`. A tile is the least work between two pauses. */
+  constructor(arena: Arena, rows: ArrayLike<number>, coefficients: SparseMatrix, tileRows = TILE_ROWS) {
+    this.tileRows = tileRows;
     const { indices, offsets } = coefficients;
     const values = arena.copy(Float64Array, coefficients.values);
-    const tiles = Array.from({ length: Math.ceil(rows.length / TILE_ROWS) }, (): number[] => []);
+    const tiles = Array.from({ length: Math.ceil(rows.length / tileRows) }, (): number[] => []);
     for (let output = 0; output < coefficients.rows; output++) {
       let squares = 0;
       for (let at = offsets[output]; at < offsets[output + 1]; at++) {
-        const tile = tiles[Math.floor(indices[at] / TILE_ROWS)];
-        const row = indices[at] % TILE_ROWS;
+        const tile = tiles[Math.floor(indices[at] / tileRows)];
+        const row = indices[at] % tileRows;
         if (at > offsets[output] && row > 0 && indices[at - 1] === indices[at] - 1) tile[tile.length - 2]++;
         else tile.push(output, row, 1, values.byteOffset + 8 * at);
         squares += values[at] ** 2;
@@ -54,17 +56,17 @@ export class Projection {
 
   /** The outputs of each of the listed points in turn, in the arena. */
   *apply(arena: Arena, evaluator: Evaluator, list: ArrayLike<number>): Steps<Float64Array> {
-    const { rows, offsets, entries, outputs } = this;
+    const { rows, offsets, entries, outputs, tileRows } = this;
     const { projectBlock, sortByPoint } = evaluator.pool.engine.load(program);
     const points = arena.copy(Uint32Array, list);
     // For each panel of 32 points in turn, the 32 sums of each output.
     const sums = arena.zeros(Float64Array, padded(list.length) * outputs);
     const each = evaluator.nanoseconds + 0.5 * this.usesOfRow;
-    const height = each > 100 ? TILE_ROWS : STREAMED_ROWS;
+    const height = each > 100 || tileRows < TILE_ROWS ? tileRows : STREAMED_ROWS;
     for (let top = 0; top < rows.length; top += height) {
       if (top > 0) yield;
       const count = Math.min(height, rows.length - top);
-      const firstTile = offsets.byteOffset + (4 * top) / TILE_ROWS;
+      const firstTile = offsets.byteOffset + (4 * top) / tileRows;
       const args = [
         evaluator.setup,
         points.byteOffset,
