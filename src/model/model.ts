@@ -7,6 +7,8 @@ import { invalidData } from '../data/messages.ts';
 import { DEVICES } from '../kernels/devices.ts';
 import type { Kernel } from '../kernels/kernel.ts';
 import { encodeGiven } from '../preprocess/encode.ts';
+import { withAllColumns } from '../preprocess/select-features.ts';
+import type { MatrixEncoder } from '../preprocess/types.ts';
 import { Decider, type Running } from './decider.ts';
 import { writeModel } from './file.ts';
 import type { ModelData, Training } from './model-data.ts';
@@ -72,6 +74,8 @@ export abstract class BaseModel<Data extends ModelData, Prediction> {
   /** With the linear kernel, a weight for each feature; a row of them for each function when there are several. */
   get weights(): number[] | number[][] | undefined {
     const { weights } = this.data.functions;
+    const { compacted, selected, columns } = (this.data.encoder ?? {}) as MatrixEncoder;
+    if (weights && compacted && selected) return oneOrAll(toRows(withAllColumns(weights, selected, columns), columns));
     return weights && oneOrAll(toRows(weights, this.data.features));
   }
 
