@@ -65,6 +65,8 @@ const lists = labelled(
   old.y.map((label) => ['wader', 'hunter'].slice(label)),
 );
 
+const hashed = (x) => ({ ...x, indices: x.indices.map((column) => column * 2 ** 16), columns: 2 ** 22 });
+
 const KINDS = {
   'two-classes': ['classify', ...two, { probability: true }],
   'one-against-one': ['classify', ...three, { probability: true }],
@@ -95,6 +97,7 @@ const KINDS = {
   'multi-label': ['multi-label', ...lists, { threshold: 'f1', probability: true }],
   l1: ['classify', ...three, { kernel: 'linear', penalty: 'l1' }],
   selected: ['classify', ...table('kind'), { select: 3 }],
+  hashed: ['classify', { x: hashed(old.sparse), y: old.y }, hashed(fresh.sparse), { kernel: 'linear' }],
   svdd: ['one-class', ...two, { nu: 0.3, svdd: true, kernel: 'polynomial' }],
 };
 

@@ -1,8 +1,8 @@
 // Writes src/generated: each folder of assembly/ as an embedded WebAssembly program, their layouts, and the worker scripts.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { posix } from 'node:path';
-import { build } from 'esbuild';
+import { basename, posix } from 'node:path';
+import { build, transform } from 'esbuild';
 import { layoutsOf } from './layouts.mjs';
 import { wgslOf } from './wgsl.mjs';
 
@@ -65,31 +65,40 @@ export const program: Program<Exports> = { name: '${name}', text: ${JSON.stringi
 }
 
 /** A worker is started from a string. The copy inside that string needs no string of its own. */
-const SCRIPTS = /generated\/.*-script\.ts$/;
-const GPU_CODE = /gpu\/run\.ts$/;
+const withoutScripts = {
+  name: 'without-scripts',
+  setup(bundler) {
+    bundler.onResolve({ filter: /generated\/.*-script\.ts$/ }, ({ path }) => ({ path, namespace: 'empty' }));
+    bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: "export const script = '';" }));
+  },
+};
 
-function without(filters) {
-  return {
-    name: 'without',
-    setup(bundler) {
-      for (const filter of filters) bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: 'empty' }));
-      bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: "export const script = '';" }));
-    },
-  };
+const WORKER = { bundle: true, minify: true, write: false, target: 'es2022', plugins: [withoutScripts] };
+
+function embed(name, script) {
+  writeFileSync(`${OUT}/${name}-script.ts`, `export const script: string = ${JSON.stringify(script)};\n`);
 }
 
-async function embedWorker(name, entry, ...leftOut) {
+/** A page puts the GPU's chunk before the others only when it is wanted. A worker cannot fetch it, so each is a function. */
+async function embedSolver() {
   const { outputFiles } = await build({
-    entryPoints: [entry],
-    bundle: true,
-    minify: true,
-    write: false,
-    format: 'iife',
-    target: 'es2022',
+    ...WORKER,
+    entryPoints: ['src/solvers/worker-entry.ts'],
+    format: 'esm',
+    splitting: true,
+    outdir: OUT,
     define: { 'import.meta.url': 'undefined' },
-    plugins: [without([SCRIPTS, ...leftOut])],
   });
-  writeFileSync(`${OUT}/${name}-script.ts`, `export const script: string = ${JSON.stringify(outputFiles[0].text)};\n`);
+  const scripts = { gpu: '', solver: '' };
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, { format: 'cjs', minify: true, supported: { 'dynamic-import': false } });
+    const chunk = `(globalThis.chunks??={})['./${basename(path)}']=(module,require)=>{${code}};`;
+    scripts[text.includes('@compute') ? 'gpu' : 'solver'] += chunk;
+  }
+  const load =
+    'const loaded={},load=name=>{if(!loaded[name])chunks[name](loaded[name]={},load);return loaded[name].exports}';
+  embed('solver', `${scripts.solver}{${load};load('./worker-entry.js')}`);
+  embed('gpu', scripts.gpu);
 }
 
 mkdirSync(OUT, { recursive: true });
@@ -98,6 +107,6 @@ for (const name of programs) await compile(name);
 writeFileSync(`${OUT}/layouts.ts`, layoutsOf([...sources.values()]));
 const formulas = wgslOf(sources.get('kernels/formulas.ts'));
 writeFileSync(`${OUT}/formulas.ts`, `export const formulas: string = ${JSON.stringify(formulas)};\n`);
-await embedWorker('helper', 'src/engine/threads/helper-entry.ts');
-await embedWorker('solver', 'src/solvers/worker-entry.ts', GPU_CODE);
-await embedWorker('gpu-solver', 'src/solvers/worker-entry.ts');
+const helper = await build({ ...WORKER, entryPoints: ['src/engine/threads/helper-entry.ts'], format: 'iife' });
+embed('helper', helper.outputFiles[0].text);
+await embedSolver();

@@ -18,8 +18,8 @@ let withGpu: Delegate | undefined;
  */
 export const runInWorkers: Runner = async (job, options) => {
   if (mayUseGpu(job, options.device) && (options.device === 'gpu' || (await hasHardwareGpu()))) {
-    const { script } = await import('../../generated/gpu-solver-script.ts');
-    withGpu ??= new Delegate(script);
+    const { script: gpuCode } = await import('../../generated/gpu-script.ts');
+    withGpu ??= new Delegate(gpuCode + script);
     return withGpu.run(job, options);
   }
   const workers = canShareMemory() ? 1 : Math.min(options.threads ?? Infinity, coreCount(), MOST_WORKERS);
