@@ -18,6 +18,7 @@ import { givenClassWeights } from './class-weights.ts';
 import { type Classes, numberClasses } from './classes.ts';
 import { needsVariance, settleKernel } from './kernel-option.ts';
 import { type LabelSets, numberLists } from './label-sets.ts';
+import { withOccurringColumns } from './occurring-columns.ts';
 import type { KernelOption } from './options.ts';
 import type { Settings } from './settings.ts';
 import { varianceOfValues } from './spreads.ts';
@@ -66,7 +67,8 @@ export function* prepare(given: Dataset<Label>, settings: Settings): Steps<Prepa
   const purpose = { texts, novelty: task === 'one-class', linearTarget: extrapolates ? targets.y : undefined };
   // One table for both passes, so that its texts are split once.
   const inputs = Array.isArray(dataset.x) && !texts ? textsAsTable(dataset.x) : dataset.x;
-  const encoder = yield* fitEncoder(inputs, { scale, columns, ngrams, weights, onNote, ...purpose });
+  const fitted = yield* fitEncoder(inputs, { scale, columns, ngrams, weights, onNote, ...purpose });
+  const encoder = withOccurringColumns(fitted, inputs, settings, onNote);
   const x = yield* encode(encoder, inputs, onNote);
   if (kernel.type === 'precomputed') checkPrecomputed(x as Matrix, encoder);
   let prepared: Prepared = {
