@@ -31,16 +31,16 @@ describe.skipIf(!swiftshader)("device: 'auto'", () => {
   });
 
   it.each([
-    ['fast hardware', 'gpu', true, 1e4],
-    ['slow hardware', 'cpu', true, 0.01],
-    ['a software adapter', 'cpu', false, 1e4],
-  ])('with %s takes the %s', async (_, device, isHardware, speed) => {
+    ['fast hardware', 'gpu', true, 1e-4],
+    ['slow hardware', 'cpu', true, 1e4],
+    ['a software adapter', 'cpu', false, 1e-4],
+  ])('with %s takes the %s', async (_, device, isHardware, nanoseconds) => {
     start.isFree = true;
     const gpu = await useGpu({ isHardware });
-    const measure = GpuDevice.prototype.speed;
-    vi.spyOn(GpuDevice.prototype, 'speed').mockImplementation(function* () {
-      expect(yield* measure.call(this)).toBeGreaterThan(0);
-      return speed;
+    const measure = GpuDevice.prototype.timeOneValue;
+    vi.spyOn(GpuDevice.prototype, 'timeOneValue').mockImplementation(function* (kernel) {
+      expect(yield* measure.call(this, kernel)).toBeLessThan(Infinity);
+      return nanoseconds;
     });
     const onCpu = await trainClassifier({ x, y }, { device: 'cpu' });
     expect(gpu.requests).toBe(0);

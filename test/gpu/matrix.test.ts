@@ -97,7 +97,7 @@ describe.skipIf(!swiftshader)('on a software GPU', () => {
     await useGpu({ bufferBytes: 2 ** 19, adapt });
     const all = await setUp({ type: 'rbf', gamma: 0.002 }, 700, 400);
     await expectRight(all);
-    expect(Math.max(...sizes)).toBeLessThanOrEqual(2 * 2 ** 19);
+    expect(Math.max(...sizes)).toBeLessThanOrEqual(2 ** 19);
     expect(sizes.filter((size) => size > 2 ** 19 - 1616 && size <= 2 ** 19).length).toBeGreaterThanOrEqual(2);
     const points = [...sequence(300)];
     const inSteps = (work) => {

@@ -8,7 +8,7 @@ import type { Kernel } from '../kernel.ts';
 import type { Device, KernelMatrix, Use } from '../matrix.ts';
 import type { Layout } from '../packing/layout.ts';
 import type { Gpu, GpuFailure } from './adapter.ts';
-import { GpuBlocks, termError, workOf } from './blocks.ts';
+import { GpuBlocks, pipelinesFor, termError } from './blocks.ts';
 import { Buffers } from './buffers.ts';
 import { GpuMatrix } from './gpu-matrix.ts';
 import { type GpuRows, upload } from './rows.ts';
@@ -25,7 +25,6 @@ export class GpuDevice implements Device<CpuData> {
   wasUsed = false;
   private readonly buffers: Buffers;
   private stored?: GpuRows;
-  private kernel?: Kernel;
 
   constructor(gpu: Gpu) {
     this.buffers = new Buffers(gpu);
@@ -34,24 +33,24 @@ export class GpuDevice implements Device<CpuData> {
   /** Sends the rows that the CPU has packed, and meanwhile compiles the shaders that the kernel is likely to need. */
   *upload(pool: ThreadPool, { layout, exact }: CpuData, x: Matrix, kernel: Kernel): Steps<void> {
     const rows = { ...exact.rows, storage: 'dense', lane: 'float32', words: (layout as Layout).width } as const;
-    this.kernel = kernel;
-    void new GpuBlocks(this.buffers, kernel, { rows, valueBytes: 4 });
+    for (const use of ['store', 'multiply'] as const)
+      pipelinesFor(this.buffers.gpu, kernel, { rows, valueBytes: 4 }, use);
     this.stored = yield* upload(pool, this.buffers, layout as Layout, x);
   }
 
-  /** Multiply-adds a nanosecond, in a product of some of the rows that is repeated until it takes a while. */
-  *speed(): Steps<number> {
+  /** Nanoseconds for one value, in a product of some of the rows that is doubled until it takes a while. */
+  *timeOneValue(kernel: Kernel): Steps<number> {
     const stored = this.stored as GpuRows;
     const { count } = stored.format.rows;
-    const blocks = new GpuBlocks(this.buffers, this.kernel as Kernel, stored.format);
-    let best = 0;
+    const blocks = new GpuBlocks(this.buffers, kernel, stored.format);
+    let best = Infinity;
     for (let size = 512, time = 0; time < PROBE_NS && size <= 2 ** 16; size *= 2) {
       const some = { of: stored, list: new Uint32Array(size).map((_, k) => k % count) };
       const began = performance.now();
       yield* blocks.multiply(some, some, new Float64Array(size), 1);
       // The first may have waited for the compiler.
       if (size > 512) time = 1e6 * (performance.now() - began);
-      if (time) best = Math.max(best, (size ** 2 * workOf(stored.quads)) / time);
+      if (time) best = Math.min(best, time / size ** 2);
     }
     return best;
   }
@@ -64,16 +63,13 @@ export class GpuDevice implements Device<CpuData> {
     const error = termError(kernel, stored.format);
     if (!(error < 1e-3 * largest)) return cpu.open(pool, data, use, rows, memory);
     this.wasUsed = true;
-    const [onCpu, exact] = [
-      cpu.open(pool, { ...data, rounded: undefined }, use, rows, memory),
-      cpu.open(pool, { ...data, fast: undefined }, use, rows, memory)[0],
-    ];
-    for (const spare of onCpu.slice(1)) spare.release();
+    const [onCpu, finer] = cpu.open(pool, { ...data, rounded: undefined }, use, rows, memory);
+    const exact = finer ?? cpu.open(pool, { ...data, fast: undefined }, use, rows, memory)[0];
     const traits = { nanoseconds: GPU.valueNs, largest, error, isRounded: false, isNarrow: false };
     const blocks = new GpuBlocks(this.buffers, kernel, stored.format);
     const arena = pool.engine.arena();
     const values = { pool, blocks, stored, traits, outcome: this };
-    return [new GpuMatrix(values, onCpu[0], arena, arena.copy(Uint32Array, rows)), exact];
+    return [new GpuMatrix(values, onCpu, arena, arena.copy(Uint32Array, rows)), exact];
   }
 
   release(): void {

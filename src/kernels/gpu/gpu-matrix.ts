@@ -6,7 +6,8 @@ import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { program } from '../../generated/matrix.ts';
 import type { Block, Changes, KernelMatrix, ProductOptions, Traits } from '../matrix.ts';
 import { GpuFailure } from './adapter.ts';
-import { addProduct, type GpuBlocks } from './blocks.ts';
+import type { GpuBlocks } from './blocks.ts';
+import { addFixedSums } from './fixed-point.ts';
 import type { GpuRows } from './rows.ts';
 
 /** What a matrix has in common with its subsets. */
@@ -103,7 +104,7 @@ export class GpuMatrix implements KernelMatrix {
       const lists = new Lists(pool.engine, arena);
       const changed = { of: stored, list: lists.pickIds(this.rows, points) };
       const wanted = { of: stored, list: targets ? lists.pickIds(this.rows, targets) : this.rows };
-      addProduct(yield* blocks.multiply(wanted, changed, amounts, traits.largest), sums, targets);
+      addFixedSums(yield* blocks.multiply(wanted, changed, amounts, traits.largest), sums, targets);
     } finally {
       arena.release();
     }

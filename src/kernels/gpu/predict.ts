@@ -10,8 +10,9 @@ import { Expansion } from '../predict/expansion.ts';
 import { gainOf, settleSigns } from '../predict/rough.ts';
 import { allowedError } from '../predict/stages.ts';
 import { type Gpu, GpuFailure, openGpu } from './adapter.ts';
-import { addProduct, GpuBlocks, termError } from './blocks.ts';
+import { GpuBlocks, termError } from './blocks.ts';
 import { Buffers } from './buffers.ts';
+import { addFixedSums } from './fixed-point.ts';
 import { type GpuRows, type Selection, upload } from './rows.ts';
 
 const SAMPLE = 64;
@@ -97,7 +98,7 @@ function* project(
     if (from === to) continue;
     const rows = { of: stored, list: new Uint32Array(indices.subarray(from, to)) };
     const amounts = new Float64Array(values.subarray(from, to));
-    addProduct(yield* blocks.multiply(points, rows, amounts, largest), sums.subarray(f), places);
+    addFixedSums(yield* blocks.multiply(points, rows, amounts, largest), sums.subarray(f), places);
     yield { fraction: (f + 1) / outputs };
   }
   return sums;

@@ -2,10 +2,11 @@
 // norms as the last column. A workgroup then takes a tile of points against tiles of rows, and each thread 8 × 8 values.
 import { formulas } from '../../generated/formulas.ts';
 import { DECAY_32, type Formula, type Term } from '../evaluation/setup.ts';
+import { FRACTION } from './fixed-point.ts';
 
 export const TILE = 128;
-/** A product's sums are fixed-point numbers in two integers, of which the second counts in this fraction of the first. */
-export const FRACTION = 2 ** 12;
+
+export type Use = 'store' | 'multiply';
 
 const lines = (count: number, line: (k: number) => string): string =>
   Array.from({ length: count }, (_, k) => line(k)).join('\n');
@@ -69,14 +70,14 @@ const STORE = {
   tile: eachVector(
     (value, row, half) => `{
       let row = tile * ${TILE} + ${(TILE / 2) * (row >> 2) + (row & 3)} + 4 * id.y;
-      let at = group.x * ${TILE / 4} + ${16 * half} + id.x;
+      let at = job.first / 4 + group.x * ${TILE / 4} + ${16 * half} + id.x;
       if (at < job.stride) { output[row * job.stride + at] = ${value}; }
     }`,
   ),
   after: '',
 };
 
-/** Multiplies them by a vector. Sums of integers lose nothing, and do not depend on how the work is divided. */
+/** Multiplies them by a vector. The sums are those of fixed-point.ts. */
 const MULTIPLY = {
   output: 'array<atomic<i32>>; @group(0) @binding(4) var<storage> amounts: array<vec4f>',
   before: lines(2, (half) => `var whole${half} = vec4i(); var rest${half} = vec4i();`),
@@ -92,12 +93,7 @@ const MULTIPLY = {
   }),
 };
 
-export function kernelShader(
-  shape: Formula['shape'],
-  term: Term,
-  usesNorms: boolean,
-  use: 'store' | 'multiply',
-): string {
+export function kernelShader(shape: Formula['shape'], term: Term, usesNorms: boolean, use: Use): string {
   const { output, before, tile, after } = use === 'store' ? STORE : MULTIPLY;
   const column = (k: string): string =>
     lines(2, (half) => {

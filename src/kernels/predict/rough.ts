@@ -18,7 +18,10 @@ export function gainOf({ values, offsets, rows }: SparseMatrix): number {
 export function* settleSigns(
   values: Float64Array,
   band: number,
-  ...[expansion, x, threads, biases]: [Expansion, Matrix, number | undefined, Float64Array]
+  expansion: Expansion,
+  x: Matrix,
+  threads: number | undefined,
+  biases: Float64Array,
 ): Steps<Float64Array> {
   const unclear: number[] = [];
   listUnclear(values, [...sequence(x.rows)], biases, band, unclear);

@@ -1,5 +1,5 @@
 import { MaxMarginError } from '../../core/errors.ts';
-import { type Control, isPast, runSteps } from '../../core/steps.ts';
+import { isPast, runSteps } from '../../core/steps.ts';
 import type { Matrix } from '../../data/features.ts';
 import { GPU, gpuStartNanoseconds, valuesNeeded } from '../../engine/costs.ts';
 import { coreCount } from '../../engine/threads/thread.ts';
@@ -8,20 +8,12 @@ import type { DeviceName } from '../../kernels/devices.ts';
 import { nanosecondsPerValue } from '../../kernels/evaluation/evaluator.ts';
 import { type Gpu, GpuFailure, lacksPackage, openGpu } from '../../kernels/gpu/adapter.ts';
 import { GpuDevice } from '../../kernels/gpu/device.ts';
-import type { Backend, Resources } from '../backend.ts';
 import { type DualData, dualBackend } from '../dual/backend.ts';
-import type { FitResult, Job, Task } from '../job.ts';
+import type { FitResult, Task } from '../job.ts';
+import { type PackedJob, solveInTurn, solveOnThreads } from '../tasks.ts';
 import { supportShare } from './pilot.ts';
 
-/** A job that the CPU has packed. */
-export interface PackedJob {
-  job: Job;
-  data: DualData<CpuData>;
-  resources: Resources;
-  control: Control;
-  /** Solves it with the given back end, or else on the CPU. */
-  solve(backend?: Backend<unknown>): Promise<FitResult[][]>;
-}
+export type DualJob = PackedJob<DualData<CpuData>>;
 
 const HINT = 'A GPU would make this fit faster. If this machine has one, run npm install webgpu.';
 /** A fit is long from this many seconds on. */
@@ -29,11 +21,13 @@ const LONG = 5;
 let hasHinted = false;
 
 /** Solves on the GPU if it was asked for or will be faster, and says so in the results. */
-export async function solveOnBestDevice(packed: PackedJob, asked: DeviceName): Promise<FitResult[][]> {
-  const { job, data, resources, control, solve } = packed;
+export async function solveOnBestDevice(packed: DualJob, asked: DeviceName): Promise<FitResult[][]> {
+  const { job, data, resources, control } = packed;
+  const solve = (): Promise<FitResult[][]> => solveOnThreads(packed);
   if (asked === 'auto' && lacksPackage()) return solveAndHint(solve);
   const workload = asked === 'gpu' ? undefined : await workloadOf(packed);
-  if (isPast(control.deadline) || (workload && !gains(workload, GPU.fastest))) return solve();
+  if (isPast(control.deadline) || (workload && !gains(workload, (job.x as Matrix).columns / GPU.fastest)))
+    return solve();
   const { pool } = resources;
   pool.trace?.enter('start the GPU', 1);
   const gpu = await (workload ? hardwareGpu() : openGpu()).finally(() => pool.trace?.leave());
@@ -43,12 +37,16 @@ export async function solveOnBestDevice(packed: PackedJob, asked: DeviceName): P
     try {
       const sending = device.upload(pool, data.packed, job.x as Matrix, job.tasks[0].kernel);
       await runSteps(pool.traced('upload', job.y.length, sending), control);
-      if (workload && !gains({ ...workload, start: 0 }, await runSteps(device.speed(), control))) return await solve();
+      if (
+        workload &&
+        !gains({ ...workload, start: 0 }, await runSteps(device.timeOneValue(job.tasks[0].kernel), control))
+      )
+        return await solve();
     } catch (error) {
       if (!(error instanceof GpuFailure)) throw error;
       device.failure = error;
     }
-    const results = await solve(device.failure ? undefined : (dualBackend(device) as Backend<unknown>));
+    const results = await (device.failure ? solve() : solveInTurn({ ...packed, backend: dualBackend(device) }));
     for (const result of device.wasUsed ? results.flat() : []) result.device = 'gpu';
     if (device.failure) results[0][0].deviceNote = `The GPU ${device.failure.message}, so the CPU finished the work.`;
     return results;
@@ -63,11 +61,11 @@ interface Workload {
   onCpu: number;
   start: number;
   overhead: number;
-  multiplyAdds: number;
+  values: number;
 }
 
 /** It goes by the machine's cores and not by the `threads` option, which must not change a model. */
-async function workloadOf({ job, data, resources, control }: PackedJob): Promise<Workload> {
+async function workloadOf({ job, data, resources, control }: DualJob): Promise<Workload> {
   const { tasks, y } = job;
   const { rows: count, columns } = job.x as Matrix;
   const solve = (task: Task) => dualBackend(cpu).solve(data, job, task, resources);
@@ -75,20 +73,19 @@ async function workloadOf({ job, data, resources, control }: PackedJob): Promise
   const share = await runSteps(piloting, control);
   const { rounded, fast, exact } = data.packed;
   const cores = coreCount();
-  const workload = { onCpu: 0, start: gpuStartNanoseconds(count * columns), overhead: 0, multiplyAdds: 0 };
+  const workload = { onCpu: 0, start: gpuStartNanoseconds(count * columns), overhead: 0, values: 0 };
   for (const { rows = y, fits, kernel } of tasks) {
     const values = valuesNeeded(rows.length, fits.length, share);
     const isNarrow = kernel.type === 'rbf' && data.packed.narrowGammas.includes(kernel.gamma);
     if (!isNarrow) workload.onCpu += (values * nanosecondsPerValue(kernel, rounded ?? fast ?? exact)) / cores;
     workload.overhead += (values / rows.length) * GPU.supportVectorNs;
-    workload.multiplyAdds += values * columns;
+    workload.values += values;
   }
   return workload;
 }
 
-/** `speed` is in multiply-adds a nanosecond. */
-function gains({ onCpu, start, overhead, multiplyAdds }: Workload, speed: number): boolean {
-  return onCpu > start + overhead + multiplyAdds / speed;
+function gains({ onCpu, start, overhead, values }: Workload, valueNs: number): boolean {
+  return onCpu > start + overhead + values * valueNs;
 }
 
 async function hardwareGpu(): Promise<Gpu | undefined> {
@@ -100,7 +97,7 @@ async function hardwareGpu(): Promise<Gpu | undefined> {
   }
 }
 
-async function solveAndHint(solve: PackedJob['solve']): Promise<FitResult[][]> {
+async function solveAndHint(solve: () => Promise<FitResult[][]>): Promise<FitResult[][]> {
   const began = performance.now();
   const results = await solve();
   if (hasHinted || performance.now() - began < 1000 * LONG) return results;
