@@ -15,8 +15,8 @@ export function mayUseGpu({ x, y, tasks }: Job, device: RunOptions['device'] = '
   if (device === 'cpu' || solver.type !== 'smo' || !suitsGpu(kernel, x)) return false;
   if (device === 'gpu') return true;
   const values = tasks.reduce((sum, { rows = y, fits }) => sum + valuesNeeded(rows.length, fits.length, HIGH_SHARE), 0);
-  const { rows, columns } = x as Matrix;
-  const onOneCore = values * (VALUE_NS.float32 + (VALUE_NS.denseWord * columns) / 2);
+  const { rows, columns, values: given } = x as Matrix;
+  const onOneCore = values * (VALUE_NS.float32 + (VALUE_NS.denseWord * given.length) / rows / 2);
   const start = gpuStartNanoseconds(rows * columns);
   return onOneCore > start && onOneCore > start * coreCount();
 }
