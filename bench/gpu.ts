@@ -1,5 +1,5 @@
 // Times large dense fits and predictions on each device, and checks their answers. Each is a process of its own, so that
-// its time includes the start of the GPU. usage: gpu [--devices cpu,gpu,auto] [--threads N] [--trace] [WORKLOAD...]
+// its time includes the start of the GPU. usage: gpu [--devices cpu,gpu] [--threads N] [--trace] [WORKLOAD...]
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
@@ -119,7 +119,7 @@ async function measure(name: string, path: string, device: DeviceName, threads?:
 const { values: flags, positionals: names } = parseArgs({
   allowPositionals: true,
   options: {
-    devices: { type: 'string', default: 'cpu,gpu,auto' },
+    devices: { type: 'string', default: 'cpu,gpu' },
     threads: { type: 'string' },
     trace: { type: 'boolean' },
     rows: { type: 'string' },

@@ -90,20 +90,8 @@ export const ROUNDED_FROM = { columns: 130, columnsInLargeFit: 20 };
 export const SYMMETRIC_FROM = 512;
 /** Without the tree: +317% on chessboard. Leaves of 128: +11%. Its boxes hold at most `mostColumns`. */
 export const KD_TREE = { fewestRows: 4096, mostColumns: 128, leaf: 24 };
-/** Labels go by the tree from this many rows and support vectors on. */
+/** Labels go by the tree from this many rows and support vectors on. Without it: +100% on covtype-100k, +360% on chessboard. */
 export const NEARBY_FROM = 4096;
-
-// The GPU, as measured on the machine of docs/gpu.md
-
-export const GPU = {
-  valueNs: 1,
-  fastest: 15_000,
-  supportVectorNs: 10e3,
-};
-
-export function gpuStartNanoseconds(values: number): number {
-  return 1e9 + 3 * values;
-}
 
 // The dual solver
 
@@ -145,14 +133,12 @@ export function newtonNanoseconds(free: number, variables: number): { factoring:
   };
 }
 
-/** The kernel values of a task in which this share of the rows become support vectors. A warm start needs a third. */
-export function valuesNeeded(rows: number, fits: number, share: number): number {
-  return (share * rows ** 2 * (2 + fits)) / 3;
-}
-
-/** A whole task, if a tenth of the rows become support vectors. Measured: 0.9 ms for a pair of letter-poly. */
+/**
+ * A whole task, if a tenth of the rows become support vectors and a warm start does a third of the work. Measured: 0.9
+ * ms for a pair of letter-poly.
+ */
 export function dualNanoseconds(rows: number, fits: number, eachValue: number): number {
-  return valuesNeeded(rows, fits, 0.1) * eachValue + fits * (1e5 + 500 * rows);
+  return (0.1 * rows ** 2 * eachValue * (2 + fits)) / 3 + fits * (1e5 + 500 * rows);
 }
 
 // Linear models

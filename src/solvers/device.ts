@@ -1,22 +1,25 @@
-// The part of the choice of a device that needs no code for the GPU, which is loaded only for jobs that pass it.
-
+// The choice of a device. The code for the GPU is loaded only when it is wanted.
 import type { Matrix } from '../data/features.ts';
-import { gpuStartNanoseconds, VALUE_NS, valuesNeeded } from '../engine/costs.ts';
-import { coreCount } from '../engine/threads/thread.ts';
-import { suitsGpu } from '../kernels/devices.ts';
-import type { Job, RunOptions } from './job.ts';
+import { type DeviceName, suitsGpu } from '../kernels/devices.ts';
+import type { DualJob } from './gpu.ts';
+import type { FitResult, Job } from './job.ts';
+import { type PackedJob, solveOnThreads } from './tasks.ts';
 
-/** Of the rows that become support vectors. */
-const HIGH_SHARE = 0.3;
+/** A fit that takes this long, on rows of this many values, spends most of its time on dot products. */
+const WORTH_MENTIONING = { milliseconds: 10_000, valuesInRow: 32 };
 
-/** Whether the GPU can take the job and, unless it was asked for, might save more than it costs to start. */
-export function mayUseGpu({ x, y, tasks }: Job, device: RunOptions['device'] = 'auto'): boolean {
-  const [{ solver, kernel }] = tasks;
-  if (device === 'cpu' || solver.type !== 'smo' || !suitsGpu(kernel, x)) return false;
-  if (device === 'gpu') return true;
-  const values = tasks.reduce((sum, { rows = y, fits }) => sum + valuesNeeded(rows.length, fits.length, HIGH_SHARE), 0);
-  const { rows, columns, values: given } = x as Matrix;
-  const onOneCore = values * (VALUE_NS.float32 + (VALUE_NS.denseWord * given.length) / rows / 2);
-  const start = gpuStartNanoseconds(rows * columns);
-  return onOneCore > start && onOneCore > start * coreCount();
+export function canUseGpu({ x, tasks: [{ solver, kernel }] }: Job): boolean {
+  return solver.type === 'smo' && suitsGpu(kernel, x);
+}
+
+/** 'auto' is the CPU: without times from a hardware GPU, there is no telling where one would be faster. */
+export async function solveOn(device: DeviceName, packed: PackedJob): Promise<FitResult[][]> {
+  if (device === 'cpu' || !canUseGpu(packed.job)) return solveOnThreads(packed);
+  if (device === 'gpu') return (await import('./gpu.ts')).solveOnGpu(packed as DualJob);
+  const began = performance.now();
+  const results = await solveOnThreads(packed);
+  const { rows, values } = packed.job.x as Matrix;
+  if (performance.now() - began > WORTH_MENTIONING.milliseconds && values.length >= WORTH_MENTIONING.valuesInRow * rows)
+    results[0][0].deviceNote = (await import('./gpu.ts')).mentionOfGpu();
+  return results;
 }

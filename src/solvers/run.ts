@@ -6,10 +6,8 @@ import type { Trace } from '../engine/trace.ts';
 import { script } from '../generated/solver-script.ts';
 import type { Resources } from './backend.ts';
 import { backendOf } from './backends.ts';
-import { mayUseGpu } from './device.ts';
-import type { DualJob } from './gpu/run.ts';
+import { solveOn } from './device.ts';
 import { defaultMemory, type FitResult, type Job, type RunOptions } from './job.ts';
-import { solveOnThreads } from './tasks.ts';
 
 /** The default bound is 1 GiB. The rest of it is left to the runtime and to the solver's own arrays. */
 const CACHE_SHARE = 0.75;
@@ -33,10 +31,7 @@ export async function runLocally(job: Job, options: RunOptions, trace?: Trace): 
   const arena = pool.engine.arena();
   try {
     const data = await runSteps(pool.traced('pack', job.y.length, backend.pack(job, pool, arena)), control);
-    const packed = { job, backend, data, resources, control };
-    const { device = 'auto' } = options;
-    const gpu = mayUseGpu(job, device) && (await import('./gpu/run.ts'));
-    const results = await (gpu ? gpu.solveOnBestDevice(packed as DualJob, device) : solveOnThreads(packed));
+    const results = await solveOn(options.device ?? 'auto', { job, backend, data, resources, control });
     for (const result of results.flat()) backend.finish?.(data, job, result);
     options.onProgress?.({ fraction: 1, gap: results[0][0]?.gap });
     return results;

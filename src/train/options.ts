@@ -47,7 +47,7 @@ export type TargetTransform = (typeof TARGET_TRANSFORMS)[number];
 export interface RunSettings {
   /** The most threads to use. All cores by default. */
   threads?: number;
-  /** Where kernel values are computed. 'auto', the default, takes a hardware GPU where that will be faster. */
+  /** Where kernel values are computed. 'auto', the default, is the CPU. */
   device?: DeviceName;
   /** MiB to spend beyond the packed data, mostly on kernel values. 1024 by default. */
   memory?: number;

@@ -7,10 +7,10 @@ process.env.VK_ICD_FILENAMES = swiftshader;
 let dawn: GPU;
 
 /**
- * Gives one test a software GPU of its own, as `navigator.gpu`. It may claim small buffers or to be hardware, and `adapt`
+ * Gives one test a software GPU of its own, as `navigator.gpu`. It may claim small buffers, and `adapt`
  * may change its device. The result counts the requests for it.
  */
-export async function useGpu({ bufferBytes = 2 ** 27, isHardware = false, adapt = (_: GPUDevice) => {} } = {}) {
+export async function useGpu({ bufferBytes = 2 ** 27, adapt = (_: GPUDevice) => {} } = {}) {
   dawn ??= (await import('webgpu')).create([]);
   const devices: GPUDevice[] = [];
   const seen = { requests: 0 };
@@ -25,7 +25,7 @@ export async function useGpu({ bufferBytes = 2 ** 27, isHardware = false, adapt 
       return device;
     };
     const limits = { maxBufferSize: bufferBytes, maxStorageBufferBindingSize: bufferBytes };
-    return { limits, info: { isFallbackAdapter: !isHardware }, requestDevice };
+    return { limits, requestDevice };
   };
   vi.stubGlobal('navigator', { gpu: { requestAdapter } });
   onTestFinished(async () => {

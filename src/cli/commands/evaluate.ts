@@ -33,7 +33,7 @@ export const run: Run = async (args, signal) => {
     .option('--json', 'print the metrics as JSON')
     .addOption(positiveFlag('as in training'))
     .addOption(threadsFlag())
-    .addOption(deviceFlag('cpu'))
+    .addOption(deviceFlag())
     .addOption(kernelFileFlag());
   const { operands, flags } = parse<Flags>(command, args, modelDataFlags);
   const { report, threads, device, positive } = flags;

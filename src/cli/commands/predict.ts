@@ -45,7 +45,7 @@ export const run: Run = async (args, signal) => {
     .option('--keep <columns>', 'copy these columns of the data to the output', words)
     .option('--json', 'write a JSON array of records in place of CSV')
     .addOption(threadsFlag())
-    .addOption(deviceFlag('cpu'))
+    .addOption(deviceFlag())
     .addOption(kernelFileFlag());
   const { operands, flags } = parse<Flags>(command, args, modelDataFlags);
   const { output = '-', keep, threads, device } = flags;

@@ -28,7 +28,7 @@ export const run: Run = async (args, signal) => {
     .option('--time-limit <seconds>', 'stop then, with the best so far', number)
     .option('--json', 'print the result as JSON')
     .addOption(threadsFlag())
-    .addOption(deviceFlag('auto'))
+    .addOption(deviceFlag())
     .addOption(memoryFlag())
     .addOption(kernelFileFlag());
   const { operands, flags } = parse<Flags>(command, args, modelDataFlags);

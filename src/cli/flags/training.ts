@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import type { DeviceName } from '../../kernels/devices.ts';
 import { KERNEL_PARAMETERS } from '../../train/kernel-option.ts';
 import { SOLVER_NAMES } from '../../train/options.ts';
 import { taskFlag } from './data.ts';
@@ -110,7 +109,7 @@ export function resourceFlags(command: Command): void {
   command
     .optionsGroup('Resources:')
     .addOption(threadsFlag())
-    .addOption(deviceFlag('auto'))
+    .addOption(deviceFlag())
     .addOption(memoryFlag())
     .option('--time-limit <seconds>', 'stop then, with the best so far', number)
     .addOption(seedFlag());
@@ -120,8 +119,11 @@ export function threadsFlag(): Option {
   return new Option('--threads <count>', 'the most to use (default: all cores)').argParser(number);
 }
 
-export function deviceFlag(usual: DeviceName): Option {
-  return new Option('--device <name>', `where kernel values are computed: auto, cpu or gpu (default: ${usual})`);
+export function deviceFlag(): Option {
+  return new Option(
+    '--device <name>',
+    `where kernel values are computed: cpu, gpu, or auto (the default), which is cpu`,
+  );
 }
 
 export function memoryFlag(): Option {

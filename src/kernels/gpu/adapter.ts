@@ -9,7 +9,6 @@ export class GpuFailure extends Error {}
 /** A GPU, which all jobs of a thread share. */
 export class Gpu {
   readonly device: GPUDevice;
-  readonly isSoftware: boolean;
   /** The most that a shader can be given in one buffer. */
   readonly bufferBytes: number;
   isLost = false;
@@ -17,9 +16,8 @@ export class Gpu {
   stepWork = 2 ** 26;
   private readonly pipelines = new Map<string, Promise<GPUComputePipeline>>();
 
-  constructor(device: GPUDevice, isSoftware: boolean) {
+  constructor(device: GPUDevice) {
     this.device = device;
-    this.isSoftware = isSoftware;
     this.bufferBytes = Math.min(device.limits.maxStorageBufferBindingSize, device.limits.maxBufferSize);
     void device.lost.then(() => (this.isLost = true));
   }
@@ -100,7 +98,7 @@ async function requestGpu(): Promise<Gpu> {
     .catch((error: Error) => {
       throw noGpu(`it did not start (${error.message.split('\n')[0]})`, 'Close other programs that use it');
     });
-  return new Gpu(device, adapter.info.isFallbackAdapter);
+  return new Gpu(device);
 }
 
 /** This thread's GPU, which may be a software one. One that was lost is asked for again. */

@@ -1,6 +1,5 @@
 import type { Steps } from '../../core/steps.ts';
 import type { Matrix } from '../../data/features.ts';
-import { GPU } from '../../engine/costs.ts';
 import type { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import { largestValue } from '../accuracy.ts';
 import { type CpuData, cpu } from '../cpu/device.ts';
@@ -13,7 +12,8 @@ import { Buffers } from './buffers.ts';
 import { GpuMatrix } from './gpu-matrix.ts';
 import { type GpuRows, upload } from './rows.ts';
 
-const PROBE_NS = 3e6;
+/** No measurement: it only tells the solver that values are cheap, and not worth working sets that save them. */
+const VALUE_NS = 1;
 
 /** The CPU's device with a job's rows on the GPU as well, which takes the place of its precisions below float64. */
 export class GpuDevice implements Device<CpuData> {
@@ -38,23 +38,6 @@ export class GpuDevice implements Device<CpuData> {
     this.stored = yield* upload(pool, this.buffers, layout as Layout, x);
   }
 
-  /** Nanoseconds for one value, in a product of some of the rows that is doubled until it takes a while. */
-  *timeOneValue(kernel: Kernel): Steps<number> {
-    const stored = this.stored as GpuRows;
-    const { count } = stored.format.rows;
-    const blocks = new GpuBlocks(this.buffers, kernel, stored.format);
-    let best = Infinity;
-    for (let size = 512, time = 0; time < PROBE_NS && size <= 2 ** 16; size *= 2) {
-      const some = { of: stored, list: new Uint32Array(size).map((_, k) => k % count) };
-      const began = performance.now();
-      yield* blocks.multiply(some, some, new Float64Array(size), 1);
-      // The first may have waited for the compiler.
-      if (size > 512) time = 1e6 * (performance.now() - began);
-      if (time) best = Math.min(best, time / size ** 2);
-    }
-    return best;
-  }
-
   open(pool: ThreadPool, data: CpuData, use: Use, rows: Uint32Array, memory: number): KernelMatrix[] {
     const { stored } = this;
     const { kernel } = use;
@@ -65,7 +48,7 @@ export class GpuDevice implements Device<CpuData> {
     this.wasUsed = true;
     const [onCpu, finer] = cpu.open(pool, { ...data, rounded: undefined }, use, rows, memory);
     const exact = finer ?? cpu.open(pool, { ...data, fast: undefined }, use, rows, memory)[0];
-    const traits = { nanoseconds: GPU.valueNs, largest, error, isRounded: false, isNarrow: false };
+    const traits = { nanoseconds: VALUE_NS, largest, error, isRounded: false, isNarrow: false };
     const blocks = new GpuBlocks(this.buffers, kernel, stored.format);
     const arena = pool.engine.arena();
     const values = { pool, blocks, stored, traits, outcome: this };

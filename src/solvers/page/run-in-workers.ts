@@ -1,7 +1,7 @@
 import { together } from '../../core/progress.ts';
 import { canShareMemory, coreCount } from '../../engine/threads/thread.ts';
 import { script } from '../../generated/solver-script.ts';
-import { mayUseGpu } from '../device.ts';
+import { canUseGpu } from '../device.ts';
 import { defaultMemory, type Runner } from '../job.ts';
 import { Delegate } from './delegate.ts';
 
@@ -9,7 +9,7 @@ import { Delegate } from './delegate.ts';
 const MOST_WORKERS = 8;
 
 const delegates: Delegate[] = [];
-/** Its script has the code for the GPU as well, and is loaded only for a job that may use it. */
+/** Its script has the code for the GPU as well, and is loaded only for a job that uses it. */
 let withGpu: Delegate | undefined;
 
 /**
@@ -17,7 +17,7 @@ let withGpu: Delegate | undefined;
  * its memory. Elsewhere the tasks are dealt out, like cards, to workers that share nothing.
  */
 export const runInWorkers: Runner = async (job, options) => {
-  if (mayUseGpu(job, options.device) && (options.device === 'gpu' || (await hasHardwareGpu()))) {
+  if (options.device === 'gpu' && canUseGpu(job)) {
     const { script: gpuCode } = await import('../../generated/gpu-script.ts');
     withGpu ??= new Delegate(gpuCode + script);
     return withGpu.run(job, options);
@@ -37,7 +37,3 @@ export const runInWorkers: Runner = async (job, options) => {
   });
   return job.tasks.map((_, task) => results[task % hands][Math.floor(task / hands)]);
 };
-
-async function hasHardwareGpu(): Promise<boolean> {
-  return (await navigator.gpu?.requestAdapter())?.info.isFallbackAdapter === false;
-}
