@@ -9,6 +9,7 @@ import { selectRows } from '../src/data/features.ts';
 import { Trace } from '../src/engine/trace.ts';
 import { type DenseMatrix, type Model, type Runner, train } from '../src/index.ts';
 import type { DeviceName } from '../src/kernels/devices.ts';
+import { openGpu } from '../src/kernels/gpu/adapter.ts';
 import { runLocally } from '../src/solvers/run.ts';
 import { traceTable } from './results.ts';
 import { dataPath } from './workloads.ts';
@@ -28,6 +29,7 @@ const WORKLOADS: Record<string, Shape> = {
   '120k-384': { rows: 120_000, columns: 384 },
   '60k-384': { rows: 60_000, columns: 384 },
   '30k-384': { rows: 30_000, columns: 384 },
+  '5k-384': { rows: 5000, columns: 384 },
   '120k-384-easy': { rows: 120_000, columns: 384, apart: 2 },
   '40k-1536': { rows: 40_000, columns: 1536 },
   '200k-50': { rows: 200_000, columns: 50 },
@@ -110,7 +112,8 @@ async function measure(name: string, path: string, device: DeviceName, threads?:
   const { objective, converged, notes } = model.training;
   const error = marginError(model, data.x, data.y, kernel.gamma);
   const isRight = converged && agree && error < 1.6e-3;
-  const cells = [name, device, model.training.device, ...times, model.supportRows.length, objective.toPrecision(9)];
+  const ranOn = model.training.device === 'gpu' ? (await openGpu()).device.adapterInfo.description : 'CPU';
+  const cells = [name, device, ranOn, ...times, model.supportRows.length, objective.toPrecision(9)];
   console.log(`| ${[...cells, error.toExponential(1), isRight ? 'right' : 'WRONG'].join(' | ')} |`, ...notes);
   if (trace) console.log(`\n${traceTable(trace.entries)}\n`);
   if (!isRight) process.exitCode = 1;
@@ -130,6 +133,7 @@ if (flags.rows) {
   await measure(names[0], flags.rows, flags.devices as DeviceName, threads, flags.trace ? new Trace() : undefined);
 } else {
   console.log('| Workload | Asked | Ran on | Fit | Predict | Support vectors | Objective | Off the margin | Check |');
+  console.log(`${'| --- '.repeat(9)}|`);
   for (const name of names.length > 0 ? names : Object.keys(WORKLOADS)) {
     const { rows, columns, apart = '' } = WORKLOADS[name];
     const path = dataPath(`dense-${rows}-${columns}${apart && `-${apart}`}`, 'f32');
