@@ -92,7 +92,8 @@ async function embedSolver() {
   const scripts = { gpu: '', solver: '' };
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, { format: 'cjs', minify: true, supported: { 'dynamic-import': false } });
-    const chunk = `(globalThis.chunks??={})['./${basename(path)}']=(module,require)=>{${code}};`;
+    // The parentheses make V8 compile it at once, and not parse it twice.
+    const chunk = `(globalThis.chunks??={})['./${basename(path)}']=(function(module,require){${code}});`;
     scripts[text.includes('@compute') ? 'gpu' : 'solver'] += chunk;
   }
   const load =

@@ -11,12 +11,11 @@ export interface Program<Exports> {
 }
 
 export function compile({ text }: Program<unknown>): WebAssembly.Module {
-  const bytes = new Uint8Array(text.length);
+  const bytes = new TextEncoder().encode(text);
   let length = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code < 35) bytes[length] = 92 * (code - 31);
-    else bytes[length++] += code - 35 - 3;
+  for (let at = 0, end = bytes.length; at < end; at++) {
+    const code = bytes[at];
+    bytes[length++] = (code < 35 ? 92 * (code - 31) + bytes[++at] : code) - 35 - 3;
   }
   return new WebAssembly.Module(bytes.subarray(0, length));
 }
