@@ -9,7 +9,7 @@ import { ThreadPool } from '../../src/engine/threads/thread-pool.ts';
 import { Trace } from '../../src/engine/trace.ts';
 import { openGpu } from '../../src/kernels/gpu/adapter.ts';
 import { GpuDevice } from '../../src/kernels/gpu/device.ts';
-import { swiftshader, useGpu } from '../support/gpu.ts';
+import { useGpu, webgpu } from '../support/gpu.ts';
 import { plainKernel } from '../support/plain-kernels.ts';
 import { toDense, toSparse } from '../support/problems.ts';
 
@@ -63,7 +63,7 @@ async function expectRight({ arena, matrix, K, product, routes }) {
   expect([...routes.keys()]).toEqual(['product on the GPU', 'block on the GPU']);
 }
 
-describe.skipIf(!swiftshader)('on a software GPU', () => {
+describe.skipIf(!webgpu)('on a software GPU', () => {
   it.each([
     { type: 'linear' },
     { type: 'polynomial', gamma: 0.05, coef0: -0.5, degree: 5 },

@@ -3,7 +3,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { Trace } from '../../src/engine/trace.ts';
 import { crossValidate, loadModel, train, trainClassifier } from '../../src/index.ts';
 import { runLocally } from '../../src/solvers/run.ts';
-import { onCall, swiftshader, useGpu } from '../support/gpu.ts';
+import { onCall, useGpu, webgpu } from '../support/gpu.ts';
 import { judge } from '../support/kkt.ts';
 import { expectClose, makeRows, toDense, toSparse } from '../support/problems.ts';
 
@@ -23,7 +23,7 @@ async function fit(task, { x }, y, options = {}) {
   return { model, routes: trace.entries };
 }
 
-describe.skipIf(!swiftshader)('on a software GPU', () => {
+describe.skipIf(!webgpu)('on a software GPU', () => {
   it.each([
     ['classify', small.labels, { cost: 3 }],
     ['classify', small.labels, { nu: 0.6 }],

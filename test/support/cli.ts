@@ -11,6 +11,8 @@ export interface RunOptions {
   cwd?: string;
   /** Another of the package's bins, such as `mm-svm-train`. */
   bin?: string;
+  /** Added to this process's. */
+  env?: Record<string, string>;
 }
 
 export interface Outcome {
@@ -25,8 +27,8 @@ export function binPath(name = 'maxmargin'): string {
 }
 
 /** Starts the built command line, for a test that talks to the process while it runs. */
-export function startCli(args: string[], { cwd, bin }: RunOptions = {}): ChildProcessWithoutNullStreams {
-  return spawn(process.execPath, [binPath(bin), ...args], { cwd });
+export function startCli(args: string[], { cwd, bin, env }: RunOptions = {}): ChildProcessWithoutNullStreams {
+  return spawn(process.execPath, [binPath(bin), ...args], { cwd, env: { ...process.env, ...env } });
 }
 
 /** What a process has printed by the time it ends. */

@@ -1,8 +1,10 @@
+import { createRequire } from 'node:module';
 import { onTestFinished, vi } from 'vitest';
 import { needs } from './needs.ts';
 
-export const swiftshader = needs('swiftshader');
-process.env.VK_ICD_FILENAMES = swiftshader;
+process.env.VK_ICD_FILENAMES = needs('swiftshader');
+/** The folder of the package, or '' if there is no software GPU to be had. */
+export const webgpu = process.env.VK_ICD_FILENAMES && needs('webgpu');
 
 let dawn: GPU;
 
@@ -11,7 +13,7 @@ let dawn: GPU;
  * may change its device. The result counts the requests for it.
  */
 export async function useGpu({ bufferBytes = 2 ** 27, adapt = (_: GPUDevice) => {} } = {}) {
-  dawn ??= (await import('webgpu')).create([]);
+  dawn ??= createRequire(import.meta.url)(webgpu).create([]);
   const devices: GPUDevice[] = [];
   const seen = { requests: 0 };
   const requestAdapter = async () => {

@@ -9,6 +9,7 @@ const PLACES = {
   chromium: onPath('chromium'),
   /** Chromium's software GPU, as a driver for Vulkan. */
   swiftshader: ['/usr/lib/chromium/vk_swiftshader_icd.json'],
+  webgpu: [join(homedir(), '.cache/maxmargin/tools/node_modules/webgpu')],
   'redis-server': onPath('redis-server'),
   bun: onPath('bun'),
   deno: onPath('deno'),
