@@ -2,12 +2,23 @@ import type { Steps } from '../core/steps.ts';
 import { eachRow } from '../data/each-row.ts';
 import { isSparse, type Matrix } from '../data/features.ts';
 
+const knownPlaces = new WeakMap<readonly number[], Int32Array>();
+
+/** Each column's place among the selected, counted from 1. It is kept, since a model may be asked for one row at a time. */
+function placesOf(selected: readonly number[]): Int32Array {
+  let places = knownPlaces.get(selected);
+  if (!places) {
+    places = new Int32Array((selected.at(-1) ?? 0) + 1);
+    for (const [at, feature] of selected.entries()) places[feature] = at + 1;
+    knownPlaces.set(selected, places);
+  }
+  return places;
+}
+
 /** A matrix of these columns alone, which must rise. Without a list, all are kept. */
 export function* selectFeatures(x: Matrix, selected: readonly number[] | undefined): Steps<Matrix> {
   if (!selected) return x;
-  // Counted from 1, so that 0 means a column that is left out.
-  const places = new Int32Array(x.columns);
-  for (const [at, feature] of selected.entries()) places[feature] = at + 1;
+  const places = placesOf(selected);
   const values = new Float64Array(Math.min(x.values.length, x.rows * selected.length));
   const indices = new Int32Array(values.length);
   const offsets = new Int32Array(x.rows + 1);
