@@ -1,5 +1,5 @@
 // Learns to encode categories, tags and texts. Each function gives undefined for a column that never varies.
-import { sumOf } from '../core/statistics.ts';
+import { sum } from '../core/statistics.ts';
 import type { Steps } from '../core/steps.ts';
 import { codeTotals } from '../data/census.ts';
 import { itemsOf } from '../data/items.ts';
@@ -97,7 +97,7 @@ export function* fitWords(column: Column, fitting: Fitting): Steps<EncoderOf<'te
     const numbers = split.numbersOf(codes?.[row] ?? 0);
     for (let at = 0; at < numbers.length; at++) found(places[numbers[at]] ?? -1);
   });
-  const total = sumOf(weights, (weight) => weight);
+  const total = sum(weights);
   const rarities = frequencies.map((frequency) => Math.log((1 + total) / (1 + frequency)) + 1);
   return { name: column.name, type: 'text', words, rarities, ngrams: ngrams === 'words' ? undefined : ngrams };
 }

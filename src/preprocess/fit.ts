@@ -16,6 +16,7 @@ import { type Inferred, typeOf } from './infer.ts';
 import { tableOfTexts } from './match.ts';
 import { fitScaling } from './scaling.ts';
 import type { ColumnEncoder, Encoder, EncoderOf, MatrixEncoder, Scale, TableEncoder, TextsEncoder } from './types.ts';
+import { plainEncoder } from './types.ts';
 
 export interface EncoderOptions extends Pick<Fitting, 'ngrams' | 'novelty' | 'linearTarget' | 'onNote'> {
   /** `auto` by default, which scales a table and leaves a matrix as it is. */
@@ -54,8 +55,7 @@ function* fitMatrix(x: Matrix, { scale = 'auto', weights, onNote }: EncoderOptio
   const { columns, firstIndex = 1 } = x as IndexedMatrix;
   if (scale === 'blend')
     throw invalidOption('scale must be none, standard or range for a matrix: blend is for tables.');
-  if (scale === 'none' || scale === 'auto')
-    return firstIndex === 1 ? undefined : { kind: 'matrix', columns, firstIndex, sparse: true };
+  if (scale === 'none' || scale === 'auto') return firstIndex === 1 ? undefined : plainEncoder(columns, firstIndex);
   const filled = x.rows * columns;
   const sparse = isSparse(x) && (filled > LIMITS.values || (columns > FILLED_COLUMNS && filled > 4 * x.values.length));
   if (sparse) onNote?.('The columns were scaled but not centred, which keeps the rows sparse.');

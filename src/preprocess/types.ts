@@ -118,3 +118,8 @@ export interface ColumnSummary {
   /** What reweighting multiplied it by, as a share of the largest such factor. */
   weight?: number;
 }
+
+/** An encoder that leaves a matrix's values as they are. */
+export function plainEncoder(columns: number, firstIndex: MatrixEncoder['firstIndex'] = 1): MatrixEncoder {
+  return { kind: 'matrix', columns, firstIndex, sparse: true };
+}

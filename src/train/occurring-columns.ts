@@ -3,6 +3,7 @@ import { isSparse, isTexts } from '../data/features.ts';
 import type { Inputs } from '../data/inputs.ts';
 import { isTable } from '../data/table.ts';
 import type { Encoder, MatrixEncoder } from '../preprocess/types.ts';
+import { plainEncoder } from '../preprocess/types.ts';
 import type { Settings } from './settings.ts';
 
 /** A linear solver holds about ten vectors of weights, which up to this width are under 100 MB. */
@@ -25,6 +26,5 @@ export function withOccurringColumns(
   onNote(
     `The rows use ${count(selected.length, 'feature')} of ${count(x.columns, 'column')}, and the model holds those alone.`,
   );
-  const plain: MatrixEncoder = { kind: 'matrix', columns: x.columns, firstIndex: 1, sparse: true };
-  return { ...plain, ...(encoder as MatrixEncoder | undefined), selected, compacted: true };
+  return { ...plainEncoder(x.columns), ...(encoder as MatrixEncoder | undefined), selected, compacted: true };
 }

@@ -1,5 +1,6 @@
 // Recursive feature elimination (Guyon, Weston, Barnhill and Vapnik, 2002): a linear model is fitted, the features that
 // move its decision values least are dropped, and so on. Each round drops half of those that are still too many.
+
 import { invalidOption } from '../core/options.ts';
 import { deviation } from '../core/statistics.ts';
 import { isPast, runSteps } from '../core/steps.ts';
@@ -9,6 +10,7 @@ import { pick } from '../data/table.ts';
 import { fitScaling } from '../preprocess/scaling.ts';
 import { selectFeatures } from '../preprocess/select-features.ts';
 import type { MatrixEncoder, TableEncoder } from '../preprocess/types.ts';
+import { plainEncoder } from '../preprocess/types.ts';
 import type { RunOptions } from '../solvers/job.ts';
 import { defaultRunner } from '../solvers/runner.ts';
 import { planTasks } from './plan.ts';
@@ -28,8 +30,7 @@ export async function select(prepared: Prepared, settings: Settings, run: RunOpt
   }
   if (prepared.classes.length === 1) return prepared;
   const selected = await eliminate(prepared, wanted, settings, run);
-  const plain: MatrixEncoder = { kind: 'matrix', columns: x.columns, firstIndex: 1, sparse: true };
-  const before = (prepared.encoder as TableEncoder | MatrixEncoder | undefined) ?? plain;
+  const before = (prepared.encoder as TableEncoder | MatrixEncoder | undefined) ?? plainEncoder(x.columns);
   const encoder = { ...before, selected: selected.map((at) => before.selected?.[at] ?? at), compacted: undefined };
   const kept = await runSteps(selectFeatures(x, selected), { signal: run.signal });
   return { ...prepared, x: kept, encoder, variance: undefined };

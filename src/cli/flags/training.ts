@@ -122,7 +122,7 @@ export function threadsFlag(): Option {
 export function deviceFlag(): Option {
   return new Option(
     '--device <name>',
-    `where kernel values are computed: cpu, gpu, or auto (the default), which is cpu`,
+    'where kernel values are computed: cpu, gpu, or auto (the default), which is cpu',
   );
 }
 

@@ -7,7 +7,8 @@ import { largestValue } from '../accuracy.ts';
 import { isDistanceKernel } from '../kernel.ts';
 import { chooseLayout, type Layout } from '../packing/layout.ts';
 import { Expansion } from '../predict/expansion.ts';
-import { gainOf, settleSigns } from '../predict/rough.ts';
+import { gainOf } from '../predict/projection.ts';
+import { settleSigns } from '../predict/rough.ts';
 import { allowedError } from '../predict/stages.ts';
 import { type Gpu, GpuFailure, openGpu } from './adapter.ts';
 import { GpuBlocks, termError } from './blocks.ts';
@@ -57,7 +58,7 @@ export function* evaluateOnGpu(
       project(blocks, expansion, stored, { of, list }, largestValue(kernel, norm));
 
     const gain = gainOf(support.coefficients);
-    const allowed = allowedError({ gain });
+    const allowed = allowedError(gain);
     // Far from every support vector a distance kernel is 0 in any precision.
     const error = gain * termError(kernel, stored.format, isDistanceKernel(kernel) && norm < 1e15 ? undefined : norm);
     // The estimate is gloomy. Where it is not far over, a sample of the support vectors themselves decides.

@@ -161,9 +161,7 @@ export class Expansion {
     const { basis, format, norm, band } = (biases && packed.signs) || (yield* this.stage(pool, packed, at++));
     const place = (values: Float64Array, rows: number[]): void => {
       if (rows.length === to - from) results.set(values);
-      else
-        for (const [k, row] of rows.entries())
-          results.set(values.subarray(k * outputs, (k + 1) * outputs), row * outputs);
+      else putRows(results, rows, values, outputs);
     };
     const [taken, left]: number[][] = [[], []];
     const arena = pool.engine.arena();
@@ -206,6 +204,11 @@ function sortRows(
   beyond: number[],
 ): void {
   for (let row = 0; row < count; row++) ((norms ? norms[row] : 1) <= most ? within : beyond).push(row);
+}
+
+/** Writes the k-th row of `values`, which has `width` of them, as row rows[k] of the results. */
+export function putRows(results: Float64Array, rows: number[], values: Float64Array, width: number): void {
+  for (const [k, row] of rows.entries()) results.set(values.subarray(k * width, (k + 1) * width), row * width);
 }
 
 /** Lists those of the rows that have a value, with its bias, within `band` of 0. */

@@ -10,8 +10,10 @@ import { ThreadPool } from '../../engine/threads/thread-pool.ts';
 import type { Trace } from '../../engine/trace.ts';
 import { cpu } from '../cpu/device.ts';
 import { areMostlyNegligible } from '../cpu/kd-tree.ts';
+import type { KernelMatrix } from '../matrix.ts';
 import type { Expansion } from './expansion.ts';
-import { gainOf, settleSigns } from './rough.ts';
+import { gainOf } from './projection.ts';
+import { settleSigns } from './rough.ts';
 import { kernelMatrix } from './values.ts';
 
 /** The most that the skipped terms of a decision value add up to. */
@@ -43,7 +45,7 @@ export function* signsFromNearby(
   const { values, indices, offsets, rows: outputs } = support.coefficients;
   const pool = new ThreadPool(currentEngine(), threads, trace);
   const arena = pool.engine.arena();
-  const matrices = [];
+  const matrices: KernelMatrix[] = [];
   try {
     const all = joinRows([x, support.vectors]);
     const use = { kernel, tolerance: 1, rows: KD_TREE.fewestRows, fits: 1 };

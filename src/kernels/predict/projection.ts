@@ -7,11 +7,21 @@ import { type Exports, program } from '../../generated/kernels.ts';
 import { TILE_ROWS } from '../../generated/layouts.ts';
 import type { Evaluator } from '../evaluation/evaluator.ts';
 
+/** √Σ c² of the output where that is largest, by which the errors of the kernel values are multiplied. */
+export function gainOf({ values, offsets, rows }: SparseMatrix): number {
+  let most = 0;
+  for (let output = 0; output < rows; output++) {
+    let squares = 0;
+    for (let at = offsets[output]; at < offsets[output + 1]; at++) squares += values[at] ** 2;
+    most = Math.max(most, squares);
+  }
+  return Math.sqrt(most);
+}
+
 /** Several sums over the same rows, laid out so that each kernel value is evaluated once for all: see `projectBlock`. */
 export class Projection {
   readonly outputs: number;
-  /** √Σ c² of the output where that is largest, by which the errors of the kernel values are multiplied. */
-  readonly gain: number = 0;
+  readonly gain: number;
   /** The largest |c|. */
   readonly largest: number = 0;
   readonly rows: Uint32Array;
@@ -29,22 +39,20 @@ export class Projection {
     const values = arena.copy(Float64Array, coefficients.values);
     const tiles = Array.from({ length: Math.ceil(rows.length / tileRows) }, (): number[] => []);
     for (let output = 0; output < coefficients.rows; output++) {
-      let squares = 0;
       for (let at = offsets[output]; at < offsets[output + 1]; at++) {
         const tile = tiles[Math.floor(indices[at] / tileRows)];
         const row = indices[at] % tileRows;
         if (at > offsets[output] && row > 0 && indices[at - 1] === indices[at] - 1) tile[tile.length - 2]++;
         else tile.push(output, row, 1, values.byteOffset + 8 * at);
-        squares += values[at] ** 2;
         this.largest = Math.max(this.largest, Math.abs(values[at]));
       }
-      this.gain = Math.max(this.gain, Math.sqrt(squares));
     }
     this.matrix = [
       values.byteOffset,
       arena.copy(Uint32Array, indices).byteOffset,
       arena.copy(Uint32Array, offsets).byteOffset,
     ];
+    this.gain = gainOf(coefficients);
     this.outputs = coefficients.rows;
     this.usesOfRow = values.length / Math.max(1, rows.length);
     this.rows = arena.copy(Uint32Array, rows);

@@ -41,7 +41,7 @@ export interface Context {
 }
 
 /** Small functions, such as those of one class with a tiny nu, need a small error too. */
-export function allowedError({ gain }: { gain: number }): number {
+export function allowedError(gain: number): number {
   return ALLOWED_ERROR * Math.min(1, gain);
 }
 
@@ -52,7 +52,7 @@ export function* valueStages(context: Context, lane: ExactLane, isExact: boolean
   const last = { basis, format: exact, norm: 1e300 };
   if (isExact || !fast || fast.rows.count < FEW_VECTORS || fast.rows.lane === 'binary') return [last];
   const usual = fast.rows.largestNorm;
-  const allowed = allowedError(projection);
+  const allowed = allowedError(projection.gain);
   const share = (norm: number): number => (valueError(kernel, fast, norm) * projection.gain) / allowed;
   // The estimate is gloomy. Where it is not far over, a sample of the support vectors themselves decides.
   if (!(share(usual) <= 1 || (share(usual) < 30 && 2 * (yield* sampleError(context, fast, exact)) <= allowed)))
@@ -90,7 +90,7 @@ export function* signStage(context: Context, stages: Stage[]): Steps<Stage | und
     // The sample shows the usual error. The estimate covers what it may miss,
     // such as the surroundings of a large coefficient.
     const estimate = valueError(kernel, stage.format, norm) * (projection.gain / 2 + 16 * projection.largest);
-    const band = 6 * (yield* sampleError(context, stage.format, exact)) + estimate + allowedError(projection);
+    const band = 6 * (yield* sampleError(context, stage.format, exact)) + estimate + allowedError(projection.gain);
     if (band * projection.outputs < WIDEST_BAND) return { ...stage, band };
   }
 }

@@ -1,8 +1,10 @@
 // Turns a LIBSVM model into ours. Its decision values are positive for the earlier class of a pair; ours, for the later.
+
 import { MaxMarginError } from '../../core/errors.ts';
 import { type SparseMatrix, sequence } from '../../data/features.ts';
 import { LIMITS } from '../../data/limits.ts';
 import type { Kernel } from '../../kernels/kernel.ts';
+import { plainEncoder } from '../../preprocess/types.ts';
 import type { ClassifierData, DecisionFunctions, ModelData, Residuals } from '../model-data.ts';
 import { checkModelData } from '../schema.ts';
 import { contestsOf } from '../voting.ts';
@@ -52,7 +54,7 @@ export function readLibsvmModel(bytes: Uint8Array, asWritten = false): ModelData
       notes: [],
     },
     features,
-    encoder: zeroBased ? { kind: 'matrix', columns: features, firstIndex: 0, sparse: true } : undefined,
+    encoder: zeroBased ? plainEncoder(features, 0) : undefined,
   };
   const data = checkModelData({ ...common, ...(classifies ? classParts(text, classes) : otherParts(text, type)) });
   // More than two classes stay in the file's order, since that order decides a tied vote.
